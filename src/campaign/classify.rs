@@ -1,0 +1,159 @@
+//! Works out what kind of thing a note describes.
+
+use super::entity::{Fact, Field, Kind, Origin};
+use crate::text::fold_phrase;
+use crate::text::vocabulary::{CHARACTER_WORDS, COLLECTION_WORDS, KIND_FILES, KIND_WORDS, PLACE_KINDS, WIDE_FOLDERS};
+use crate::vault::{NotePath, yaml};
+
+/// A folder or file name without its numbering: `03. Non Player Characters`, `z_Templates`.
+pub(super) fn label_of(name: &str) -> String {
+    let phrase = fold_phrase(name);
+    let is_filler = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit()) || matches!(*word, "z" | "zz" | "the");
+    phrase.split(' ').filter(|word| !is_filler(word)).collect::<Vec<_>>().join(" ")
+}
+
+fn kind_word(phrase: &str) -> Option<Kind> {
+    KIND_WORDS.group(phrase)?.parse().ok()
+}
+
+fn is_place_word(phrase: &str) -> bool {
+    PLACE_KINDS.has(phrase) || phrase.rsplit(' ').next().is_some_and(|head| PLACE_KINDS.has_form(head))
+}
+
+/// A name's last telling word is its head: `Faction NPCs` holds people.
+fn folder_kind(folder: &str) -> Option<Kind> {
+    let label = label_of(folder);
+    let is_plural_place =
+        || label.ends_with('s') && !label.contains(' ') && !PLACE_KINDS.has(&label) && is_place_word(&label);
+    kind_word(&label)
+        .or_else(|| {
+            // In "Dead Characters" the bare noun says no more than the folder above does.
+            let label: Vec<&str> = label.split(' ').filter(|word| !WIDE_FOLDERS.has(word)).collect();
+            KIND_WORDS.within(&label.join(" ")).last()?.parse().ok()
+        })
+        .or_else(|| is_plural_place().then_some(Kind::Location))
+}
+
+fn kind_of_folders(path: &NotePath) -> Option<Kind> {
+    let mut telling = path
+        .folders()
+        .filter_map(|folder| Some((folder, folder_kind(folder)?)))
+        .filter(|(_, kind)| *kind != Kind::Campaign);
+    let (nearest, kind) = telling.next()?;
+    let is_vague = kind == Kind::Npc && CHARACTER_WORDS.within(&label_of(nearest)).first() == Some(&"either");
+    Some(if is_vague && telling.next().is_some_and(|(_, outer)| outer == Kind::Pc) { Kind::Pc } else { kind })
+}
+
+/// The kind that a file-name prefix gives, and the name after it: `NPC - Ann`, `Town_Ashby`.
+pub(super) fn split_prefix(stem: &str) -> Option<(Kind, &str)> {
+    let (prefix, name) = stem.split_once(" - ").or(stem.split_once('_')).or(stem.split_once(": "))?;
+    let prefix = fold_phrase(prefix);
+    let is_named = name.trim().starts_with(|c: char| !c.is_lowercase() && !c.is_numeric());
+    let is_short = matches!(prefix.as_str(), "npc" | "pc");
+    kind_word(&prefix)
+        .filter(|kind| (is_named || is_short) && !matches!(kind, Kind::Session | Kind::Campaign))
+        .map(|kind| (kind, name.trim()))
+}
+
+/// The kind of the entities in a note that keeps them as headings: `npc_directory`, `The Party`.
+pub(super) fn collection_kind(path: &NotePath) -> Option<Kind> {
+    let label = label_of(path.stem());
+    let words: Vec<&str> = label.split(' ').filter(|word| !COLLECTION_WORDS.has(word)).collect();
+    let rest = words.join(" ");
+    let is_many =
+        rest != label || rest.ends_with(['s', 'n']) || matches!(rest.as_str(), "party" | "people" | "cast" | "pnj");
+    kind_word(&rest)
+        .filter(|kind| is_many && !matches!(kind, Kind::Session | Kind::Campaign | Kind::Timeline | Kind::Lore))
+}
+
+fn kind_of_file(path: &NotePath) -> Option<Kind> {
+    let label = label_of(path.stem());
+    let numbered = path.stem().contains(|c: char| c.is_ascii_digit());
+    let first = label.split(' ').next().unwrap_or_default();
+    KIND_FILES
+        .group(&label)
+        .and_then(|name| name.parse().ok())
+        .or(KIND_WORDS.within(&label).contains(&"timeline").then_some(Kind::Timeline))
+        .or((numbered && kind_word(first) == Some(Kind::Session)).then_some(Kind::Session))
+        .or(split_prefix(path.stem()).map(|(kind, _)| kind))
+}
+
+fn kind_of_tags(facts: &[Fact]) -> Vec<Kind> {
+    let tags =
+        facts.iter().filter(|fact| fact.field == Field::Tags).flat_map(Fact::list).flat_map(|tags| tags.split(' '));
+    let of_tag = |tag: &str| {
+        let parts: Vec<String> = tag.split('/').map(fold_phrase).collect();
+        // `location/ashby` on a person says where they are, so it counts for less than `npc`.
+        parts
+            .iter()
+            .take(2)
+            .find_map(|part| kind_word(part))
+            .or((parts.len() == 1 && PLACE_KINDS.group(&parts[0]).is_some()).then_some(Kind::Location))
+    };
+    let mut kinds: Vec<Kind> =
+        tags.filter_map(of_tag).filter(|kind| !matches!(kind, Kind::Campaign | Kind::Timeline)).collect();
+    kinds.sort();
+    kinds
+}
+
+/// Guesses from the fields that only one kind of note has.
+fn kind_of_fields(facts: &[Fact]) -> Option<Kind> {
+    let has = |field| facts.iter().any(|fact| fact.field == field && fact.origin != Origin::Heading);
+    let personal = [
+        Field::Species,
+        Field::Role,
+        Field::Gender,
+        Field::Pronouns,
+        Field::Voice,
+        Field::Disposition,
+        Field::Age,
+        Field::Personality,
+    ];
+    (personal.into_iter().filter(|field| has(*field)).count() >= 2).then_some(Kind::Npc)
+}
+
+pub(super) fn classify(path: &NotePath, facts: &[Fact]) -> Option<(Kind, Origin)> {
+    let by_folder = kind_of_folders(path);
+    let typed = facts
+        .iter()
+        .filter(|fact| fact.field == Field::Type)
+        .flat_map(|fact| fact.values.iter().map(|value| (fold_phrase(value), fact.origin)));
+    let by_type =
+        typed.filter(|(_, origin)| *origin <= Origin::Plugin || by_folder.is_none()).find_map(|(value, origin)| {
+            let is_open = by_folder.is_none_or(|kind| matches!(kind, Kind::Location | Kind::Lore));
+            Some((kind_word(&value).or((is_open && is_place_word(&value)).then_some(Kind::Location))?, origin))
+        });
+    let tags = kind_of_tags(facts);
+    // Tags often name what a note touches on, so a telling folder outweighs them.
+    let by_tag = match by_folder {
+        Some(Kind::Npc) if tags.contains(&Kind::Pc) => Some(Kind::Pc),
+        Some(Kind::Location) if !tags.contains(&Kind::Location) => {
+            tags.first().copied().filter(|kind| kind.is_person() || *kind == Kind::Faction)
+        }
+        None | Some(Kind::Lore) => tags.first().copied(),
+        Some(_) => None,
+    };
+    let by_file = kind_of_file(path).filter(|kind| {
+        by_folder.is_none_or(|folder| *kind != Kind::Campaign && (*kind != Kind::Session || folder == Kind::Session))
+    });
+    let by_fields = kind_of_fields(facts).filter(|_| by_folder.is_none_or(|kind| kind == Kind::Lore));
+    let (kind, origin) = by_type
+        .or(by_file.map(|kind| (kind, Origin::FileName)))
+        .or(by_tag.map(|kind| (kind, Origin::Tag)))
+        .or(by_fields.map(|kind| (kind, Origin::Prose)))
+        .or(by_folder.map(|kind| (kind, Origin::Folder)))
+        .or(is_played(facts).then_some((Kind::Pc, Origin::Key)))?;
+    let says_npc = facts
+        .iter()
+        .any(|fact| fact.field == Field::Type && CHARACTER_WORDS.group(&fold_phrase(&fact.text())) == Some("npc"));
+    let is_pc = kind == Kind::Npc && !says_npc && (is_played(facts) || by_folder == Some(Kind::Pc));
+    Some((if is_pc { Kind::Pc } else { kind }, origin))
+}
+
+fn is_played(facts: &[Fact]) -> bool {
+    facts.iter().any(|fact| {
+        fact.field == Field::Player
+            && yaml::flag(&fact.text()) != Some(false)
+            && !matches!(fold_phrase(&fact.text()).as_str(), "gm" | "dm" | "npc")
+    })
+}

@@ -1,0 +1,190 @@
+//! What is broken or lacking in a campaign's notes.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use serde::Serialize;
+
+use super::{Campaign, EntityId, Field, Kind, Origin, Status};
+use crate::text::fold_phrase;
+use crate::text::vocabulary::NOWHERE;
+use crate::vault::{Problem, plain_text};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ailment {
+    /// The file or its frontmatter could not be read whole.
+    Unreadable,
+    UnknownLocation,
+    PlaceCycle,
+    ClashingNames,
+    BrokenLink,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Diagnosis {
+    pub kind: Ailment,
+    #[serde(flatten)]
+    pub problem: Problem,
+}
+
+/// Everything wrong, given the files that could not be read.
+pub fn diagnose(campaign: &Campaign, unreadable: Vec<Problem>) -> Vec<Diagnosis> {
+    let groups = [
+        (Ailment::Unreadable, unreadable),
+        (Ailment::UnknownLocation, unknown_locations(campaign)),
+        (Ailment::PlaceCycle, cycles(campaign)),
+        (Ailment::ClashingNames, clashes(campaign)),
+        (Ailment::BrokenLink, broken_links(campaign)),
+    ];
+    groups
+        .into_iter()
+        .flat_map(|(kind, problems)| problems.into_iter().map(move |problem| Diagnosis { kind, problem }))
+        .collect()
+}
+
+fn unknown_locations(campaign: &Campaign) -> Vec<Problem> {
+    let unplaced = |id: EntityId| {
+        let entity = &campaign[id];
+        let fact = match entity.kind {
+            Kind::Location => entity.fact(Field::Parent),
+            Kind::Npc | Kind::Pc => entity.fact(Field::Location),
+            _ => None,
+        }?;
+        let written = fact.text();
+        if fact.origin == Origin::Heading
+            || NOWHERE.has(&fold_phrase(&written))
+            || !campaign.referents(fact, id, &[Kind::Location]).is_empty()
+        {
+            return None;
+        }
+        let mend = match campaign.nearest_spelling(fold_phrase(&written).rsplit(' ').next()?, 2) {
+            Some((_, near)) if campaign[near].kind == Kind::Location && near != id => {
+                format!("did you mean {}?", campaign[near].name)
+            }
+            _ => "add a note for it, or an alias to the place meant".to_owned(),
+        };
+        let is_itself = campaign.names.get(&written).0.contains(&id);
+        (!is_itself).then(|| {
+            Problem::new(
+                &entity.path,
+                Some(fact.line),
+                format!("{} is at `{written}`, which is no known place; {mend}", entity.name),
+            )
+        })
+    };
+    campaign.ids().filter_map(unplaced).collect()
+}
+
+fn cycles(campaign: &Campaign) -> Vec<Problem> {
+    let in_cycle = |id: EntityId| {
+        let chain = campaign.containers(id);
+        let is_first = campaign.place_of(*chain.last()?) == Some(id) && chain.iter().all(|other| id < *other);
+        let message = format!(
+            "{} lies inside itself by way of {}; remove one `parent`",
+            campaign[id].name, campaign[chain[0]].name
+        );
+        is_first.then(|| Problem::new(&campaign[id].path, campaign.whereabouts(id).map(|found| found.line), message))
+    };
+    campaign.of_kind(Kind::Location).filter_map(in_cycle).collect()
+}
+
+fn clashes(campaign: &Campaign) -> Vec<Problem> {
+    let mut bearers: BTreeMap<String, (&str, Vec<EntityId>)> = BTreeMap::new();
+    for id in campaign
+        .ids()
+        .filter(|id| matches!(campaign[*id].kind, Kind::Pc | Kind::Npc | Kind::Location | Kind::Faction | Kind::Item))
+    {
+        for name in std::iter::once(&campaign[id].name).chain(&campaign[id].aliases) {
+            let (_, ids) =
+                bearers.entry(fold_phrase(name).trim_start_matches("the ").to_owned()).or_insert((name, Vec::new()));
+            if !ids.contains(&id) {
+                ids.push(id);
+            }
+        }
+    }
+    let clash = |(name, ids): (&str, Vec<EntityId>)| {
+        let [first, second, rest @ ..] = ids.as_slice() else { return None };
+        let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        Some(Problem::new(
+            &campaign[*first].path,
+            Some(campaign[*first].line),
+            format!("`{name}` also names {}{more}; rename one, or exclude the copy", campaign[*second].path),
+        ))
+    };
+    bearers.into_values().filter_map(clash).collect()
+}
+
+/// One problem for each missing target, the most linked first.
+fn broken_links(campaign: &Campaign) -> Vec<Problem> {
+    let files: HashSet<String> = campaign.notes().map(|note| fold_phrase(note.path.stem())).collect();
+    let mut missing: BTreeMap<String, (usize, Problem)> = BTreeMap::new();
+    for passage in campaign.ids().flat_map(|id| campaign.passages(id)) {
+        let path = &campaign[passage.entity].path;
+        for link in &campaign[passage].links {
+            let name = plain_text(&format!("[[{link}]]"));
+            let is_attachment = name
+                .rsplit_once('.')
+                .is_some_and(|(_, ending)| (2..=6).contains(&ending.len()) && !ending.contains(' '));
+            if !is_attachment
+                && !link.starts_with('#')
+                && !name.is_empty()
+                && !files.contains(&fold_phrase(&name))
+                && campaign.follow(link, path).is_none()
+            {
+                let problem =
+                    || Problem::new(path, Some(campaign[passage].line), format!("no note is called `{name}`"));
+                missing.entry(fold_phrase(&name)).or_insert_with(|| (0, problem())).0 += 1;
+            }
+        }
+    }
+    let mut missing: Vec<(usize, Problem)> = missing.into_values().collect();
+    missing.sort_by_key(|(count, _)| std::cmp::Reverse(*count));
+    let counted = |(count, problem): (usize, Problem)| {
+        if count > 1 { Problem { message: format!("{} ({count} links)", problem.message), ..problem } } else { problem }
+    };
+    missing.into_iter().map(counted).collect()
+}
+
+/// The few additions that would help a narrator most, for the people who come up most.
+pub fn suggestions(campaign: &Campaign) -> Vec<String> {
+    const MOST: usize = 6;
+    let mut advice = Vec::new();
+    if campaign.setting().is_none() {
+        advice.push("The setting has no name, so the narrator cannot be held to it. Add `setting:` to campaign.md or canon.yaml.".to_owned());
+    }
+    if campaign.era().is_none() {
+        advice.push("No era is given, so anachronisms pass. Add `era:` (medieval, industrial, modern or future) beside the setting.".to_owned());
+    }
+    match campaign.of_kind(Kind::Pc).next() {
+        None => advice.push("No player character was found. Give one `type: pc`, or list their folder under `kinds: pc:` in canon.yaml.".to_owned()),
+        Some(pc) if campaign.of_kind(Kind::Pc).all(|pc| campaign.place_of(pc).is_none()) => {
+            advice.push(format!("No player character has a `location`, so each call needs --at. Add one to {}.", campaign[pc].path));
+        }
+        Some(_) => {}
+    }
+    let mut mentions: HashMap<EntityId, usize> = HashMap::new();
+    for passage in campaign.ids().flat_map(|id| campaign.passages(id)) {
+        for linked in
+            campaign[passage].links.iter().filter_map(|link| campaign.follow(link, &campaign[passage.entity].path))
+        {
+            *mentions.entry(linked).or_default() += 1;
+        }
+    }
+    let mut people: Vec<EntityId> =
+        campaign.of_kind(Kind::Npc).filter(|id| campaign[*id].status() == Status::Active).collect();
+    people.sort_by_key(|id| std::cmp::Reverse(mentions.get(id).copied()));
+    let lacks = people.into_iter().filter_map(|id| {
+        let entity = &campaign[id];
+        let has = |field| {
+            entity.fact(field).is_some() || campaign.passages(id).any(|passage| campaign[passage].topic == Some(field))
+        };
+        let mut lacking: Vec<String> = [Field::Voice, Field::Personality, Field::Disposition]
+            .into_iter()
+            .filter(|field| !has(*field))
+            .map(|field| field.to_string())
+            .collect();
+        lacking.extend((!has(Field::Location) && campaign.place_of(id).is_none()).then(|| "location".to_owned()));
+        (!lacking.is_empty()).then(|| format!("{} has no {} ({}).", entity.name, lacking.join(", no "), entity.path))
+    });
+    advice.into_iter().chain(lacks).take(MOST).collect()
+}

@@ -1,0 +1,57 @@
+//! Facts that are marked rather than stated.
+
+use super::classify::label_of;
+use super::entity::{Fact, Field, Kind, Origin, Secrecy, Status};
+use super::extract::Extract;
+use crate::text::fold_phrase;
+use crate::text::vocabulary::{DEATH_OPENINGS, DISPOSITIONS, KIND_WORDS, RUIN_WORDS, SPECIES, STATUSES};
+use crate::vault::{NotePath, yaml};
+
+/// Facts that stand in tags, folder names, flags or the opening words.
+pub(super) fn marks(path: &NotePath, kind: Kind, extract: &Extract) -> Vec<Fact> {
+    let mut facts = Vec::new();
+    let ending = match kind {
+        Kind::Npc | Kind::Pc => Status::Dead,
+        Kind::Thread => Status::Resolved,
+        Kind::Location => Status::Historical,
+        _ => return facts,
+    };
+    let tagged = extract.facts.iter().filter(|fact| fact.field == Field::Tags);
+    let tags = tagged.flat_map(|fact| {
+        fact.list().into_iter().map(|tag| (fold_phrase(tag.rsplit('/').next().unwrap_or(tag)), fact.line, Origin::Tag))
+    });
+    let folders = path.folders().map(|folder| (label_of(folder), 1, Origin::Folder));
+    for (mark, line, origin) in tags.chain(folders) {
+        let words: Vec<&str> = mark.split(' ').filter(|word| !KIND_WORDS.has(word)).collect();
+        let mark = words.join(" ");
+        let status = STATUSES.group(&mark).and_then(|name| name.parse().ok());
+        if status == Some(ending) || (kind == Kind::Thread && status == Some(Status::Urgent)) {
+            facts.push(Fact::new(Field::Status, mark, line, origin));
+        } else if kind == Kind::Npc && DISPOSITIONS.has(&mark) {
+            facts.push(Fact::new(Field::Disposition, mark, line, origin));
+        } else if kind.is_person() && origin == Origin::Tag && SPECIES.has(&mark) {
+            facts.push(Fact::new(Field::Species, mark, line, origin));
+        }
+    }
+    let is_done =
+        |fact: &&Fact| kind == Kind::Thread && fact.field == Field::Resolved && yaml::flag(&fact.text()) == Some(true);
+    facts.extend(
+        extract.facts.iter().find(is_done).map(|fact| Fact::new(Field::Status, "resolved", fact.line, Origin::Tag)),
+    );
+    let opening = extract.passages.iter().find(|passage| {
+        passage.secrecy == Secrecy::Open && matches!(passage.topic, None | Some(Field::Description | Field::Role))
+    });
+    if let Some(passage) = opening.filter(|_| !extract.facts.iter().any(|fact| fact.field == Field::Status)) {
+        let phrase = fold_phrase(&passage.text);
+        let start = phrase.split(' ').take(3).collect::<Vec<_>>().join(" ");
+        let ruin = RUIN_WORDS.within(&phrase);
+        if kind == Kind::Location && ruin.contains(&"lost") && ruin.contains(&"gone") {
+            facts.push(Fact::new(Field::Status, "historical", passage.line, Origin::Prose));
+        } else if kind == Kind::Npc
+            && (1..=3).any(|n| DEATH_OPENINGS.has(&start.split(' ').take(n).collect::<Vec<_>>().join(" ")))
+        {
+            facts.push(Fact::new(Field::Status, "dead", passage.line, Origin::Prose));
+        }
+    }
+    facts
+}

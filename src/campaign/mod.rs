@@ -1,0 +1,282 @@
+//! The campaign that the notes describe: entities, names, places, secrets and story.
+
+mod classify;
+mod collection;
+mod entity;
+mod extract;
+pub mod health;
+pub mod kin;
+mod library;
+pub mod looks;
+mod marks;
+mod names;
+mod note;
+mod outline;
+mod places;
+mod resolve;
+mod search;
+mod secrets;
+mod settings;
+mod standing;
+mod story;
+mod title;
+mod traits;
+mod wording;
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Index;
+use std::sync::{Arc, OnceLock};
+
+pub use entity::{Entity, Fact, Field, Kind, Origin, Passage, Secrecy, Status};
+pub use library::Library;
+pub use names::{Certainty, NameMatch};
+pub use note::Note;
+pub use resolve::LookupError;
+pub use search::Query;
+pub use settings::Era;
+pub use standing::Standing;
+pub use story::Moment;
+pub use title::capitalised;
+pub use traits::{Gender, Sourced, Traits};
+
+use crate::text::vocabulary::{ERAS, PARTY_WORDS, REAL_PLACES};
+use crate::text::{fold_phrase, words};
+use crate::vault::Settings;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntityId(usize);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PassageId {
+    pub entity: EntityId,
+    index: usize,
+}
+
+/// Who will see what is drawn from the campaign.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Audience {
+    /// Players and models: unrevealed secrets are withheld.
+    Table,
+    GameMaster,
+}
+
+pub struct Campaign {
+    pub settings: Arc<Settings>,
+    notes: Vec<Arc<Note>>,
+    entities: Vec<Arc<Entity>>,
+    audience: Audience,
+    names: names::Names,
+    /// Each note's first entity, by its folded file name.
+    files: HashMap<String, Vec<EntityId>>,
+    pcs: Vec<EntityId>,
+    // The rest is worked out on first use, since most commands need little of it.
+    whereabouts: OnceLock<Vec<Option<places::Whereabouts>>>,
+    traits: Vec<OnceLock<Box<Traits>>>,
+    name_words: OnceLock<HashSet<String>>,
+    index: OnceLock<Option<search::Index>>,
+    is_english: OnceLock<bool>,
+    events: OnceLock<Vec<PassageId>>,
+    overview: OnceLock<Option<EntityId>>,
+}
+
+impl Index<EntityId> for Campaign {
+    type Output = Entity;
+
+    fn index(&self, id: EntityId) -> &Entity {
+        &self.entities[id.0]
+    }
+}
+
+impl Index<PassageId> for Campaign {
+    type Output = Passage;
+
+    fn index(&self, id: PassageId) -> &Passage {
+        &self[id.entity].passages[id.index]
+    }
+}
+
+impl Campaign {
+    pub fn new(notes: Vec<Arc<Note>>, settings: Arc<Settings>, audience: Audience) -> Self {
+        let entities: Vec<Arc<Entity>> = notes.iter().flat_map(|note| &note.entities).cloned().collect();
+        let mut campaign = Self {
+            settings,
+            notes,
+            traits: entities.iter().map(|_| OnceLock::new()).collect(),
+            entities,
+            audience,
+            names: names::Names::default(),
+            files: HashMap::new(),
+            pcs: Vec::new(),
+            whereabouts: OnceLock::new(),
+            name_words: OnceLock::new(),
+            index: OnceLock::new(),
+            is_english: OnceLock::new(),
+            events: OnceLock::new(),
+            overview: OnceLock::new(),
+        };
+        let is_pc = |id: &EntityId| campaign[*id].kind == Kind::Pc && !campaign[*id].is_secret;
+        campaign.pcs = campaign.every_id().filter(is_pc).collect();
+        campaign.names = names::Names::new(campaign.ids().map(|id| (id, &campaign[id])));
+        campaign.files = campaign.index_files();
+        campaign
+    }
+
+    /// Does the shared work that runs on the thread pool. Call it before using the campaign from
+    /// that pool, where a worker that waits for such work may be handed a job that needs it.
+    pub fn prepare(&self, will_search: bool) {
+        self.every_id().take(1).for_each(|id| _ = self.whereabouts(id));
+        if will_search {
+            self.search_index();
+        }
+    }
+
+    fn every_id(&self) -> impl Iterator<Item = EntityId> + use<> {
+        (0..self.entities.len()).map(EntityId)
+    }
+
+    /// The entities that the audience may know of, in the order of their paths.
+    pub fn ids(&self) -> impl Iterator<Item = EntityId> + '_ {
+        self.every_id().filter(|id| self.shows(*id))
+    }
+
+    fn shows(&self, id: EntityId) -> bool {
+        let entity = &self[id];
+        !entity.is_secret
+            || self.audience == Audience::GameMaster
+            || self.is_known_to_party(&entity.list(Field::KnownTo).map(fold_phrase).collect::<Vec<_>>())
+    }
+
+    /// How many entities are withheld from the audience.
+    pub fn withheld(&self) -> usize {
+        self.every_id().filter(|id| !self.shows(*id) && self[*id].kind != Kind::Note).count()
+    }
+
+    pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = EntityId> + '_ {
+        self.every_id().filter(move |id| self[*id].kind == kind && self.shows(*id))
+    }
+
+    pub fn notes(&self) -> impl Iterator<Item = &Note> {
+        self.notes.iter().map(Arc::as_ref)
+    }
+
+    fn every_passage(&self, entity: EntityId) -> impl DoubleEndedIterator<Item = PassageId> + use<> {
+        (0..self[entity].passages.len()).map(move |index| PassageId { entity, index })
+    }
+
+    /// The entity's passages that the audience may see. This is the one gate that secrets pass.
+    pub fn passages(&self, entity: EntityId) -> impl DoubleEndedIterator<Item = PassageId> + '_ {
+        self.every_passage(entity).filter(|id| self.audience == Audience::GameMaster || !self.is_unrevealed(*id))
+    }
+
+    pub fn is_unrevealed(&self, id: PassageId) -> bool {
+        matches!(&self[id].secrecy, Secrecy::Secret(known_to) if !self.is_known_to_party(known_to))
+    }
+
+    /// The entity's unrevealed secrets, whoever the audience is.
+    pub fn secrets_of(&self, entity: EntityId) -> impl Iterator<Item = PassageId> + '_ {
+        self.every_passage(entity).filter(|id| self.is_unrevealed(*id))
+    }
+
+    pub fn secrets(&self) -> impl Iterator<Item = PassageId> + '_ {
+        self.every_id().flat_map(|id| self.secrets_of(id))
+    }
+
+    fn is_known_to_party(&self, known_to: &[String]) -> bool {
+        let knows = |pc: &EntityId| {
+            let name = fold_phrase(&self[*pc].name);
+            known_to.iter().any(|known| *known == name || name.split(' ').next() == Some(known))
+        };
+        known_to.iter().any(|known| PARTY_WORDS.has(known)) || (!self.pcs.is_empty() && self.pcs.iter().all(knows))
+    }
+
+    /// Whether a folded word is written as a name anywhere outside the unrevealed secrets.
+    pub fn has_name_word(&self, word: &str) -> bool {
+        let gather = || {
+            let mut found: HashSet<String> = self.notes().flat_map(|note| &note.wording.names).cloned().collect();
+            for text in self.revealed_texts() {
+                let names = words(text).map(|span| &text[span]).filter(|word| word.starts_with(char::is_uppercase));
+                found.extend(names.map(|name| fold_phrase(name).trim_end_matches("'s").to_owned()));
+            }
+            found
+        };
+        self.name_words.get_or_init(gather).contains(word)
+    }
+
+    fn revealed_texts(&self) -> impl Iterator<Item = &str> {
+        let is_revealed = |id: &PassageId| self[*id].secrecy != Secrecy::Open && !self.is_unrevealed(*id);
+        let passages =
+            self.every_id().flat_map(|id| self.every_passage(id)).filter(is_revealed).map(|id| self[id].text.as_str());
+        passages.chain(self.ids().filter(|id| self[*id].is_secret).map(|id| self[id].name.as_str()))
+    }
+
+    /// Whether a folded phrase stands anywhere outside the unrevealed secrets, in any case.
+    pub fn says(&self, phrase: &str) -> bool {
+        let padded = format!(" {phrase} ");
+        self.notes().any(|note| note.wording.text.contains(&padded))
+            || self
+                .revealed_texts()
+                .any(|text| format!(" {} ", fold_phrase(text)).replace("'s ", " ").contains(&padded))
+    }
+
+    pub fn is_english(&self) -> bool {
+        *self.is_english.get_or_init(|| match &self.settings.language {
+            Some(language) => matches!(language.split(' ').next(), Some("en" | "english")),
+            None => {
+                let canon: Vec<&Note> = self.notes().filter(|note| note.standing == Standing::Canon).collect();
+                wording::is_english(canon.iter().step_by(canon.len() / 50 + 1).map(|note| note.wording.text.as_str()))
+            }
+        })
+    }
+
+    /// The note that describes the campaign as a whole: the one nearest the vault's root.
+    pub fn overview(&self) -> Option<EntityId> {
+        *self.overview.get_or_init(|| self.find_overview())
+    }
+
+    fn find_overview(&self) -> Option<EntityId> {
+        let depth = |id: &EntityId| self[*id].path.folders().count();
+        let top = self.of_kind(Kind::Campaign).min_by_key(depth)?;
+        // Several at one depth are several campaigns, and none speaks for the vault.
+        let rivals = self
+            .of_kind(Kind::Campaign)
+            .filter(|id| depth(id) == depth(&top) && self[*id].path.folder() != self[top].path.folder());
+        (rivals.count() == 0).then_some(top)
+    }
+
+    /// A field of the campaign's own note.
+    pub fn fact(&self, field: Field) -> Option<String> {
+        self[self.overview()?].text(field)
+    }
+
+    pub fn setting(&self) -> Option<String> {
+        self.settings.setting.clone().or_else(|| self.fact(Field::Setting))
+    }
+
+    pub fn era(&self) -> Option<Era> {
+        let stated = self.settings.era.as_ref().map(|era| era.name.clone()).or_else(|| self.fact(Field::Era))?;
+        ERAS.within(&fold_phrase(&stated)).first()?.parse().ok()
+    }
+
+    /// Whether the story is set in our own world, so that its places are no inventions.
+    pub fn is_on_earth(&self) -> bool {
+        let canon = || self.notes().filter(|note| note.standing == Standing::Canon);
+        let real: HashSet<&String> =
+            canon().flat_map(|note| &note.wording.names).filter(|name| REAL_PLACES.has(name)).collect();
+        match self.era() {
+            Some(Era::Modern) => true,
+            Some(_) => !real.is_empty(),
+            None => real.len() >= 3,
+        }
+    }
+}
+
+#[cfg(test)]
+impl Campaign {
+    /// A campaign from `(path, text)` pairs.
+    pub fn of(notes: &[(&str, &str)]) -> Self {
+        let settings = Settings::default();
+        let read =
+            |(path, text): &(&str, &str)| Arc::new(Note::read(crate::vault::NotePath::new(*path), text, &settings));
+        Self::new(notes.iter().map(read).collect(), Arc::default(), Audience::Table)
+    }
+}

@@ -1,0 +1,187 @@
+//! Everything learned from one note. It depends on that note and the settings alone.
+
+use std::sync::Arc;
+
+use super::classify::{classify, collection_kind, label_of};
+use super::entity::{Entity, Fact, Field, Kind, Origin, Secrecy, Status};
+use super::extract::Extract;
+use super::marks::marks;
+use super::outline::{self, Placed};
+use super::standing::Standing;
+use super::title::Title;
+use super::wording::Wording;
+use super::{collection, secrets};
+use crate::text::vocabulary::FIELDS;
+use crate::text::{Span, clip, fold_phrase};
+use crate::vault::{Body, Form, Frontmatter, NotePath, Problem, Settings, plain_text};
+
+#[derive(Debug)]
+pub struct Note {
+    pub path: NotePath,
+    pub standing: Standing,
+    pub entities: Vec<Arc<Entity>>,
+    pub problems: Vec<Problem>,
+    pub(super) wording: Wording,
+}
+
+impl Note {
+    pub(super) fn unread(path: NotePath, reason: String) -> Self {
+        let problems = vec![Problem::new(&path, None, reason)];
+        Self { path, standing: Standing::NotCanon, entities: Vec::new(), problems, wording: Wording::default() }
+    }
+
+    pub fn read(path: NotePath, text: &str, settings: &Settings) -> Self {
+        let front = Frontmatter::read(text);
+        let assigned =
+            settings.kinds.iter().find(|(_, globs)| globs.is_match(path.as_str())).map(|(kind, _)| kind.name.as_str());
+        let standing = match (Standing::of(&path, &front.entries), assigned) {
+            (Standing::NotCanon, _) => Standing::NotCanon,
+            (_, Some(name)) => name.parse().unwrap_or(Standing::Canon),
+            (guessed, None) => guessed,
+        };
+        let mut note = Self { path, standing, entities: Vec::new(), problems: Vec::new(), wording: Wording::default() };
+        if standing == Standing::Canon {
+            note.problems =
+                front.faults.iter().map(|(line, fault)| Problem::new(&note.path, Some(*line), fault)).collect();
+            note.read_canon(text, &front, assigned.and_then(|name| name.parse().ok()), settings);
+        } else if standing.lends_words() {
+            note.wording.add_names(note.path.stem());
+            note.wording.add_names(text);
+        }
+        note
+    }
+
+    fn read_canon(&mut self, text: &str, front: &Frontmatter, assigned: Option<Kind>, settings: &Settings) {
+        let path = &self.path;
+        let body = Body::read(text, front.end);
+        let mut keyed = Extract::default();
+        front.entries.iter().for_each(|entry| keyed.add_entry(entry, Origin::Key, settings));
+        let mut plugin = Frontmatter::default();
+        body.plugin_data.iter().for_each(|(line, data)| plugin.add(data, *line));
+        plugin.entries.iter().for_each(|entry| keyed.add_entry(entry, Origin::Plugin, settings));
+
+        let heading =
+            body.blocks.iter().find(|block| !block.text.is_empty()).filter(|block| block.form == Form::Heading(1));
+        let named = keyed.facts.iter().find(|fact| fact.field == Field::Name).map(Fact::text);
+        let title = Title::of_note(path, named.as_deref(), heading.map(|block| block.text.as_str()));
+        let line = heading.map_or(1, |block| block.line);
+        let depth = usize::from(
+            heading.is_some_and(|block| fold_phrase(&block.text) != fold_phrase(&title.name))
+                && body.blocks.iter().filter(|block| block.form == Form::Heading(1)).count() == 1,
+        );
+        let blocks = outline::place(body.blocks, &title.name, settings);
+        let with_blocks = |whole_trail: bool, skipped: &[Span]| {
+            let mut extract = Extract { facts: keyed.facts.clone(), passages: keyed.passages.clone() };
+            let mut parts = skipped.iter().peekable();
+            for (at, block) in blocks.iter().enumerate() {
+                while parts.next_if(|part| part.end <= at).is_some() {}
+                if !parts.peek().is_some_and(|part| part.contains(&at)) {
+                    extract.add_block(block, depth, whole_trail, settings);
+                }
+            }
+            extract
+        };
+
+        let mut extract = with_blocks(false, &[]);
+        let mut kind = assigned.map(|kind| (kind, Origin::Settings)).or_else(|| classify(path, &extract.facts));
+        let is_entity = kind.is_some_and(|(kind, _)| kind < Kind::Lore);
+        let is_secret = settings.is_secret(path) || secrets::hides_note(path, &front.entries, is_entity);
+        let holds = collection_kind(path).filter(|held| assigned.is_none_or(|kind| kind == *held));
+        let mut members = Vec::new();
+        if let Some(held) = holds {
+            let parts = collection::split(&blocks, held);
+            members
+                .extend(parts.iter().filter_map(|part| member(path, &blocks[part.clone()], held, is_secret, settings)));
+            (extract, kind) = (with_blocks(false, &parts), None);
+        } else if matches!(kind, Some((Kind::Timeline, _))) {
+            extract = with_blocks(true, &[]);
+        }
+        let entity = entity(path, title, line, kind, extract, is_secret);
+        self.entities = std::iter::once(entity).chain(members).map(Arc::new).collect();
+        self.gather_wording(front, &blocks, is_secret);
+    }
+
+    fn gather_wording(&mut self, front: &Frontmatter, blocks: &[Placed], is_secret: bool) {
+        for entity in &self.entities {
+            let names = std::iter::once(&entity.name).chain(&entity.aliases);
+            names.filter(|_| !entity.is_secret).for_each(|name| self.wording.add_name(name));
+            entity
+                .passages
+                .iter()
+                .filter(|passage| passage.secrecy == Secrecy::Open)
+                .for_each(|passage| self.wording.add(&passage.text));
+        }
+        if is_secret {
+            return;
+        }
+        let open = |text: &str| secrets::split_sentences(text).0;
+        let is_prose = |key: &str| FIELDS.group(key).and_then(|name| name.parse().ok()).is_some_and(Field::is_prose);
+        let secret_lines: Vec<usize> = self
+            .entities
+            .iter()
+            .take(1)
+            .flat_map(|entity| &entity.passages)
+            .filter(|passage| passage.secrecy != Secrecy::Open)
+            .map(|passage| passage.line)
+            .collect();
+        for entry in front.entries.iter().filter(|entry| !secret_lines.contains(&entry.line) && !is_prose(&entry.key)) {
+            entry.values.iter().for_each(|value| self.wording.add_name(&open(&plain_text(value))));
+        }
+        for placed in blocks.iter().filter(|placed| !placed.is_secret) {
+            placed.block.label.iter().for_each(|label| self.wording.add(label));
+            if placed.block.form != Form::Text || placed.topic.is_some_and(|topic| !topic.is_prose()) {
+                self.wording.add_name(&open(&placed.block.text));
+            }
+        }
+    }
+}
+
+/// One entity of a note that holds several.
+fn member(path: &NotePath, blocks: &[Placed], kind: Kind, is_secret: bool, settings: &Settings) -> Option<Entity> {
+    let first = blocks.first()?;
+    let is_heading = matches!(first.block.form, Form::Heading(_));
+    let written = first.block.label.as_ref().unwrap_or(&first.block.text);
+    let written = if kind == Kind::Thread { written } else { written.split(" - ").next().unwrap_or(written) };
+    let (open, secret) = secrets::split_sentences(written);
+    let mut title = Title::read(&clip(if open.is_empty() { written } else { &open }, 160));
+    let group = first.trail.iter().rev().find(|heading| Status::read(&label_of(heading)).is_some());
+    let ticked = (first.block.form == Form::Done).then(|| "resolved".to_owned());
+    title.status = title.status.or(ticked).or(group
+        .and_then(|heading| label_of(heading).split(' ').find(|word| Status::read(word).is_some()).map(str::to_owned)));
+    let mut extract = Extract::default();
+    let skipped = usize::from(first.block.label.is_none());
+    blocks[skipped..]
+        .iter()
+        .for_each(|block| extract.add_block(block, first.trail.len() + usize::from(is_heading), false, settings));
+    for passage in extract.passages.iter_mut().filter(|passage| passage.label == first.block.label) {
+        passage.label = None;
+    }
+    let is_secret = is_secret || first.is_secret || (open.is_empty() && !secret.is_empty());
+    Some(entity(path, title, first.block.line, Some((kind, Origin::Heading)), extract, is_secret))
+}
+
+fn entity(
+    path: &NotePath,
+    title: Title,
+    line: usize,
+    kind: Option<(Kind, Origin)>,
+    mut extract: Extract,
+    is_secret: bool,
+) -> Entity {
+    let (kind, kind_origin) = (kind.map_or(Kind::Note, |(kind, _)| kind), kind.map(|(_, origin)| origin));
+    let marks = marks(path, kind, &extract);
+    extract
+        .facts
+        .extend(title.status.map(|status| Fact::new(Field::Status, status.to_lowercase(), line, Origin::FileName)));
+    extract.facts.extend(marks);
+    extract.finish(is_secret);
+    let Extract { facts, passages } = extract;
+    let listed = facts.iter().filter(|fact| fact.field == Field::Aliases).flat_map(Fact::list).map(str::to_owned);
+    let mut aliases: Vec<String> = Vec::new();
+    for alias in listed.chain(title.aliases).take(100) {
+        if alias != title.name && !alias.is_empty() && !aliases.contains(&alias) {
+            aliases.push(alias);
+        }
+    }
+    Entity { name: title.name, aliases, kind, kind_origin, path: path.clone(), line, is_secret, facts, passages }
+}

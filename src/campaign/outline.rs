@@ -1,0 +1,125 @@
+//! Gives each block of a note the topic and secrecy of whatever it stands under.
+
+use super::entity::Field;
+use super::secrets;
+use crate::text::fold_phrase;
+use crate::text::vocabulary::FIELDS;
+use crate::vault::{Block, Form, Settings};
+
+/// The field that a key, label or heading stands for.
+pub(super) fn field_of(name: &str, settings: &Settings) -> Option<Field> {
+    let phrase = fold_phrase(name);
+    let own = settings.keys.iter().find(|(_, spellings)| spellings.contains(&phrase));
+    own.map(|(field, _)| field.name.as_str()).or(FIELDS.group(&phrase))?.parse().ok()
+}
+
+/// Like [`field_of`], for a title that may say more: "Personality and Habits", "Playing Ann".
+fn topic_of(title: &str, settings: &Settings) -> Option<Field> {
+    let within = || {
+        FIELDS
+            .within(&fold_phrase(title))
+            .into_iter()
+            .filter_map(|name| name.parse::<Field>().ok())
+            .find(|field| field.is_prose() || *field == Field::Mechanics)
+    };
+    field_of(title, settings).or_else(within)
+}
+
+#[derive(Debug)]
+pub(super) struct Placed {
+    pub block: Block,
+    /// The headings above the block, outermost first.
+    pub trail: Vec<String>,
+    /// Its own label, or that of the list which holds it.
+    pub label: Option<String>,
+    pub topic: Option<Field>,
+    pub is_secret: bool,
+}
+
+struct Scope {
+    opener: Block,
+    title: String,
+    topic: Option<Field>,
+    is_secret: bool,
+}
+
+impl Scope {
+    fn holds(&self, block: &Block) -> bool {
+        let opener = &self.opener;
+        if block.form == Form::Hidden {
+            return true;
+        }
+        if block.quoted < opener.quoted {
+            return false;
+        }
+        match (opener.form, block.form) {
+            (Form::Heading(outer), Form::Heading(inner)) => inner > outer || block.quoted > opener.quoted,
+            (Form::Heading(_), _) => true,
+            (Form::Callout, Form::Callout) => block.quoted > opener.quoted,
+            (Form::Callout, _) => true,
+            (_, Form::Heading(_)) => false,
+            _ if block.depth > opener.depth => true,
+            // A bare label outside a list heads the lines below it, up to the next label.
+            _ => opener.text.is_empty() && opener.depth == 0 && block.label.is_none(),
+        }
+    }
+}
+
+/// `name` is the note's own, which as a first heading marks nothing.
+pub(super) fn place(blocks: Vec<Block>, name: &str, settings: &Settings) -> Vec<Placed> {
+    let mut scopes: Vec<Scope> = Vec::new();
+    let mut placed = Vec::with_capacity(blocks.len());
+    let name = fold_phrase(name);
+    for block in blocks {
+        // A scope that has ended takes those inside it along.
+        let ended = scopes.iter().position(|scope| !scope.holds(&block));
+        scopes.truncate(ended.unwrap_or(scopes.len()));
+        let title = match block.form {
+            Form::Heading(_) => block.text.clone(),
+            Form::Callout => format!("{} {}", block.label.as_deref().unwrap_or_default(), block.text),
+            _ => block.label.clone().unwrap_or_default(),
+        };
+        let is_name = placed.is_empty()
+            && matches!(block.form, Form::Heading(_))
+            && fold_phrase(&title).trim_start_matches("the ") == name.trim_start_matches("the ");
+        let own_topic = match block.form {
+            _ if is_name || title.is_empty() => None,
+            Form::Heading(_) | Form::Callout => topic_of(&title, settings),
+            _ if block.text.is_empty() => topic_of(&title, settings),
+            _ => field_of(&title, settings),
+        };
+        let is_secret = block.form == Form::Hidden
+            || scopes.iter().any(|scope| scope.is_secret)
+            || own_topic == Some(Field::Secret)
+            || (!is_name && !title.is_empty() && secrets::is_marked(&title))
+            || block.tags.iter().any(|tag| secrets::is_marked(tag));
+        let outer = scopes.iter().rev().find_map(|scope| scope.topic);
+        let topic = if outer == Some(Field::Mechanics) && !matches!(block.form, Form::Heading(_)) {
+            own_topic.filter(|field| !field.is_prose()).or(outer)
+        } else {
+            own_topic.or(outer)
+        };
+        let is_heading = |scope: &&Scope| matches!(scope.opener.form, Form::Heading(_));
+        let trail = scopes
+            .iter()
+            .filter(is_heading)
+            .map(|scope| scope.title.clone())
+            .filter(|title| !title.is_empty())
+            .collect();
+        let listed_under = scopes
+            .iter()
+            .rev()
+            .take_while(|scope| !is_heading(scope))
+            .filter(|scope| scope.opener.form != Form::Callout)
+            .find_map(|scope| scope.opener.label.clone());
+        let label = block.label.clone().filter(|_| block.form != Form::Callout).or(listed_under);
+        if block.form != Form::Hidden {
+            // What is listed under a "secretly" sentence goes on about the secret.
+            let hides_list = is_secret || !secrets::split_sentences(&block.text).1.is_empty();
+            let title = if is_name { String::new() } else { title };
+            scopes.push(Scope { opener: block.clone(), title, topic: own_topic, is_secret: hides_list });
+        }
+        placed.push(Placed { block, trail, label, topic, is_secret });
+    }
+    placed
+}

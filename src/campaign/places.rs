@@ -1,0 +1,112 @@
+//! Where each person is, and what contains each place.
+
+use rayon::prelude::*;
+
+use super::{Campaign, Certainty, EntityId, Field, Kind, Origin, Status};
+use crate::text::Prose;
+use crate::text::vocabulary::{DWELLING_CUES, PLACE_KINDS};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Whereabouts {
+    pub place: EntityId,
+    pub line: usize,
+    pub origin: Origin,
+}
+
+impl Campaign {
+    /// A person's location, or a place's parent.
+    pub fn whereabouts(&self, id: EntityId) -> Option<Whereabouts> {
+        let locate_all = || self.every_id().collect::<Vec<_>>().into_par_iter().map(|id| self.locate(id)).collect();
+        self.whereabouts.get_or_init(locate_all)[id.0]
+    }
+
+    pub fn place_of(&self, id: EntityId) -> Option<EntityId> {
+        self.whereabouts(id).map(|found| found.place)
+    }
+
+    fn locate(&self, id: EntityId) -> Option<Whereabouts> {
+        let entity = &self[id];
+        let fields = match entity.kind {
+            Kind::Location => [Field::Parent, Field::Location],
+            Kind::Npc | Kind::Pc => [Field::Location, Field::Parent],
+            _ => return None,
+        };
+        let stated = fields
+            .iter()
+            .flat_map(|field| entity.facts.iter().filter(move |fact| fact.field == *field))
+            .find_map(|fact| {
+                let place = *self.referents(fact, id, &[Kind::Location]).first()?;
+                Some(Whereabouts { place, line: fact.line, origin: fact.origin })
+            });
+        // A stated location that we do not know is still not the folder's.
+        let may_guess = entity.kind == Kind::Location || entity.fact(Field::Location).is_none();
+        let by_prose = || (entity.kind == Kind::Npc).then(|| self.locate_by_prose(id)).flatten();
+        stated.or_else(|| may_guess.then(|| by_prose().or_else(|| self.locate_by_folder(id))).flatten())
+    }
+
+    fn locate_by_folder(&self, id: EntityId) -> Option<Whereabouts> {
+        let place = self[id].path.folders().find_map(|folder| {
+            let namesakes = self.names.get(folder).0.iter().copied();
+            let mut places: Vec<EntityId> =
+                namesakes.filter(|other| *other != id && self[*other].kind == Kind::Location).collect();
+            places.sort_by_key(|place| !self[id].path.as_str().starts_with(self[*place].path.folder()));
+            places.first().copied()
+        })?;
+        Some(Whereabouts { place, line: 1, origin: Origin::Folder })
+    }
+
+    /// "Works at the Anchor", in a note's opening words.
+    fn locate_by_prose(&self, id: EntityId) -> Option<Whereabouts> {
+        self.passages(id).take(4).find_map(|passage| {
+            let prose = Prose::read(&self[passage].text);
+            let place = self.find_names(&prose).into_iter().find_map(|found| {
+                let lead = found.tokens.start - usize::from(prose.key_before(found.tokens.start, 1) == "the");
+                let is_cued = (1..=2).filter_map(|n| Some((n, lead.checked_sub(n)?))).any(|(n, at)| {
+                    DWELLING_CUES.starts_exactly(&prose.tokens[at..lead]).is_some_and(|(length, _)| length == n)
+                });
+                let [place] = found.ids[..] else { return None };
+                (is_cued && found.certainty == Certainty::Sure && self[place].kind == Kind::Location).then_some(place)
+            })?;
+            Some(Whereabouts { place, line: self[passage].line, origin: Origin::Prose })
+        })
+    }
+
+    /// The places that contain this one, nearest first. A cycle ends where it would repeat.
+    pub fn containers(&self, place: EntityId) -> Vec<EntityId> {
+        const DEEPEST: usize = 32;
+        let mut chain = Vec::new();
+        let mut next = self.place_of(place);
+        while let Some(outer) = next.filter(|outer| *outer != place && !chain.contains(outer) && chain.len() < DEEPEST)
+        {
+            chain.push(outer);
+            next = self.place_of(outer);
+        }
+        chain
+    }
+
+    pub fn contains(&self, outer: EntityId, inner: EntityId) -> bool {
+        self.containers(inner).contains(&outer)
+    }
+
+    /// The entities of a kind that are directly at or in a place.
+    pub fn located_at(&self, place: EntityId, kind: Kind) -> impl Iterator<Item = EntityId> + '_ {
+        self.of_kind(kind).filter(move |id| self.place_of(*id) == Some(place))
+    }
+
+    /// Whether a place is a town or region, where being in it says little about which room.
+    pub fn is_wide(&self, place: EntityId) -> bool {
+        let kinds = &self.traits(place).place_kinds;
+        match kinds.first().map(|kind| kind.value) {
+            Some(kind)
+                if PLACE_KINDS.groups(kind).contains(&"settlement") || matches!(kind, "settlement" | "region") =>
+            {
+                true
+            }
+            _ => self.located_at(place, Kind::Location).count() >= 3,
+        }
+    }
+
+    pub fn is_history(&self, place: EntityId) -> bool {
+        self[place].status() == Status::Historical
+    }
+}

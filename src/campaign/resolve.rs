@@ -1,0 +1,149 @@
+//! Turns a link, slug, name or alias into the entity that it means.
+
+use std::collections::HashMap;
+
+use super::{Campaign, Certainty, EntityId, Fact, Kind};
+use crate::text::{Prose, fold, fold_phrase, nearest};
+use crate::vault::{NotePath, plain_text};
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum LookupError {
+    #[error("no {what} is called `{name}`; {}", match .nearest {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => "`canon list` shows the names".to_owned(),
+    })]
+    Unknown { what: &'static str, name: String, nearest: Option<String> },
+    #[error("`{name}` could be {}; give the full name or the path", .candidates.join(" or "))]
+    Ambiguous { name: String, candidates: Vec<String> },
+}
+
+fn without_extension(path: &str) -> String {
+    let path = fold(path);
+    path.strip_suffix(".md").unwrap_or(&path).to_owned()
+}
+
+impl Campaign {
+    pub(super) fn index_files(&self) -> HashMap<String, Vec<EntityId>> {
+        let mut files: HashMap<String, Vec<EntityId>> = HashMap::new();
+        let mut previous = None;
+        for id in self.ids() {
+            if previous.replace(&self[id].path) != Some(&self[id].path) {
+                files.entry(fold_phrase(self[id].path.stem())).or_default().push(id);
+            }
+        }
+        files
+    }
+
+    /// The notes whose path ends as `target` does.
+    fn files_at(&self, target: &str) -> Vec<EntityId> {
+        let target = without_extension(target);
+        let (folder, stem) = target.trim_start_matches(['.', '/']).rsplit_once('/').unwrap_or(("", &target));
+        let ids = self.files.get(&fold_phrase(stem)).into_iter().flatten().copied();
+        ids.filter(|id| fold(self[*id].path.folder()).ends_with(folder)).collect()
+    }
+
+    /// Follows a link as Obsidian does: an exact path first, then the linking note's own folder,
+    /// then the shortest path. Failing a file, a name or alias serves.
+    pub fn follow(&self, link: &str, from: &NotePath) -> Option<EntityId> {
+        let (target, heading) = link.split_once('#').unwrap_or((link, ""));
+        let wanted = without_extension(target);
+        let mut relative: Vec<String> = from.folder().split('/').filter(|part| !part.is_empty()).map(fold).collect();
+        for part in wanted.split('/').filter(|part| *part != ".") {
+            if part == ".." {
+                relative.pop();
+            } else {
+                relative.push(part.to_owned());
+            }
+        }
+        let relative = relative.join("/");
+        let rank = |id: &EntityId| {
+            let path = fold(self[*id].path.without_extension());
+            (wanted.starts_with('.') || path != wanted.trim_start_matches('/'), path != relative, path.len())
+        };
+        let files = self.files_at(if target.is_empty() { from.as_str() } else { target });
+        let Some(note) = files.into_iter().min_by_key(rank) else {
+            return self.names.get(&plain_text(&format!("[[{target}]]"))).0.first().copied();
+        };
+        Some(self.names.get(heading).0.iter().copied().find(|id| self[*id].path == self[note].path).unwrap_or(note))
+    }
+
+    /// The one entity of one of `kinds` that a user means. No kinds means any.
+    pub fn lookup(&self, reference: &str, kinds: &[Kind]) -> Result<EntityId, LookupError> {
+        let name =
+            reference.trim().trim_start_matches("[[").trim_end_matches("]]").split('|').next().unwrap_or_default();
+        let fits = |id: &EntityId| kinds.is_empty() || kinds.contains(&self[*id].kind);
+        match self.candidates(name, fits).as_slice() {
+            [only] => Ok(*only),
+            [] => {
+                let what = match kinds {
+                    [Kind::Location] => "place",
+                    [Kind::Pc] => "player character",
+                    [] => "note",
+                    _ => "person",
+                };
+                let names =
+                    self.ids().filter(fits).flat_map(|id| std::iter::once(&self[id].name).chain(&self[id].aliases));
+                let by_word = || {
+                    self.nearest_spelling(&fold_phrase(name), 2)
+                        .filter(|(_, id)| fits(id))
+                        .map(|(_, id)| self[id].name.as_str())
+                };
+                Err(LookupError::Unknown {
+                    what,
+                    name: name.to_owned(),
+                    nearest: nearest(name, names.map(String::as_str)).or_else(by_word).map(str::to_owned),
+                })
+            }
+            many => {
+                let candidates = many.iter().take(8).map(|id| format!("{} ({})", self[*id].name, self[*id].path));
+                Err(LookupError::Ambiguous { name: name.to_owned(), candidates: candidates.collect() })
+            }
+        }
+    }
+
+    fn candidates(&self, name: &str, fits: impl Fn(&EntityId) -> bool) -> Vec<EntityId> {
+        let (whole, part) = self.names.get(name);
+        let is_own = |id: &EntityId| {
+            fold_phrase(&self[*id].name).trim_start_matches("the ") == fold_phrase(name).trim_start_matches("the ")
+        };
+        let is_entity = |id: &EntityId| self[*id].kind <= Kind::Lore;
+        let tiers = [
+            whole.iter().copied().filter(is_own).filter(is_entity).collect(),
+            self.files_at(name),
+            whole.to_vec(),
+            part.to_vec(),
+        ];
+        let mut tiers = tiers.into_iter().map(|ids: Vec<EntityId>| ids.into_iter().filter(&fits).collect::<Vec<_>>());
+        tiers.find(|ids| !ids.is_empty()).unwrap_or_default()
+    }
+
+    /// The entities of one of `kinds` that a note's field refers to, by link, name or sentence.
+    pub fn referents(&self, fact: &Fact, from: EntityId, kinds: &[Kind]) -> Vec<EntityId> {
+        let path = &self[from].path;
+        let fits = |id: &EntityId| kinds.contains(&self[*id].kind) && *id != from;
+        // Of namesakes, the one filed closest to the note is meant.
+        let closest = |ids: Vec<EntityId>| {
+            let shared = |id: &EntityId| {
+                self[*id].path.as_str().split('/').zip(path.as_str().split('/')).take_while(|(a, b)| a == b).count()
+            };
+            ids.into_iter().rev().max_by_key(shared)
+        };
+        let linked: Vec<EntityId> = fact.links.iter().filter_map(|link| self.follow(link, path)).filter(fits).collect();
+        if !linked.is_empty() {
+            return linked;
+        }
+        let in_sentence = |text: &str| {
+            let found = self
+                .find_names(&Prose::read(text))
+                .into_iter()
+                .filter(|found| found.certainty > Certainty::Faint && found.is_whole);
+            found.filter_map(|found| closest(found.ids.into_iter().filter(fits).collect())).next()
+        };
+        let named = |text: &str| {
+            let ids = self.candidates(text, fits);
+            let is_vague = ids.len() > 1 && self.names.get(text).0.is_empty() && self.files_at(text).is_empty();
+            closest(ids).filter(|_| !is_vague).or_else(|| in_sentence(text))
+        };
+        fact.list().into_iter().filter_map(named).collect()
+    }
+}

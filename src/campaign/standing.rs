@@ -1,0 +1,80 @@
+//! Whether a note counts as canon.
+
+use serde::Serialize;
+use strum::{Display, EnumString};
+
+use super::classify::label_of;
+use crate::text::fold_phrase;
+use crate::text::vocabulary::{NOT_CANON_FILES, NOT_CANON_FOLDERS, NOT_CANON_MARKS};
+use crate::vault::{Entry, Frontmatter, NotePath, yaml};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, Serialize)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
+pub enum Standing {
+    Canon,
+    /// Plans for a session, which are not what happened.
+    Prep,
+    /// Rules and bestiaries.
+    Compendium,
+    Template,
+    /// READMEs, drawings, prompts and instructions for programs.
+    Tooling,
+    /// Marked `canon: false`.
+    NotCanon,
+}
+
+impl Standing {
+    /// Whether the names in the note are known words, though nobody in the campaign.
+    pub fn lends_words(self) -> bool {
+        matches!(self, Self::Canon | Self::Prep | Self::Compendium)
+    }
+
+    /// Whether a note's text says `canon: false`.
+    pub fn is_disowned(text: &str) -> bool {
+        canon_flag(&Frontmatter::read(text).entries) == Some(false)
+    }
+
+    pub(super) fn of(path: &NotePath, entries: &[Entry]) -> Self {
+        let top = path.folders().last().map(fold_phrase);
+        if matches!(top.as_deref(), Some("prompts" | "regression")) {
+            return Self::Tooling;
+        }
+        match canon_flag(entries) {
+            Some(true) => return Self::Canon,
+            Some(false) => return Self::NotCanon,
+            None => {}
+        }
+        let by_folder = path.folders().filter_map(folder_mark);
+        let stem = fold_phrase(path.stem());
+        let by_name = NOT_CANON_FILES.group(&stem).into_iter().chain(NOT_CANON_MARKS.within(&stem));
+        let by_key = entries.iter().filter_map(key_mark);
+        by_folder.chain(by_name).chain(by_key).filter_map(|name| name.parse().ok()).max().unwrap_or(Self::Canon)
+    }
+}
+
+fn canon_flag(entries: &[Entry]) -> Option<bool> {
+    yaml::flag(entries.iter().find(|entry| entry.key == "canon")?.values.first()?)
+}
+
+fn folder_mark(folder: &str) -> Option<&'static str> {
+    let label = label_of(folder);
+    NOT_CANON_FOLDERS.group(&label).or(NOT_CANON_MARKS.within(&label).first().copied())
+}
+
+fn key_mark(entry: &Entry) -> Option<&'static str> {
+    let mut values = entry.values.iter().map(|value| fold_phrase(value));
+    match entry.key.as_str() {
+        "excalidraw plugin" | "kanban plugin" => Some("tooling"),
+        "cssclass" | "cssclasses" | "tags"
+            if values
+                .clone()
+                .any(|v| ["json5e", "ttrpg cli", "compendium src", "pf2e "].iter().any(|mark| v.starts_with(mark))) =>
+        {
+            Some("compendium")
+        }
+        "type" => values.find_map(|value| NOT_CANON_MARKS.within(&value).first().copied()),
+        "tags" => values.find_map(|value| NOT_CANON_MARKS.group(&value)),
+        _ => None,
+    }
+}

@@ -1,0 +1,127 @@
+//! Where the story stands: open threads, recent events and pending moments.
+
+use super::{Campaign, Certainty, EntityId, Field, Kind, PassageId, Status};
+use crate::text::vocabulary::{PLANNED_MARKS, REUNION_WORDS, SUMMARY_HEADINGS, TIMES_OF_DAY};
+use crate::text::{Prose, fold_phrase, natural_order};
+
+/// A story hook that waits for two people to be in one scene.
+#[derive(Debug, Clone)]
+pub struct Moment {
+    pub hook: PassageId,
+    pub other: EntityId,
+    pub is_reunion: bool,
+}
+
+/// The number after "day" in a label.
+fn day_in(label: &str) -> Option<u32> {
+    let phrase = fold_phrase(label);
+    let mut words = phrase.split(' ').skip_while(|word| !matches!(*word, "day" | "days" | "tag" | "jour" | "session"));
+    words.nth(1)?.parse().ok()
+}
+
+/// A label that starts with a year, as `1492-03-05` does.
+fn date_in(label: &str) -> Option<u32> {
+    let parts: Vec<u32> = label.get(..10)?.split('-').filter_map(|part| part.parse().ok()).collect();
+    let [year, month, day] = parts[..] else { return None };
+    year.checked_mul(10_000)?.checked_add(month.checked_mul(100)?)?.checked_add(day)
+}
+
+impl Campaign {
+    /// Unresolved threads, urgent ones first.
+    pub fn open_threads(&self) -> Vec<EntityId> {
+        let mut threads: Vec<EntityId> =
+            self.of_kind(Kind::Thread).filter(|id| self[*id].status() != Status::Resolved).collect();
+        threads.sort_by_key(|id| self[*id].status() != Status::Urgent);
+        threads
+    }
+
+    /// What has happened, oldest first: the timeline, or else the latest session notes.
+    pub fn events(&self) -> &[PassageId] {
+        self.events.get_or_init(|| {
+            let from_timeline = self.timeline_events();
+            if from_timeline.is_empty() { self.session_events() } else { from_timeline }
+        })
+    }
+
+    fn has_happened(&self, id: PassageId) -> bool {
+        self[id].label.as_ref().is_none_or(|label| PLANNED_MARKS.within(&fold_phrase(label)).is_empty())
+            && self[id].topic != Some(Field::Hooks)
+    }
+
+    fn timeline_events(&self) -> Vec<PassageId> {
+        // A timeline filed with the lore tells of ages past, not of last night.
+        let is_lore = |id: &EntityId| {
+            self[*id].path.folders().any(|folder| matches!(fold_phrase(folder).as_str(), "lore" | "history" | "world"))
+        };
+        let timelines = self.of_kind(Kind::Timeline).filter(|id| !is_lore(id) && self.passages(*id).next().is_some());
+        let Some(timeline) = timelines.min_by_key(|id| self[*id].path.folders().count()) else {
+            return Vec::new();
+        };
+        let today: Option<u32> = self.fact(Field::Day).and_then(|day| day.parse().ok());
+        let mut latest = None;
+        let mut events = Vec::new();
+        for id in self.passages(timeline).filter(|id| self.has_happened(*id)) {
+            let label = self[id].label.as_deref().unwrap_or(&self[id].text);
+            let day = day_in(label).or(date_in(label)).or_else(|| label.split(',').next()?.trim().parse().ok());
+            // "Late night" after "Night (Day 4)" belongs to the same day.
+            let carries_on = self[id].label.is_none() || !TIMES_OF_DAY.within(&fold_phrase(label)).is_empty();
+            latest = day.or(latest.filter(|_| carries_on));
+            if !(label.to_lowercase().contains("day") && today.zip(day).is_some_and(|(today, day)| day > today)) {
+                events.push((latest, id));
+            }
+        }
+        if events.iter().filter(|(day, _)| day.is_some()).count() * 3 >= events.len() {
+            events.retain(|(day, _)| day.is_some());
+            events.sort_by_key(|(day, _)| *day);
+        }
+        events.into_iter().map(|(_, id)| id).collect()
+    }
+
+    fn session_events(&self) -> Vec<PassageId> {
+        let is_planned = |id: &EntityId| {
+            self[*id].text(Field::Status).is_some_and(|status| !PLANNED_MARKS.within(&fold_phrase(&status)).is_empty())
+        };
+        let mut sessions: Vec<EntityId> =
+            self.of_kind(Kind::Session).filter(|id| !is_planned(id) && self.passages(*id).next().is_some()).collect();
+        let is_numbered = |id: &EntityId| self[*id].path.stem().contains(|c: char| c.is_ascii_digit());
+        sessions.sort_by(|a, b| {
+            is_numbered(a)
+                .cmp(&is_numbered(b))
+                .then_with(|| natural_order(self[*a].path.as_str(), self[*b].path.as_str()))
+        });
+        let told = |session: &EntityId| {
+            let all: Vec<PassageId> = self
+                .passages(*session)
+                .filter(|id| self.has_happened(*id) && self[*id].text.split(' ').count() > 2)
+                .collect();
+            let is_summary = |id: &PassageId| {
+                self[*id].label.as_ref().is_some_and(|label| !SUMMARY_HEADINGS.within(&fold_phrase(label)).is_empty())
+            };
+            let summary: Vec<PassageId> = all.iter().copied().filter(is_summary).collect();
+            if summary.is_empty() { all } else { summary }
+        };
+        sessions[sessions.len().saturating_sub(2)..].iter().flat_map(told).collect()
+    }
+
+    /// The hooks of those in a scene that name someone else in it.
+    pub fn moments_among(&self, people: &[EntityId]) -> Vec<Moment> {
+        let hooks = people
+            .iter()
+            .flat_map(|id| self.passages(*id))
+            .filter(|id| self[*id].topic == Some(Field::Hooks) && !self[*id].is_done);
+        hooks
+            .filter_map(|hook| {
+                let text = self[hook].labelled();
+                let prose = Prose::read(&text);
+                let named = self
+                    .find_names(&prose)
+                    .into_iter()
+                    .filter(|found| found.certainty == Certainty::Sure)
+                    .flat_map(|found| found.ids);
+                let linked = self[hook].links.iter().filter_map(|link| self.follow(link, &self[hook.entity].path));
+                let other = named.chain(linked).find(|id| *id != hook.entity && people.contains(id))?;
+                Some(Moment { hook, other, is_reunion: REUNION_WORDS.occurs(&prose.tokens) })
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,78 @@
+//! A fault in a reply, and the note that it contradicts.
+
+use serde::Serialize;
+
+use crate::campaign::{Campaign, EntityId, Field, PassageId};
+use crate::vault::NotePath;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Level {
+    Error,
+    Warning,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Finding {
+    pub rule: &'static str,
+    pub level: Level,
+    pub start: usize,
+    pub end: usize,
+    pub line: usize,
+    pub column: usize,
+    pub text: String,
+    pub message: String,
+    pub evidence: Option<Evidence>,
+    /// What to write in place of `text`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Evidence {
+    pub path: NotePath,
+    pub line: usize,
+    /// What the note says there. Never the raw line, which may also hold a secret.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    /// Private, so that no output can show it without calling `disclose`.
+    #[serde(skip)]
+    secret: Option<String>,
+}
+
+impl Evidence {
+    pub(super) fn at(campaign: &Campaign, id: EntityId, line: usize) -> Self {
+        let entity = &campaign[id];
+        let passages: Vec<&str> = campaign
+            .passages(id)
+            .filter(|passage| campaign[*passage].line == line)
+            .map(|passage| campaign[passage].text.as_str())
+            .collect();
+        let fact = || {
+            entity.facts.iter().find(|fact| fact.line == line).map(|fact| format!("{}: {}", fact.field, fact.text()))
+        };
+        let text = if passages.is_empty() { fact().unwrap_or_else(|| entity.name.clone()) } else { passages.join(" ") };
+        Self { path: entity.path.clone(), line, text: Some(text), secret: None }
+    }
+
+    /// The line that gives a field, or else the note's first.
+    pub(super) fn field(campaign: &Campaign, id: EntityId, field: Field) -> Self {
+        let fact = if field == Field::Status { campaign[id].status_fact() } else { campaign[id].fact(field) };
+        Self::at(campaign, id, fact.map_or(campaign[id].line, |fact| fact.line))
+    }
+
+    pub(super) fn secret(campaign: &Campaign, id: PassageId) -> Self {
+        Self {
+            path: campaign[id.entity].path.clone(),
+            line: campaign[id].line,
+            text: None,
+            secret: Some(campaign[id].text.clone()),
+        }
+    }
+
+    /// Lets a secret's text be shown.
+    pub fn disclose(&mut self) {
+        self.text = self.text.take().or(self.secret.take());
+    }
+}

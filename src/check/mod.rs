@@ -1,0 +1,121 @@
+//! Checks a reply against the campaign.
+
+mod finding;
+pub mod rules;
+
+use std::collections::HashMap;
+
+pub use finding::{Evidence, Finding, Level};
+use rules::{Fault, RULES, Rule};
+
+use crate::campaign::{Campaign, EntityId};
+use crate::reading::Reading;
+use crate::scene::Turn;
+use crate::text::Position;
+use crate::vault::{Problem, Settings, yaml};
+
+/// What every rule is given.
+pub struct Review<'a> {
+    pub campaign: &'a Campaign,
+    pub turn: &'a Turn<'a>,
+    pub reply: &'a Reading<'a>,
+}
+
+impl Review<'_> {
+    fn name(&self, id: EntityId) -> &str {
+        &self.campaign[id].name
+    }
+
+    /// Whether the player has used a folded word or phrase, or the settings allow it.
+    fn is_granted(&self, phrase: &str) -> bool {
+        let holds = |text: &str| format!(" {text} ").contains(&format!(" {phrase} "));
+        let message = &self.turn.message.prose;
+        holds(&crate::text::fold_phrase(message.text).replace("'s", ""))
+            || self.campaign.settings.allow.iter().any(|allowed| holds(allowed))
+    }
+}
+
+/// The rules at the levels that a vault sets.
+pub struct Checker {
+    levels: HashMap<&'static str, Option<Level>>,
+}
+
+impl Checker {
+    pub fn new(settings: &Settings) -> Result<Self, Problem> {
+        let mut levels: HashMap<_, _> = RULES.iter().map(|rule| (rule.name, Some(rule.level))).collect();
+        for (named, level) in &settings.rules {
+            let rule = Rule::named(&named.name).map_err(|message| named.problem(message))?;
+            let level = match level.as_str() {
+                "error" => Some(Level::Error),
+                "warning" | "warn" => Some(Level::Warning),
+                "off" | "false" => None,
+                other => return Err(named.problem(yaml::unknown("level", other, &["error", "warning", "off"]))),
+            };
+            levels.insert(rule.name, level);
+        }
+        Ok(Self { levels })
+    }
+
+    pub fn level(&self, rule: &Rule) -> Option<Level> {
+        self.levels.get(rule.name).copied().flatten()
+    }
+
+    /// The rules that stay silent because the campaign is not in English.
+    pub fn silenced(campaign: &Campaign) -> Vec<&'static str> {
+        RULES.iter().filter(|rule| rule.needs_english && !campaign.is_english()).map(|rule| rule.name).collect()
+    }
+
+    /// The findings, in the order of the text.
+    pub fn check(&self, turn: &Turn, reply: &str) -> Vec<Finding> {
+        let reading = turn.read_reply(reply);
+        let review = Review { campaign: turn.campaign, turn, reply: &reading };
+        let silenced = Self::silenced(turn.campaign);
+        // One fault gets one finding: words that an earlier rule has claimed are spoken for.
+        let mut claimed = vec![false; reading.prose.tokens.len()];
+        let mut kept: Vec<(&Rule, Level, Fault)> = Vec::new();
+        for rule in RULES.iter().filter(|rule| !silenced.contains(&rule.name)) {
+            let Some(level) = self.level(rule) else { continue };
+            for fault in (rule.find)(&review) {
+                let Some(tokens) = claimed.get_mut(fault.tokens.clone()).filter(|tokens| !tokens.is_empty()) else {
+                    continue;
+                };
+                if !tokens.contains(&true) || fault.is_broad {
+                    tokens.iter_mut().for_each(|token| *token |= !fault.is_broad);
+                    kept.push((rule, if fault.is_guess { Level::Warning } else { level }, fault));
+                }
+            }
+        }
+        kept.sort_by_key(|(.., fault)| fault.tokens.start);
+        let mut position = Position::START;
+        let finding = |(rule, level, fault): (&Rule, Level, Fault)| {
+            let bytes = reading.prose.bytes(&fault.tokens);
+            position = position.advance(reply, bytes.start);
+            let Fault { message, evidence, fix, .. } = fault;
+            Finding {
+                rule: rule.name,
+                level,
+                start: bytes.start,
+                end: bytes.end,
+                line: position.line,
+                column: position.column,
+                text: reply[bytes].to_owned(),
+                message,
+                evidence,
+                fix,
+            }
+        };
+        kept.into_iter().map(finding).collect()
+    }
+}
+
+/// `reply` with every finding's fix applied.
+pub fn apply_fixes(reply: &str, findings: &[Finding]) -> String {
+    let (mut fixed, mut from) = (String::with_capacity(reply.len()), 0);
+    for finding in findings {
+        if let (Some(fix), Some(before)) = (&finding.fix, reply.get(from..finding.start)) {
+            fixed.extend([before, fix]);
+            from = finding.end;
+        }
+    }
+    fixed + &reply[from..]
+}

@@ -1,0 +1,54 @@
+use super::{Example, Fault, Rule};
+use crate::campaign::Moment;
+use crate::check::{Evidence, Level, Review};
+use crate::text::vocabulary::OFFSCREEN_CUES;
+
+pub const RULE: Rule = Rule {
+    name: "offscreen-moment",
+    level: Level::Warning,
+    needs_english: true,
+    summary: "plays a pending moment out of the player's sight",
+    explanation: "A story hook is due when both of its people are in the scene. The rule fires when one of them is only heard from another room, and the two are never shown together afterwards.",
+    example: Example {
+        message: "Let's all go to the Gilded Quill.",
+        fires: "Gareth runs ahead. From upstairs you hear him call out to Jorah.",
+        passes: "Gareth stops in the doorway. Jorah looks up, and Gareth takes his hands.",
+    },
+    find,
+};
+
+fn find(review: &Review) -> Vec<Fault> {
+    let Review { campaign, reply, turn } = review;
+    let prose = &reply.prose;
+    let fault = |moment: &Moment| {
+        let pair = [moment.hook.entity, moment.other];
+        let is_heard = |sentence: &&crate::text::Sentence| {
+            let narration: Vec<_> =
+                prose.tokens[sentence.tokens.clone()].iter().filter(|token| token.is_narration()).cloned().collect();
+            let cues: Vec<&str> = (0..narration.len())
+                .filter_map(|at| OFFSCREEN_CUES.starts(&narration[at..]))
+                .flat_map(|(_, groups)| groups)
+                .copied()
+                .collect();
+            cues.contains(&"heard")
+                && cues.contains(&"away")
+                && reply
+                    .mentions_in(sentence.tokens.clone())
+                    .iter()
+                    .any(|mention| mention.id().is_some_and(|id| pair.contains(&id)))
+        };
+        let heard = prose.sentences.iter().find(is_heard)?.tokens.clone();
+        let is_seen = |id| {
+            reply
+                .mentions_in(heard.end..prose.tokens.len())
+                .iter()
+                .any(|mention| mention.id() == Some(id) && mention.role == crate::reading::Role::Acts)
+        };
+        let message =
+            format!("the moment between {} and {} happens out of sight", review.name(pair[0]), review.name(pair[1]));
+        let evidence = Evidence::at(campaign, pair[0], campaign[moment.hook].line);
+        (!pair.into_iter().all(is_seen))
+            .then(|| (heard.start, Fault { is_broad: true, ..Fault::new(heard, message, Some(evidence)) }))
+    };
+    super::first_of_each(turn.moments.iter().filter_map(fault))
+}

@@ -1,0 +1,75 @@
+//! A person called by the wrong pronoun.
+
+use super::Conflict;
+use crate::campaign::{Field, Gender};
+use crate::check::Review;
+use crate::reading::{By, Mention};
+
+pub(super) fn conflicts(review: &Review) -> Vec<Conflict> {
+    review
+        .reply
+        .mentions
+        .iter()
+        .filter(|mention| mention.by == By::Pronoun && review.reply.is_narrated(mention))
+        .filter_map(|mention| conflict(review, mention))
+        .collect()
+}
+
+/// Fires only where the pronoun can stand for nobody else.
+fn conflict(review: &Review, pronoun: &Mention) -> Option<Conflict> {
+    let Review { campaign, reply, turn } = review;
+    let prose = &reply.prose;
+    let at = pronoun.tokens.start;
+    let gender = pronoun.gender.filter(|gender| matches!(gender, Gender::He | Gender::She))?;
+    let focus = reply.focus_at(at).filter(|focus| focus.by != By::Pronoun || focus.gender != Some(gender))?;
+    let id = reply.person(focus).filter(|id| !reply.has_gender(*id, gender))?;
+    let is_other = |mention: &&Mention| {
+        reply.is_person(mention)
+            && reply.may_be(mention, gender)
+            && !prose.tokens[mention.tokens.start].is(&["you", "your", "i", "my"])
+            && !(mention.by == By::Pronoun && reply.is_narrated(mention))
+    };
+    let sentence = prose.sentence_at(at);
+    let mut earlier = reply.mentions_before(at).filter(is_other);
+    if earlier.clone().any(|mention| {
+        reply.is_narrated(mention)
+            && (mention.by != By::OtherName || mention.verb.is_some() || mention.tokens.start > focus.tokens.start)
+    }) || reply.mentions_in(at..sentence.end).iter().filter(is_other).any(|mention| {
+        reply.is_narrated(mention) && pronoun.verb.is_some() && at == sentence.start && mention.verb.is_some()
+    }) {
+        return None;
+    }
+    // "Him" is seldom the subject just named, and "her" only when it owns something.
+    let owns = prose
+        .after(at + 1)
+        .first()
+        .is_some_and(|next| next.is_word() && !crate::text::vocabulary::FUNCTION_WORDS.has(&next.key));
+    let is_subject = prose.tokens[at].is(&["he", "she", "himself", "herself"]);
+    let is_object = prose.key(at) == "him" || (prose.key(at) == "her" && !owns);
+    let is_close = sentence.contains(&focus.tokens.start)
+        || (is_subject || at == sentence.start) && prose.paragraph_at(at).tokens.contains(&focus.tokens.start);
+    let is_spoken_of = earlier.next().is_some()
+        || turn.message.mentions.iter().any(|mention| {
+            turn.message.is_person(mention) && turn.message.may_be(mention, gender) && mention.by != By::Pronoun
+        });
+    let is_anyone_else = turn.scene.present.iter().any(|other| reply.has_gender(*other, gender));
+    // A reply told in the third person may mean the player's own character.
+    let is_third_person =
+        !prose.tokens.iter().take(2000).any(|token| token.is_narration() && token.is(&["you", "your"]))
+            && turn.scene.pcs.iter().any(|pc| reply.has_gender(*pc, gender));
+    if is_object
+        || (!is_close && (is_spoken_of || is_anyone_else))
+        || (is_third_person && reply.tense == crate::text::Tense::Past && !is_subject)
+    {
+        return None;
+    }
+    let known = campaign.traits(id).genders.first()?;
+    let goes_by = campaign[id].text(Field::Pronouns).unwrap_or_else(|| format!("\"{}\"", known.value));
+    Some(Conflict {
+        about: id,
+        aspect: "pronoun".to_owned(),
+        tokens: pronoun.tokens.clone(),
+        message: format!("{} goes by {goes_by}", review.name(id)),
+        line: known.line,
+    })
+}

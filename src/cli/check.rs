@@ -1,0 +1,113 @@
+//! `canon check`
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+use super::findings::Located;
+use super::options::{self, Format, Global, SceneArgs, Secrets};
+use super::{Exit, output};
+use crate::campaign::{Audience, Campaign};
+use crate::check::{self, Checker, Evidence, Finding, Level};
+use crate::scene::Turn;
+use crate::vault;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Replies to check, or `-` for standard input
+    #[arg(value_name = "FILE", default_value = "-")]
+    files: Vec<PathBuf>,
+    /// What the player had said
+    #[arg(long, short, value_name = "TEXT", default_value = "", hide_default_value = true, allow_hyphen_values = true)]
+    message: String,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    /// Mend misspelled names in each file
+    #[arg(long)]
+    fix: bool,
+    #[command(flatten)]
+    secrets: Secrets,
+    #[command(flatten)]
+    scene: SceneArgs,
+}
+
+struct Checked {
+    file: String,
+    text: String,
+    findings: Vec<Finding>,
+}
+
+pub fn run(args: &Args, global: &Global) -> Result<Exit> {
+    let files: Vec<&Path> = args.files.iter().map(PathBuf::as_path).collect();
+    let reads_input = files.iter().any(|file| *file == "-");
+    ensure!(!(args.fix && reads_input), "--fix rewrites files, so it cannot take standard input; give a file");
+    let campaign = options::open(&global.root(None)?, &files)?.campaign(Audience::Table);
+    let checker = checker(&campaign)?;
+    let turn = Turn::new(&campaign, &args.scene.start(&campaign)?, &args.message);
+    options::warn_of_ambiguity(&turn);
+    if reads_input && std::io::stdin().is_terminal() {
+        output::note("paste the reply, then press Ctrl-D (on Windows, Ctrl-Z and Enter)");
+    }
+    let checked: Vec<Checked> =
+        files.iter().map(|file| check_file(file, args, &checker, &turn)).collect::<Result<_>>()?;
+    let located = || {
+        checked.iter().flat_map(|each| {
+            each.findings.iter().map(move |finding| (Located { file: &each.file, finding }, each.text.as_str()))
+        })
+    };
+    let errors = located().filter(|(each, _)| each.finding.level == Level::Error).count();
+    let warnings = located().count() - errors;
+    match global.format {
+        Format::Json => _ = output::json(&json!({ "findings": located().map(|(each, _)| each).collect::<Vec<_>>() }))?,
+        Format::Github => located().try_for_each(|(each, _)| output::print(each.annotation()).map(drop))?,
+        Format::Text => {
+            located().try_for_each(|(each, text)| output::print(each.render(text)).map(drop))?;
+            let summary = format!("{}, {}.", output::count(errors, "error"), output::count(warnings, "warning"));
+            output::print(if errors + warnings == 0 { "No findings." } else { &summary })?;
+        }
+    }
+    Ok(if errors > 0 || (args.strict && warnings > 0) { Exit::Findings } else { Exit::Clean })
+}
+
+/// The vault's checker, saying once which rules its language silences.
+pub fn checker(campaign: &Campaign) -> Result<Checker> {
+    let silenced = Checker::silenced(campaign);
+    if !silenced.is_empty() {
+        output::note(format_args!(
+            "this campaign is not in English, so these rules are silent: {}. If it is, put `language: en` in canon.yaml.",
+            silenced.join(", ")
+        ));
+    }
+    Ok(Checker::new(&campaign.settings)?)
+}
+
+fn check_file(path: &Path, args: &Args, checker: &Checker, turn: &Turn) -> Result<Checked> {
+    let file = options::read_reply(path)?;
+    let name = path.display().to_string();
+    if file.text.trim().is_empty() {
+        output::warning(format_args!(
+            "{} is empty, so there was nothing to check",
+            if name == "-" { "the reply" } else { &name }
+        ));
+    }
+    let mut text = file.text.clone();
+    let mut findings = checker.check(turn, &text);
+    let fixes = findings.iter().filter(|finding| finding.fix.is_some()).count();
+    if args.fix && fixes > 0 {
+        ensure!(
+            !file.is_damaged,
+            "{name} was not rewritten, as that would lose the characters that cannot be read; save it as UTF-8"
+        );
+        text = check::apply_fixes(&text, &findings);
+        vault::write_atomically(path, &file.encode(&text)).with_context(|| format!("{name} cannot be written"))?;
+        output::note(format_args!("mended {} in {name}", output::count(fixes, "name")));
+        findings = checker.check(turn, &text);
+    }
+    if args.secrets.are_shown {
+        findings.iter_mut().filter_map(|finding| finding.evidence.as_mut()).for_each(Evidence::disclose);
+    }
+    Ok(Checked { file: name, text, findings })
+}

@@ -1,0 +1,95 @@
+//! The command line: a file for each command, each of which is arguments in, one call, output out.
+
+mod check;
+mod context;
+mod doctor;
+mod findings;
+mod init;
+mod list;
+mod options;
+mod output;
+mod rules;
+mod search;
+mod show;
+mod test;
+mod watch;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use options::Global;
+
+/// Keeps a language model true to a campaign that lives in a folder of markdown
+#[derive(Parser)]
+#[command(name = "canon", version, max_term_width = 100, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: Global,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  canon init demo && cd demo                 Write a small campaign to try
+  canon context --prompt \"I ask about Elara\" Get a prompt to paste into any chat
+  canon check reply.md                       Check what the model wrote
+  canon test                                 Run the suites in regression/
+
+Exit codes: 0 clean, 1 findings or failed cases, 2 could not run.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write a starter campaign, or a blank one
+    Init(init::Args),
+    /// Show what was understood of the vault, and what would help
+    Doctor(doctor::Args),
+    /// List the people, places and things in the vault
+    List(list::Args),
+    /// Show what is known of one of them, and where each fact stands
+    Show(show::Args),
+    /// Search the notes
+    Search(search::Args),
+    /// Follow changes to the vault, and a session as it is typed
+    Watch(watch::Args),
+    /// Build the block that grounds a model for a player's message
+    Context(context::Args),
+    /// Check a model's reply against the notes
+    Check(check::Args),
+    /// Explain the rules that `check` applies
+    Rules(rules::Args),
+    /// Run regression suites
+    Test(test::Args),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Clean = 0,
+    Findings = 1,
+    CouldNotRun = 2,
+}
+
+pub fn run() -> ExitCode {
+    let Cli { command, global } = Cli::parse();
+    let result = match command {
+        _ if global.format == options::Format::Github && !matches!(command, Command::Check(_)) => {
+            Err(anyhow::anyhow!("`--format github` is for `canon check`; use text or json here"))
+        }
+        Command::Init(args) => init::run(&args, &global),
+        Command::Doctor(args) => doctor::run(&args, &global),
+        Command::List(args) => list::run(&args, &global),
+        Command::Show(args) => show::run(&args, &global),
+        Command::Search(args) => search::run(&args, &global),
+        Command::Watch(args) => watch::run(&args, &global),
+        Command::Context(args) => context::run(&args, &global),
+        Command::Check(args) => check::run(&args, &global),
+        Command::Rules(args) => rules::run(&args, &global),
+        Command::Test(args) => test::run(&args, &global),
+    };
+    let exit = result.unwrap_or_else(|error| {
+        output::error(format_args!("{error:#}"));
+        Exit::CouldNotRun
+    });
+    ExitCode::from(exit as u8)
+}

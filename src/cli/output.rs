@@ -1,0 +1,98 @@
+//! Data goes to stdout; warnings and progress go to stderr.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use crate::campaign::{Campaign, EntityId};
+use crate::text::printable;
+use crate::vault::NotePath;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const RED: Style = AnsiColor::Red.on_default().bold();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+
+/// `text` in a style, with any control characters of its own dropped.
+pub fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{}{style:#}", printable(&text.to_string()))
+}
+
+pub fn plain(text: impl Display) -> String {
+    printable(&text.to_string())
+}
+
+/// Writes a line, and says whether anyone is still reading. A closed pipe is no error.
+pub fn print(text: impl Display) -> Result<bool> {
+    match writeln!(anstream::stdout().lock(), "{text}") {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        other => other.map(|()| true).context("the output cannot be written"),
+    }
+}
+
+pub fn json(value: &impl Serialize) -> Result<bool> {
+    #[derive(Serialize)]
+    struct Versioned<'a, T> {
+        version: u8,
+        #[serde(flatten)]
+        value: &'a T,
+    }
+    print(serde_json::to_string(&Versioned { version: 1, value })?)
+}
+
+pub fn aside(text: impl Display) {
+    // There is nowhere left to report a failure to write here.
+    let _ = writeln!(anstream::stderr().lock(), "{text}");
+}
+
+pub fn note(text: impl Display) {
+    aside(format_args!("{} {}", paint(BOLD, "note:"), plain(text)));
+}
+
+pub fn warning(text: impl Display) {
+    aside(format_args!("{} {}", paint(YELLOW, "warning:"), plain(text)));
+}
+
+pub fn error(text: impl Display) {
+    aside(format_args!("{} {}", paint(RED, "error:"), plain(text)));
+}
+
+/// "1 case", "2 cases".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Rows with their columns lined up.
+pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
+    const WIDEST: usize = 44;
+    let width = |column: usize| {
+        rows.iter().map(|row| row[column].chars().count()).filter(|width| *width <= WIDEST).max().unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..N).map(width).collect();
+    let line = |row: &[String; N]| {
+        row.iter()
+            .zip(&widths)
+            .map(|(cell, width)| format!("{:width$}  ", plain(cell)))
+            .collect::<String>()
+            .trim_end()
+            .to_owned()
+    };
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// How JSON refers to an entity.
+#[derive(Serialize)]
+pub struct Named<'a> {
+    name: &'a str,
+    path: &'a NotePath,
+}
+
+impl<'a> Named<'a> {
+    pub fn new(campaign: &'a Campaign, id: EntityId) -> Self {
+        Self { name: &campaign[id].name, path: &campaign[id].path }
+    }
+}

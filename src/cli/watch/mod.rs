@@ -1,0 +1,184 @@
+//! `canon watch`
+
+mod event;
+mod session;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::options::{Global, SceneArgs};
+use super::{Exit, output, test};
+use crate::campaign::health::{self, Ailment};
+use crate::campaign::{Audience, Campaign, Library};
+use crate::check::Checker;
+use crate::context::{Block, Budget, Level, Prompts};
+use crate::scene::Turn;
+use crate::vault::{self, Watcher};
+use event::Event;
+use session::Session;
+
+/// Heads the output file, so that the vault never takes the block for canon.
+const OUTPUT_HEADER: &str = "---\ncanon: false\ntype: context\n---\n";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Keep the current context block in this file
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Follow a note in which players' lines are `> ` quotes and replies are pasted below them
+    #[arg(long, value_name = "NOTE")]
+    session: Option<PathBuf>,
+    /// Run the suites again on each change
+    #[arg(long)]
+    test: bool,
+    /// Look for changes twice a second, for drives that do not announce them
+    #[arg(long)]
+    poll: bool,
+    /// The most that a block may take, at 3 bytes a token [default: 2000]
+    #[arg(long, value_name = "TOKENS")]
+    budget: Option<usize>,
+    #[command(flatten)]
+    scene: SceneArgs,
+}
+
+struct Watch<'a> {
+    args: &'a Args,
+    global: &'a Global,
+    library: Library,
+    campaign: Campaign,
+    session: Option<Session>,
+    /// What has been reported already. Lines are left out, as an edit above would renumber them.
+    problems: HashSet<(String, String)>,
+    /// The suites and prompts as last seen.
+    other_files: Vec<vault::Stamp>,
+    written: String,
+    is_first: bool,
+}
+
+pub fn run(args: &Args, global: &Global) -> Result<Exit> {
+    let root = global.root(None)?;
+    let note = args.session.as_ref().map(|note| if note.exists() { note.clone() } else { root.join(note) });
+    let own: Vec<&Path> = note.iter().chain(&args.output).map(PathBuf::as_path).collect();
+    let mut folders: Vec<PathBuf> =
+        note.iter().filter_map(|note| Some(note.canonicalize().ok()?.parent()?.to_owned())).collect();
+    folders.extend(args.test.then(|| test::default_folder(global)).transpose()?.filter(|folder| folder.is_dir()));
+    // Started before the first read, so that no save falls between the two.
+    let watcher = if args.poll || !root.is_dir() {
+        Watcher::Polling
+    } else {
+        Watcher::events(&root, &folders).context("the vault cannot be watched; try --poll")?
+    };
+    let library = Library::open(&root, &own)?;
+    if let Some(output) = &args.output {
+        let is_ours = vault::read(output).map_or(!output.exists(), |file| {
+            file.text.trim().is_empty() || file.text.replace('\r', "").starts_with(OUTPUT_HEADER)
+        });
+        ensure!(is_ours, "{} holds something else, and was left alone; give --output a new file", output.display());
+    }
+    let campaign = library.campaign(Audience::Table);
+    super::check::checker(&campaign)?;
+    let session = note.map(Session::open).transpose()?;
+    let mut watch = Watch {
+        args,
+        global,
+        library,
+        campaign,
+        session,
+        problems: HashSet::new(),
+        other_files: Vec::new(),
+        written: String::new(),
+        is_first: true,
+    };
+    let mut events = watch.update()?;
+    events.push(Event::Ready { notes: watch.campaign.notes().count() });
+    let mut last_error = None;
+    loop {
+        for event in events {
+            if !event.report(global.format)? {
+                return Ok(Exit::Clean);
+            }
+        }
+        watcher.wait();
+        // A file caught half-edited is no reason to stop; the next save may mend it.
+        let result = watch.update();
+        let error = result.as_ref().err().map(|error| format!("{error:#}"));
+        if error != last_error {
+            error.iter().for_each(output::error);
+        }
+        (events, last_error) = (result.unwrap_or_default(), error);
+    }
+}
+
+impl Watch<'_> {
+    /// Compares with the disk. When nothing has changed it does nothing, which is why our own
+    /// writes cannot set it off again.
+    fn update(&mut self) -> Result<Vec<Event>> {
+        let changed = self.library.refresh()?;
+        let root = self.library.root().to_owned();
+        let mut folders = vec![root.join("prompts")];
+        folders.extend(self.args.test.then(|| test::default_folder(self.global)).transpose()?);
+        let other_files: Vec<_> = folders.iter().flat_map(|folder| vault::stamps(folder)).collect();
+        let is_first = std::mem::take(&mut self.is_first);
+        let others_changed = std::mem::replace(&mut self.other_files, other_files) != self.other_files;
+        let vault_changed = is_first || !changed.is_empty();
+        let mut events = Vec::new();
+        if !changed.is_empty() {
+            self.campaign = self.library.campaign(Audience::Table);
+            events.push(Event::Changed { paths: changed });
+        }
+        if vault_changed {
+            events.extend(self.new_problems(is_first));
+        }
+        let session_changed = self.session.as_mut().is_some_and(Session::reread);
+        if vault_changed || others_changed || session_changed {
+            events.extend(self.follow(&Prompts::load(&root)?, vault_changed)?);
+        }
+        if self.args.test && (vault_changed || others_changed) {
+            events.push(Event::Test(test::report(&test::Args::default(), self.global)?));
+        }
+        Ok(events)
+    }
+
+    fn new_problems(&mut self, is_first: bool) -> Vec<Event> {
+        const MOST_AT_START: usize = 5;
+        let found = health::diagnose(&self.campaign, self.library.problems());
+        let key = |found: &health::Diagnosis| {
+            (found.problem.path.clone(), found.problem.message.split(" (").next().unwrap_or_default().to_owned())
+        };
+        let known = std::mem::replace(&mut self.problems, found.iter().map(key).collect());
+        let new = found
+            .into_iter()
+            .filter(|found| !(known.contains(&key(found)) || is_first && found.kind == Ailment::BrokenLink));
+        new.take(if is_first { MOST_AT_START } else { usize::MAX }).map(Event::Problem).collect()
+    }
+
+    /// Brings the session's events and the output file up to date.
+    fn follow(&mut self, prompts: &Prompts, vault_changed: bool) -> Result<Vec<Event>> {
+        let campaign = &self.campaign;
+        let budget = Budget::new(self.args.budget, campaign);
+        let start = self.args.scene.start(campaign)?;
+        let (events, block) = match &mut self.session {
+            Some(session) => {
+                session.follow(campaign, &start, &Checker::new(&campaign.settings)?, vault_changed, |turn, level| {
+                    Block::build(turn, level, budget, prompts)
+                })?
+            }
+            None => (Vec::new(), None),
+        };
+        if let Some(path) = &self.args.output {
+            let block = block.map_or_else(
+                || Block::build(&Turn::new(campaign, &start, ""), Level::Full, budget, prompts).map(|block| block.text),
+                Ok,
+            )?;
+            let text = format!("{OUTPUT_HEADER}{}\n", vault::inert(&block));
+            if text != self.written || !path.exists() {
+                vault::write_atomically(path, text.as_bytes())
+                    .with_context(|| format!("{} cannot be written", path.display()))?;
+                self.written = text;
+            }
+        }
+        Ok(events)
+    }
+}

@@ -1,0 +1,123 @@
+//! Builds the block that grounds a model: select pieces, fit the budget, render a prompt.
+
+mod piece;
+mod prompts;
+mod retrieve;
+mod select;
+mod view;
+
+use serde::Serialize;
+
+use piece::Piece;
+pub use prompts::Prompts;
+use prompts::Template;
+use view::View;
+
+use crate::campaign::Campaign;
+use crate::scene::Turn;
+use crate::text::clip;
+use crate::vault::{NotePath, Problem};
+
+const BYTES_PER_TOKEN: usize = 3;
+const LIGHT_LINE_BYTES: usize = 300;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Level {
+    Full,
+    Light,
+}
+
+/// A hard limit on the block, in tokens.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Budget(usize);
+
+impl Budget {
+    /// What was asked for, else the vault's setting, else the default.
+    pub fn new(asked: Option<usize>, campaign: &Campaign) -> Self {
+        Self(asked.or(campaign.settings.budget).unwrap_or(2000))
+    }
+
+    pub fn tokens(self) -> usize {
+        self.0
+    }
+
+    fn bytes(self) -> usize {
+        self.0.saturating_mul(BYTES_PER_TOKEN)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Reason {
+    pub path: NotePath,
+    pub why: String,
+}
+
+#[derive(Debug)]
+pub struct Block {
+    pub level: Level,
+    pub text: String,
+    pub included: Vec<Reason>,
+    pub omitted: Vec<Reason>,
+    /// How many pieces the budget left no room for.
+    pub cut: usize,
+}
+
+impl Block {
+    /// A move always brings a full block, since the model knows nothing of the new place.
+    pub fn build(turn: &Turn, level: Level, budget: Budget, prompts: &Prompts) -> Result<Self, Problem> {
+        let level = if turn.moved_to().is_some() { Level::Full } else { level };
+        let pieces = select::select(turn, level);
+        let render = |kept: &[&Piece]| {
+            let view = View::new(turn, kept);
+            if level == Level::Full {
+                return prompts.render(Template::Full, &view);
+            }
+            let line = prompts.render(Template::Light, &view)?.split_whitespace().collect::<Vec<_>>().join(" ");
+            let line = clip(&line, LIGHT_LINE_BYTES);
+            Ok(if view.references.is_empty() {
+                line
+            } else {
+                format!("{line}\n\n{}", prompts.render(Template::Reference, &view)?)
+            })
+        };
+        let (kept, text) = fit(&pieces, budget.bytes(), render)?;
+        let (included, omitted) = piece::explain(turn, &pieces, &kept);
+        Ok(Self { level, text, included, omitted, cut: pieces.len() - kept.len() })
+    }
+
+    pub fn tokens(&self) -> usize {
+        self.text.len().div_ceil(BYTES_PER_TOKEN)
+    }
+}
+
+/// The best pieces that fit, measured by rendering them, since a vault may bring its own templates.
+fn fit<'p>(
+    pieces: &'p [Piece],
+    limit: usize,
+    render: impl Fn(&[&Piece]) -> Result<String, Problem>,
+) -> Result<(Vec<&'p Piece>, String), Problem> {
+    /// After the first piece that is too large, this many more are tried in the room left.
+    const SECOND_CHANCES: usize = 16;
+    let all: Vec<&Piece> = pieces.iter().collect();
+    let whole = render(&all)?;
+    if whole.len() <= limit {
+        return Ok((all, whole));
+    }
+    let (mut fits, mut overflows) = (0, all.len());
+    while overflows - fits > 1 {
+        let middle = fits.midpoint(overflows);
+        if render(&all[..middle])?.len() <= limit { fits = middle } else { overflows = middle }
+    }
+    let mut kept = all[..fits].to_vec();
+    let mut text = render(&kept)?;
+    for piece in all.iter().skip(fits + 1).take(SECOND_CHANCES) {
+        kept.push(piece);
+        match render(&kept)? {
+            longer if longer.len() <= limit => text = longer,
+            _ => drop(kept.pop()),
+        }
+    }
+    Ok((kept, clip(&text, limit)))
+}

@@ -1,0 +1,180 @@
+//! Chooses what the scene itself puts in a block, and ranks it.
+
+use std::collections::HashSet;
+
+use super::Level;
+use super::piece::{Content, Piece, Section, Why};
+use super::retrieve;
+use crate::campaign::{EntityId, Field, Kind, PassageId, Status};
+use crate::scene::Turn;
+
+/// What must be there for the block to be of any use.
+pub(super) const ESSENTIAL: usize = 0;
+/// What the message asks for, and what keeps a person in character.
+pub(super) const NEEDED: usize = 10;
+pub(super) const USEFUL: usize = 20;
+pub(super) const BACKGROUND: usize = 40;
+
+/// No note gives more than this, so that a long one cannot crowd out the rest.
+const MOST_PASSAGES: usize = 14;
+const MOST_EVENTS: usize = 8;
+const MOST_THREADS: usize = 10;
+/// Past this many, those present are a crowd and get less room each.
+const SMALL_CAST: usize = 5;
+
+pub(super) struct Selection<'a> {
+    pub turn: &'a Turn<'a>,
+    pieces: Vec<Piece>,
+}
+
+/// Best first, each piece once.
+pub(super) fn select(turn: &Turn, level: Level) -> Vec<Piece> {
+    let mut selection = Selection { turn, pieces: Vec::new() };
+    if level == Level::Full {
+        selection.add_scene();
+        selection.add_story();
+        selection.add_history();
+    } else {
+        turn.scene.pcs.iter().for_each(|id| selection.add(Content::Name(Section::Pcs, *id), ESSENTIAL, Why::Pc));
+        turn.scene.place.iter().for_each(|id| selection.add(Content::Name(Section::Place, *id), ESSENTIAL, Why::Place));
+        turn.scene
+            .present
+            .iter()
+            .take(40)
+            .for_each(|id| selection.add(Content::Name(Section::Present, *id), ESSENTIAL, Why::Present));
+    }
+    retrieve::add(&mut selection, level);
+    let mut pieces = selection.pieces;
+    pieces.sort_by_key(|piece| piece.rank);
+    let mut seen = HashSet::new();
+    pieces.retain(|piece| seen.insert(piece.content));
+    pieces
+}
+
+/// How much a topic helps a narrator play a person: lower is more.
+fn worth(topic: Option<Field>) -> usize {
+    match topic {
+        Some(Field::NarrativeState) => 0,
+        Some(Field::Role | Field::Species | Field::Voice | Field::Personality) => 2,
+        Some(Field::RecentContext | Field::Relationship | Field::Conditions) => 4,
+        Some(Field::Description) | None => 6,
+        Some(Field::Appearance | Field::Secret) => 12,
+        Some(Field::Inventory | Field::Connections) => 20,
+        _ => 28,
+    }
+}
+
+impl Selection<'_> {
+    pub fn add(&mut self, content: Content, rank: usize, why: Why) {
+        self.pieces.push(Piece { content, rank, why });
+    }
+
+    /// Where an entity's passages stand in the block.
+    pub fn section_of(&self, id: EntityId) -> Section {
+        let (campaign, scene) = (self.turn.campaign, &self.turn.scene);
+        match campaign[id].kind {
+            Kind::Campaign => Section::Premise,
+            Kind::Pc if scene.pcs.contains(&id) => Section::Pcs,
+            Kind::Npc if scene.present.contains(&id) => Section::Present,
+            Kind::Location if scene.place == Some(id) => Section::Place,
+            Kind::Thread if campaign[id].status() != Status::Resolved => Section::Threads,
+            _ => Section::References,
+        }
+    }
+
+    pub fn add_passage(&mut self, id: PassageId, rank: usize, why: Why) {
+        let section = if self.turn.moments.iter().any(|moment| moment.hook == id) {
+            Section::Moments
+        } else {
+            self.section_of(id.entity)
+        };
+        self.add(Content::Passage(section, id), rank, why);
+    }
+
+    /// Adds an entity's best passages. Each further one on a topic is worth less than the last.
+    pub fn add_entity(&mut self, id: EntityId, rank: usize, most: usize, why: Why) {
+        let campaign = self.turn.campaign;
+        let mut seen: Vec<Option<Field>> = Vec::new();
+        let is_told = |passage: &PassageId| {
+            !campaign[*passage].is_done && (campaign[*passage].text.contains(' ') || campaign[*passage].label.is_some())
+        };
+        let ranked = campaign.passages(id).filter(is_told).take(200).map(|passage| {
+            let topic = campaign[passage].topic;
+            let repeats = seen.iter().filter(|other| **other == topic).count();
+            seen.push(topic);
+            let worth = match topic {
+                None | Some(Field::Description) if seen.len() == 1 || !campaign[id].kind.is_person() => 0,
+                _ => worth(topic),
+            };
+            (worth + repeats * 7, passage)
+        });
+        let mut ranked: Vec<(usize, PassageId)> = ranked.collect();
+        ranked.sort();
+        for (worth, passage) in ranked.into_iter().take(most.min(MOST_PASSAGES)) {
+            self.add_passage(passage, rank + worth, why);
+        }
+    }
+
+    fn add_scene(&mut self) {
+        let Turn { campaign, scene, .. } = self.turn;
+        for (index, id) in scene.pcs.iter().take(12).enumerate() {
+            self.add(Content::Name(Section::Pcs, *id), if index < SMALL_CAST { ESSENTIAL } else { USEFUL }, Why::Pc);
+            for passage in
+                campaign.passages(*id).filter(|passage| campaign[*passage].topic == Some(Field::NarrativeState)).take(1)
+            {
+                self.add_passage(passage, ESSENTIAL + 2, Why::Pc);
+            }
+            self.add_entity(*id, USEFUL + 6 + index * 3, if scene.pcs.len() > 2 { 2 } else { 6 }, Why::Pc);
+        }
+        if let Some(place) = scene.place {
+            self.add(Content::Name(Section::Place, place), ESSENTIAL, Why::Place);
+            self.add_entity(place, NEEDED - 4, MOST_PASSAGES, Why::Place);
+            campaign
+                .place_of(place)
+                .into_iter()
+                .for_each(|outer| self.add_entity(outer, BACKGROUND, 1, Why::Container));
+        }
+        let named = self.turn.message.named();
+        let mut present = scene.present.clone();
+        present.sort_by_key(|id| (!named.contains(id), !scene.companions.contains(id)));
+        for (index, id) in present.iter().take(40).enumerate() {
+            let crowding = index.saturating_sub(SMALL_CAST - 1);
+            self.add(Content::Name(Section::Present, *id), ESSENTIAL + 1 + crowding * 2, Why::Present);
+            self.add_entity(*id, NEEDED + crowding * 4, if crowding > 0 { 2 } else { MOST_PASSAGES }, Why::Present);
+        }
+        self.add(Content::Guidance, NEEDED + 5, Why::Place);
+    }
+
+    fn add_story(&mut self) {
+        let campaign = self.turn.campaign;
+        for (index, moment) in self.turn.moments.iter().enumerate() {
+            self.add_passage(moment.hook, NEEDED - 2 + index * 4, Why::Moment);
+        }
+        for (index, id) in campaign.open_threads().into_iter().take(MOST_THREADS).enumerate() {
+            let (rank, why) = if campaign[id].status() == Status::Urgent {
+                (NEEDED + 3, Why::Urgent)
+            } else {
+                (USEFUL + 6, Why::Thread)
+            };
+            self.add(Content::Name(Section::Threads, id), rank + index, why);
+            self.add_entity(id, rank + 6 + index, 1, why);
+        }
+        for (age, id) in campaign.events().iter().copied().rev().take(MOST_EVENTS).enumerate() {
+            self.add(Content::Passage(Section::Events, id), NEEDED + 8 + age * 3, Why::Event);
+        }
+        campaign.overview().into_iter().for_each(|id| self.add_entity(id, USEFUL + 8, 6, Why::Premise));
+    }
+
+    fn add_history(&mut self) {
+        const MOST_NAMES: usize = 8;
+        let campaign = self.turn.campaign;
+        let lost = campaign
+            .of_kind(Kind::Location)
+            .filter(|id| campaign.is_history(*id) && Some(*id) != self.turn.scene.place)
+            .take(MOST_NAMES);
+        let dead = campaign.of_kind(Kind::Npc).filter(|id| campaign[*id].status() == Status::Dead).take(MOST_NAMES);
+        for (index, id) in lost.chain(dead).enumerate() {
+            self.add(Content::Name(Section::History, id), NEEDED + 4 + index * 2, Why::History);
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Canonkeep keeps a language model true to a campaign that lives in a folder of markdown.
+//!
+//! `docs/architecture.md` shows how the modules depend on one another.
+
+mod campaign;
+mod check;
+mod cli;
+mod context;
+mod play;
+mod reading;
+mod regression;
+mod scene;
+mod text;
+mod vault;
+
+fn main() -> std::process::ExitCode {
+    cli::run()
+}

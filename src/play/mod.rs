@@ -1,0 +1,5 @@
+//! A session in progress.
+
+mod transcript;
+
+pub use transcript::{Exchange, exchanges};

@@ -1,0 +1,177 @@
+//! Resolves descriptions and pronouns to the people they stand for.
+
+use super::proper::is_person_noun;
+use super::{By, Cast, Mention, Reading};
+use crate::campaign::{Certainty, EntityId, Gender};
+use crate::text::vocabulary::{DETERMINERS, FUNCTION_WORDS, PERSON_NOUNS, SPECIES, TITLES, TRADES};
+use crate::text::{Clitic, Shape, Span, finite_verb, stem};
+
+impl Reading<'_> {
+    pub(super) fn find_people(&mut self, cast: &Cast) {
+        // Rebuilt in order, since each mention is read in the light of those before it.
+        let mut named = std::mem::take(&mut self.mentions).into_iter().peekable();
+        let mut at = 0;
+        while at < self.prose.tokens.len() {
+            let name = named.next_if(|mention| mention.tokens.start <= at);
+            let is_firm = |mention: &Mention| mention.by != By::Name(Certainty::Faint);
+            let next_name = named.peek().map_or(usize::MAX, |mention| mention.tokens.start);
+            let mention = match name {
+                Some(name) if is_firm(&name) => Some(self.narrowed(name, cast)),
+                faint => self.pronoun(at, cast).or_else(|| self.description(at, next_name, cast)).or(faint),
+            };
+            at = mention.as_ref().map_or(at + 1, |mention| mention.tokens.end);
+            self.mentions.extend(mention);
+        }
+    }
+
+    /// A shared surname means the one described beside it, or else the one who is here.
+    fn narrowed(&self, mut mention: Mention, cast: &Cast) -> Mention {
+        if mention.ids.len() > 1 {
+            let after = self.prose.after(mention.tokens.end);
+            let described = after
+                .iter()
+                .skip_while(|token| token.key == ",")
+                .take(3)
+                .skip_while(|token| token.key != "the")
+                .find(|token| is_person_noun(&token.key));
+            let fits_words = |id: &EntityId| {
+                described.is_some_and(|noun| self.campaign.traits(*id).epithets.contains(&stem(&noun.key)))
+            };
+            let is_here = |id: &EntityId| cast.present.contains(id);
+            let was_named =
+                |id: &EntityId| self.mentions_before(mention.tokens.start).any(|earlier| earlier.id() == Some(*id));
+            let tests: [&dyn Fn(&EntityId) -> bool; 3] = [&fits_words, &is_here, &was_named];
+            let narrowed = tests
+                .into_iter()
+                .map(|test| mention.ids.iter().take(20).copied().filter(test).collect::<Vec<_>>())
+                .find(|ids| !ids.is_empty());
+            mention.ids = narrowed.unwrap_or(mention.ids);
+        }
+        mention
+    }
+
+    /// Whether a mention could be called by a pronoun of this gender.
+    pub fn may_be(&self, mention: &Mention, gender: Gender) -> bool {
+        match mention.ids[..] {
+            [] => mention.gender.is_none_or(|own| own == gender),
+            _ => mention.ids.iter().any(|id| self.has_gender(*id, gender)),
+        }
+    }
+
+    pub fn has_gender(&self, id: EntityId, gender: Gender) -> bool {
+        let genders = &self.campaign.traits(id).genders;
+        genders.is_empty() || genders.iter().any(|known| known.value == gender)
+    }
+
+    fn pronoun(&self, at: usize, cast: &Cast) -> Option<Mention> {
+        let token = &self.prose.tokens[at];
+        let found = |ids: Vec<EntityId>, gender| Mention { gender, ..Mention::new(at..at + 1, ids, By::Pronoun) };
+        if token.is(&["you", "your"]) {
+            return cast.lead.filter(|_| token.is_narration()).map(|lead| found(vec![lead], None));
+        }
+        let gender = Gender::of_word(&token.key).filter(|_| FUNCTION_WORDS.has(&token.key))?;
+        let is_third = |mention: &&Mention| {
+            self.is_person(mention) && !self.prose.tokens[mention.tokens.start].is(&["you", "your"])
+        };
+        // Narration refers to what was narrated, and speech to what was said.
+        let earlier = self
+            .mentions_before(at)
+            .filter(is_third)
+            .filter(|mention| self.is_narrated(mention) == token.is_narration());
+        if matches!(gender, Gender::They | Gender::It) {
+            let latest = earlier.clone().next()?.id()?;
+            let goes_by = self.campaign.traits(latest).genders.iter().any(|known| known.value == gender);
+            return (goes_by && token.is_narration()).then(|| found(vec![latest], Some(gender)));
+        }
+        let mut fitting = earlier.filter(|mention| self.may_be(mention, gender));
+        let nearest = fitting.next();
+        // Of two in one sentence, the first is the likelier: it is usually the subject.
+        let sentence_of = |mention: &Mention| self.prose.tokens[mention.tokens.start].sentence;
+        let antecedent = nearest.map(|nearest| {
+            fitting.take_while(|other| sentence_of(other) == sentence_of(nearest)).last().unwrap_or(nearest)
+        });
+        let only = |ids: &[EntityId], is_here: bool| {
+            let fits: Vec<EntityId> = ids
+                .iter()
+                .copied()
+                .filter(|id| self.is_npc(*id) && self.has_gender(*id, gender) && cast.present.contains(id) == is_here)
+                .collect();
+            Some(fits).filter(|fits| fits.len() == 1)
+        };
+        let unnamed = || {
+            if token.is_narration() {
+                only(&cast.named, true).or_else(|| only(&cast.present, true))
+            } else {
+                only(&cast.named, false)
+            }
+        };
+        Some(found(antecedent.map(|mention| mention.ids.clone()).or_else(unnamed).unwrap_or_default(), Some(gender)))
+    }
+
+    fn description(&self, at: usize, next_name: usize, cast: &Cast) -> Option<Mention> {
+        let prose = &self.prose;
+        let tokens = &prose.tokens[at..prose.sentence_at(at).end.min(next_name).max(at + 1)];
+        let listed = [&SPECIES, &TRADES, &PERSON_NOUNS, &TITLES]
+            .into_iter()
+            .filter_map(|list| list.starts_exactly(tokens))
+            .map(|(length, _)| length)
+            .max()?;
+        let end = at + listed;
+        // In "the elf woman" and "Sergeant Orr" the last word stands for the person.
+        let is_modifier = prose.tokens[end - 1].clitic == Clitic::None
+            && prose.after(end).first().is_some_and(|next| {
+                end == next_name || next.joined || is_person_noun(&next.key) && finite_verb(&next.key).is_none()
+            });
+        if is_modifier || prose.tokens[at].shape == Shape::Upper && !prose.tokens[at].opens {
+            return None;
+        }
+        let floor = self
+            .mentions
+            .last()
+            .map_or(0, |mention| mention.tokens.end)
+            .max(prose.sentence_at(at).start)
+            .max(at.saturating_sub(4));
+        let article = (floor..at)
+            .rev()
+            .take_while(|i| {
+                prose.tokens[*i].is_word() && (DETERMINERS.has(prose.key(*i)) || !FUNCTION_WORDS.has(prose.key(*i)))
+            })
+            .find(|i| DETERMINERS.has(prose.key(*i)));
+        let span = article.unwrap_or(at)..end;
+        let gender = span
+            .clone()
+            .rev()
+            .filter(|i| !FUNCTION_WORDS.has(prose.key(*i)))
+            .find_map(|i| Gender::of_word(prose.key(i)));
+        let ids = if prose.key(span.start) == "the" && prose.tokens[at].is_narration() {
+            self.described(&span, at, gender, cast)
+        } else {
+            None
+        };
+        Some(Mention { gender, ..Mention::new(span, ids.into_iter().collect(), By::Description) })
+    }
+
+    /// The one person, here or already named, whom "the ..." fits.
+    fn described(&self, span: &Span, noun: usize, gender: Option<Gender>, cast: &Cast) -> Option<EntityId> {
+        let word = self.prose.phrase(&(noun..span.end));
+        let earlier = self.mentions_before(span.start).filter(|mention| self.is_narrated(mention));
+        let is_introduced = earlier
+            .clone()
+            .any(|mention| mention.ids.is_empty() && self.prose.phrase(&mention.tokens).ends_with(&word));
+        let fits = |id: &EntityId| {
+            let traits = self.campaign.traits(*id);
+            let by_species = traits.species.iter().any(|species| SPECIES.groups(&word).contains(&species.value));
+            let by_gender = PERSON_NOUNS.has(&word)
+                && traits.genders.iter().any(|known| Some(known.value) == gender)
+                && earlier.clone().any(|mention| mention.id() == Some(*id));
+            self.is_npc(*id)
+                && gender.is_none_or(|gender| self.has_gender(*id, gender))
+                && (by_species || by_gender || word.split(' ').all(|part| traits.epithets.contains(&stem(part))))
+        };
+        let mut candidates: Vec<EntityId> =
+            earlier.clone().filter_map(Mention::id).chain(cast.present.iter().copied()).filter(fits).collect();
+        candidates.sort();
+        candidates.dedup();
+        candidates.pop().filter(|_| candidates.is_empty() && !is_introduced)
+    }
+}

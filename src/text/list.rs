@@ -1,0 +1,160 @@
+//! A word list kept in a section of a data file.
+//!
+//! A section starts with `[name]`. Entries are separated by spaces, and `_` joins the words of a
+//! phrase. A line that starts with `group:` puts its entries in that group.
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use super::fold::fold_phrase;
+use super::forms::bases;
+use super::token::Token;
+
+pub struct List {
+    file: &'static str,
+    section: &'static str,
+    entries: OnceLock<Entries>,
+}
+
+#[derive(Default)]
+struct Entries {
+    groups: HashMap<String, Vec<&'static str>>,
+    /// For the first word of each phrase, the most words that any phrase starting so has.
+    longest: HashMap<String, usize>,
+}
+
+impl List {
+    pub(super) const fn new(file: &'static str, section: &'static str) -> Self {
+        Self { file, section, entries: OnceLock::new() }
+    }
+
+    /// Each entry as written, with its group, in the file's order.
+    pub fn rows(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let header = format!("[{}]", self.section);
+        self.file
+            .lines()
+            .skip_while(move |line| *line != header)
+            .skip(1)
+            .take_while(|line| !line.starts_with('['))
+            .filter(|line| !line.starts_with('#'))
+            .flat_map(|line| {
+                let (group, entries) = line.split_once(": ").unwrap_or(("", line));
+                entries.split_whitespace().map(move |entry| (group, entry))
+            })
+    }
+
+    fn entries(&self) -> &Entries {
+        self.entries.get_or_init(|| {
+            let mut entries = Entries::default();
+            for (group, entry) in self.rows() {
+                let phrase = fold_phrase(entry);
+                if let Some((first, rest)) = phrase.split_once(' ') {
+                    let longest = entries.longest.entry(first.to_owned()).or_default();
+                    *longest = (*longest).max(rest.split(' ').count() + 1);
+                }
+                entries.groups.entry(phrase).or_default().push(group);
+            }
+            entries
+        })
+    }
+
+    /// The groups of exactly this folded word or phrase.
+    pub fn groups(&self, phrase: &str) -> &[&'static str] {
+        self.entries().groups.get(phrase).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn group(&self, phrase: &str) -> Option<&'static str> {
+        self.groups(phrase).first().copied()
+    }
+
+    pub fn has(&self, phrase: &str) -> bool {
+        !self.groups(phrase).is_empty()
+    }
+
+    /// The groups of a word in any inflection: `ran` and `running` find `run`.
+    pub fn groups_of_form(&self, word: &str) -> &[&'static str] {
+        match self.groups(word) {
+            [] => bases(word).iter().map(|base| self.groups(base)).find(|g| !g.is_empty()).unwrap_or(&[]),
+            groups => groups,
+        }
+    }
+
+    pub fn has_form(&self, word: &str) -> bool {
+        !self.groups_of_form(word).is_empty()
+    }
+
+    /// The groups of every entry that stands as whole words in a folded phrase.
+    pub fn within(&self, phrase: &str) -> Vec<&'static str> {
+        let words: Vec<&str> = phrase.split(' ').collect();
+        let mut found = Vec::new();
+        let mut at = 0;
+        while let Some(first) = words.get(at) {
+            let most = self.entries().longest.get(*first).map_or(1, |n| (*n).min(words.len() - at));
+            let hit = (1..=most)
+                .rev()
+                .map(|n| (n, self.groups(&words[at..at + n].join(" "))))
+                .find(|(_, groups)| !groups.is_empty());
+            found.extend(hit.iter().flat_map(|(_, groups)| groups.iter()));
+            at += hit.map_or(1, |(n, _)| n);
+        }
+        found
+    }
+
+    /// The longest entry that `tokens` starts with, as its length and groups. Its words may be
+    /// inflected: `pulls pints` finds `pull_pint`.
+    pub fn starts(&self, tokens: &[Token]) -> Option<(usize, &[&'static str])> {
+        let first = tokens.first().filter(|token| token.is_word())?;
+        for head in std::iter::once(first.key.clone()).chain(bases(&first.key)) {
+            let most = self.entries().longest.get(&head).map_or(0, |n| (*n).min(tokens.len()));
+            for length in (2..=most).rev() {
+                let mut phrase = head.clone();
+                for token in &tokens[1..length] {
+                    phrase.push(' ');
+                    phrase.push_str(&token.key);
+                }
+                let groups = self.groups_of_form(&phrase);
+                if !groups.is_empty() {
+                    return Some((length, groups));
+                }
+            }
+        }
+        Some((1, self.groups_of_form(&first.key))).filter(|(_, groups)| !groups.is_empty())
+    }
+
+    /// Like [`List::starts`], for entries exactly as they are listed.
+    pub fn starts_exactly(&self, tokens: &[Token]) -> Option<(usize, &[&'static str])> {
+        let first = tokens.first()?;
+        let most = self.entries().longest.get(&first.key).map_or(1, |n| (*n).min(tokens.len()));
+        (1..=most).rev().find_map(|length| {
+            let keys: Vec<&str> = tokens[..length].iter().map(|token| token.key.as_str()).collect();
+            Some((length, self.groups(&keys.join(" ")))).filter(|(_, groups)| !groups.is_empty())
+        })
+    }
+
+    /// Whether any entry, in any inflection, occurs in `tokens`.
+    pub fn occurs(&self, tokens: &[Token]) -> bool {
+        (0..tokens.len()).any(|at| self.starts(&tokens[at..]).is_some())
+    }
+
+    /// Whether any entry occurs in `tokens` exactly as it is listed.
+    pub fn occurs_exactly(&self, tokens: &[Token]) -> bool {
+        (0..tokens.len()).any(|at| self.starts_exactly(&tokens[at..]).is_some())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::text::Prose;
+
+    static LIST: List = List::new("[a]\nx\n[b]\n# note\nbar: pull_pint tap\nrun\n[c]\ny", "b");
+
+    #[test]
+    fn reads_one_section_with_groups_and_phrases() {
+        assert_eq!(LIST.group("tap"), Some("bar"));
+        assert!(!LIST.has("x") && !LIST.has("y") && !LIST.has("note"));
+        assert!(LIST.has_form("ran") && LIST.has_form("running"));
+        assert_eq!(LIST.starts(&Prose::read("pulling pints").tokens), Some((2, &["bar"][..])));
+        assert_eq!(LIST.within("we pull pint glasses"), ["bar"]);
+    }
+}

@@ -1,0 +1,23 @@
+//! Words, sentences and quoted speech, with byte spans into the original text.
+
+mod dictionary;
+mod fold;
+mod forms;
+mod list;
+mod position;
+mod prose;
+mod term;
+mod token;
+pub mod vocabulary;
+
+pub use dictionary::is_ordinary;
+pub use fold::{clip, fold, fold_phrase, natural_order, nearest, printable, words};
+pub use forms::{Tense, content_stems, finite_verb, is_adverb, is_participle, stem};
+pub use list::List;
+pub use position::Position;
+pub use prose::{Layout, Prose, Sentence};
+pub use term::Term;
+pub use token::{Clitic, Emphasis, Shape, Token};
+
+/// A range of bytes, or of token indices.
+pub type Span = std::ops::Range<usize>;

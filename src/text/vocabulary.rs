@@ -1,0 +1,131 @@
+//! The word lists, each a section of a file in `data/`.
+
+use super::List;
+
+macro_rules! lists {
+    ($($file:literal: $($name:ident $section:literal),*;)*) => {
+        $($(pub static $name: List = List::new(include_str!($file), $section);)*)*
+
+        #[cfg(test)]
+        static ALL: &[(&str, &List)] = &[$($(($section, &$name),)*)*];
+    };
+}
+
+lists! {
+    "data/grammar.txt":
+        ABBREVIATIONS "abbreviations",
+        ADVERBS "adverbs",
+        AFFIXES "affixes",
+        CLAUSE_OPENERS "clause_openers",
+        DEMONYM_ENDINGS "demonym_endings",
+        DETERMINERS "determiners",
+        ELISIONS "elisions",
+        ENGLISH_MARKERS "english_markers",
+        FUNCTION_WORDS "function_words",
+        HABIT_WORDS "habit_words",
+        INTERJECTIONS "interjections",
+        IRREGULAR_OTHER "irregular_other",
+        IRREGULAR_PAST "irregular_past",
+        NAME_PARTICLES "name_particles",
+        PREPOSITIONS "prepositions";
+    "data/notes.txt":
+        CASE_ENDINGS "case_endings",
+        CHARACTER_WORDS "character_words",
+        COLLECTION_WORDS "collection_words",
+        DEATH_OPENINGS "death_openings",
+        DISPOSITIONS "dispositions",
+        DWELLING_CUES "dwelling_cues",
+        ERAS "eras",
+        FIELDS "fields",
+        KIND_FILES "kind_files",
+        KIND_WORDS "kind_words",
+        NOT_CANON_FILES "not_canon_files",
+        NOT_CANON_FOLDERS "not_canon_folders",
+        NOT_CANON_MARKS "not_canon_marks",
+        NOWHERE "nowhere",
+        PARTY_WORDS "party_words",
+        PLACEHOLDERS "placeholders",
+        PLANNED_MARKS "planned_marks",
+        RUIN_WORDS "ruin_words",
+        SECRET_FLAGS "secret_flags",
+        SECRET_FOLDERS "secret_folders",
+        SECRET_MARKS "secret_marks",
+        SECRET_SENTENCES "secret_sentences",
+        STATUSES "statuses",
+        SUMMARY_HEADINGS "summary_headings",
+        TIMES_OF_DAY "times_of_day",
+        WIDE_FOLDERS "wide_folders";
+    "data/people.txt":
+        BODY_FEATURES "body_features",
+        BODY_MARKS "body_marks",
+        BODY_NOUNS "body_nouns",
+        COLOURS "colours",
+        CONDITIONS "conditions",
+        GEAR "gear",
+        GENDERED "gendered",
+        GIVEN_NAMES "given_names",
+        INJURIES "injuries",
+        KIN "kin",
+        KIN_MODIFIERS "kin_modifiers",
+        LIMB_MARKS "limb_marks",
+        LIMBS "limbs",
+        OTHER_PERSON_CUES "other_person_cues",
+        PASSING_LOOKS "passing_looks",
+        PERSON_NOUNS "person_nouns",
+        SPECIES "species",
+        TITLES "titles",
+        TRADES "trades";
+    "data/story.txt":
+        ARRIVALS "arrivals",
+        CLAUSE_FRAMES "clause_frames",
+        CORPSE_VERBS "corpse_verbs",
+        DEATH_CUES "death_cues",
+        DECISION_VERBS "decision_verbs",
+        DENIALS "denials",
+        DISTANCE_CUES "distance_cues",
+        ENTRANCE_CUES "entrance_cues",
+        HUMAN_VERBS "human_verbs",
+        MEDIA "media",
+        MOVE_WORDS "move_words",
+        NAMING_WORDS "naming_words",
+        NARRATOR_LABELS "narrator_labels",
+        NATURE_VERBS "nature_verbs",
+        OFFSCREEN_CUES "offscreen_cues",
+        OPENING_MESSAGES "opening_messages",
+        PERCEPTION_VERBS "perception_verbs",
+        PERSON_TAKERS "person_takers",
+        PRESENCE_CUES "presence_cues",
+        REUNION_WORDS "reunion_words",
+        REVEAL_CUES "reveal_cues",
+        SCAFFOLDING "scaffolding",
+        SCENE_CUES "scene_cues",
+        SENTENCE_FRAMES "sentence_frames",
+        SETTING_VERBS "setting_verbs",
+        SPEECH_VERBS "speech_verbs",
+        STATE_VERBS "state_verbs",
+        SUMMONS "summons",
+        WRITING_CUES "writing_cues";
+    "data/world.txt":
+        CAPITALISED_WORDS "capitalised_words",
+        ERA_THINGS "era_things",
+        FIXTURES "fixtures",
+        GAME_TERM_CUES "game_term_cues",
+        GAME_TERMS "game_terms",
+        GENRE_WORDS "genre_words",
+        IDEAS "ideas",
+        LIGHT_WORDS "light_words",
+        PLACE_KINDS "place_kinds",
+        PLACE_LABELS "place_labels",
+        REAL_PLACES "real_places",
+        TRADE_SIGNS "trade_signs";
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_list_has_its_section() {
+        for (section, list) in super::ALL {
+            assert!(list.rows().next().is_some(), "[{section}] is missing or empty");
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Text that Obsidian hides from a reader. The markdown parser would show it as prose.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use crate::text::Span;
+use crate::text::vocabulary::SECRET_MARKS;
+
+static OPENING: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r#"(?i-u)%%|<!--|<%|\|\|[a-z]|<(details|div|span|section|p|aside)\b([^>]{0,200})>(?:\s*<summary[^>]*>(.{0,120}?)</summary>)?"#).ok()
+});
+
+/// `text` with each hidden stretch blanked, so offsets and lines stay; and the spans of those
+/// that hold secrets. One that is never closed runs to the end.
+pub(super) fn set_aside(text: &str) -> (String, Vec<Span>) {
+    let (mut shown, mut secrets) = (String::with_capacity(text.len()), Vec::new());
+    let mut from = 0;
+    while let Some(found) = OPENING.as_ref().and_then(|opening| opening.captures_at(text.as_bytes(), from)) {
+        let whole = found.get_match().range();
+        let part = |group| found.get(group).and_then(|part| text.get(part.range())).unwrap_or_default();
+        let (start, closer, is_secret) = match part(0).get(..2).unwrap_or_default() {
+            "%%" => (whole.end, "%%".to_owned(), true),
+            "<!" => (whole.end, "-->".to_owned(), false),
+            "<%" => (whole.end, "%>".to_owned(), false),
+            "||" => (whole.start + 2, "||".to_owned(), true),
+            _ => (whole.end, format!("</{}>", part(1)), true),
+        };
+        from = start;
+        let marks = crate::text::fold_phrase(&format!("{} {}", part(2), part(3)));
+        let is_plain_tag = !part(1).is_empty() && SECRET_MARKS.within(&marks).is_empty();
+        let rest = &text[start..];
+        let near = &rest[..rest.floor_char_boundary(2000)];
+        let is_stray = matches!(closer.as_str(), "||" | "%>")
+            && near.find(&closer).is_none_or(|at| closer == "||" && near[..at].contains(['\n', '|']));
+        if is_plain_tag || is_stray {
+            continue;
+        }
+        let end = start + closing(rest, &closer, part(1));
+        from = (end + closer.len()).min(text.len());
+        shown.push_str(&text[shown.len()..whole.start]);
+        // Not spaces: four of those would turn the rest of the line into a code block.
+        shown.extend(text[whole.start..from].bytes().map(|byte| if byte == b'\n' { '\n' } else { BLANK }));
+        if is_secret {
+            secrets.push(start..end);
+        }
+    }
+    shown.push_str(&text[shown.len()..]);
+    (shown, secrets)
+}
+
+/// Stands in for each hidden byte. It is a control character, so cleaning drops it.
+const BLANK: char = '\u{1}';
+
+/// Where the stretch ends, passing over any elements of the same kind nested in it.
+fn closing(rest: &str, closer: &str, tag: &str) -> usize {
+    let opener = format!("<{tag}");
+    let (mut depth, mut from) = (1, 0);
+    for (at, _) in rest.match_indices(closer) {
+        if !tag.is_empty() {
+            depth += rest[from..at].matches(&opener).count();
+        }
+        depth -= 1;
+        if depth == 0 {
+            return at;
+        }
+        from = at;
+    }
+    rest.len()
+}
+
+/// `text` with its comments turned to spaces, so that offsets into it still hold.
+pub fn without_comments(text: &str) -> String {
+    set_aside(text).0.replace(BLANK, " ")
+}

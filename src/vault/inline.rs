@@ -1,0 +1,125 @@
+//! Turns one line of a note into clean prose and labelled values.
+
+use crate::text::vocabulary::PLACEHOLDERS;
+use crate::text::{fold_phrase, printable};
+
+/// Where the markdown parser saw emphasis start and end; cleaning drops both.
+pub(super) const EMPHASIS_START: char = '\u{2}';
+pub(super) const EMPHASIS_END: char = '\u{3}';
+
+pub(super) struct Part {
+    pub label: Option<String>,
+    pub text: String,
+}
+
+/// The words that a reader sees in a frontmatter value.
+pub fn plain_text(value: &str) -> String {
+    let mut text = String::new();
+    let mut rest = value;
+    while let Some((before, after)) = rest.split_once("[[")
+        && let Some((link, after)) = after.split_once("]]")
+    {
+        match before.strip_suffix('!') {
+            Some(before) => text.push_str(before),
+            None => text.extend([before, link.split_once('|').map_or(link_name(link), |(_, shown)| shown)]),
+        }
+        rest = after;
+    }
+    clean(&(text + rest).replace("**", ""))
+}
+
+/// The name in a link's target, without its folders, heading or extension.
+pub(super) fn link_name(target: &str) -> &str {
+    let (path, heading) = target.split_once('#').unwrap_or((target, ""));
+    let name = path.rsplit('/').next().unwrap_or(path);
+    if name.is_empty() { heading } else { name.strip_suffix(".md").unwrap_or(name) }
+}
+
+pub(super) fn is_tag(word: &str) -> bool {
+    word.strip_prefix('#').is_some_and(|tag| tag.starts_with(char::is_alphabetic))
+}
+
+/// Drops markup left-overs, and gives "" for a placeholder.
+pub(super) fn clean(raw: &str) -> String {
+    let mut text = printable(raw).replace("==", "").replace("**", "").replace("[[", "").replace("]]", "");
+    for (open, close) in [("{{", "}}"), ("INPUT[", "]"), ("VIEW[", "]")] {
+        let mut pieces = text.split(open);
+        let first = pieces.next().unwrap_or_default().to_owned();
+        text = pieces.fold(first, |kept, piece| kept + piece.split_once(close).map_or("", |(_, after)| after));
+    }
+    let is_noise = |word: &&str| is_tag(word) || word.starts_with('^') || word.contains("://") || word.len() > 200;
+    let text = text.split_whitespace().filter(|word| !is_noise(word)).collect::<Vec<_>>().join(" ");
+    let text = text.trim_start_matches([' ', '|', ':', '-', '–', '—', ',']).trim_end_matches([' ', '|', '-', ',']);
+    let is_prompt = text.starts_with('[') && text.find(']') == Some(text.len() - 1);
+    let is_todo = text.starts_with("TODO") || text.starts_with("TBD");
+    let is_empty = !text.contains(char::is_alphanumeric) || (text.len() < 40 && PLACEHOLDERS.has(&fold_phrase(text)));
+    if is_prompt || is_todo || is_empty { String::new() } else { text.to_owned() }
+}
+
+/// Splits `**Race:** Elf **Age**: 90`, `Race: Elf` and `race:: Elf` into labels and values.
+pub(super) fn parts(raw: &str) -> Vec<Part> {
+    if printable(raw).trim_start().starts_with("TODO") {
+        return Vec::new();
+    }
+    let mut found: Vec<(Option<&str>, String)> = vec![(None, String::new())];
+    for (index, piece) in raw.split(EMPHASIS_START).enumerate() {
+        let labelled = piece.split_once(EMPHASIS_END).filter(|_| index > 0).filter(|(label, rest)| {
+            let leads_line =
+                index == 1 && raw.starts_with(EMPHASIS_START) && rest.trim_start().starts_with(['-', '–', '—']);
+            (leads_line || label.trim_end().ends_with(':') || rest.trim_start().starts_with(':')) && is_label(label, 6)
+        });
+        match (labelled, found.last_mut()) {
+            (Some((label, rest)), _) => found.push((Some(label), rest.to_owned())),
+            (None, Some((_, text))) => text.push_str(piece),
+            (None, None) => {}
+        }
+    }
+    let mut parts = Vec::new();
+    for (label, text) in found {
+        let (text, fields) = bracketed_fields(&text);
+        let plain = text
+            .split_once("::")
+            .or(text.split_once(": "))
+            .or(text.trim_end().strip_suffix(':').map(|label| (label, "")));
+        let (label, text) = match plain {
+            Some((name, value)) if label.is_none() && is_label(name, 3) => (Some(name), value),
+            _ => (label, text.as_str()),
+        };
+        parts.push(Part::new(label, text));
+        parts.extend(fields);
+    }
+    parts.retain(|part| part.label.is_some() || !part.text.is_empty());
+    parts
+}
+
+impl Part {
+    pub(super) fn new(label: Option<&str>, text: &str) -> Self {
+        let label = label.map(|label| clean(label).trim_end_matches([':', ' ']).to_owned());
+        Self { label: label.filter(|label| !label.is_empty()), text: clean(text) }
+    }
+}
+
+fn is_label(text: &str, most_words: usize) -> bool {
+    (1..=most_words).contains(&text.split_whitespace().count())
+        && !text.contains(['.', ',', '"', '“', '['])
+        && text.matches('(').count() == text.matches(')').count()
+}
+
+/// Takes Dataview's `[key:: value]` and `(key:: value)` out of a sentence.
+fn bracketed_fields(text: &str) -> (String, Vec<Part>) {
+    let (mut kept, mut fields, mut rest) = (String::new(), Vec::new(), text);
+    while let Some((before, after)) = rest.split_once("::")
+        && let Some((prose, key)) = before.rsplit_once(['[', '('])
+        && let Some((value, after)) = after.split_once([']', ')'])
+    {
+        kept.push_str(prose);
+        fields.push(Part::new(Some(key), value));
+        rest = after;
+    }
+    (kept + rest, fields)
+}
+
+/// `text` made safe to write in a note, where Templater and Dataview would run parts of it.
+pub fn inert(text: &str) -> String {
+    text.replace("<%", "<\\%").replace('`', "\\`").replace("~~~", "\\~~~")
+}

@@ -1,0 +1,310 @@
+//! A note's body as a flat list of clean blocks, each with its line.
+
+use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
+
+use super::hidden;
+use super::inline::{self, EMPHASIS_END, EMPHASIS_START, Part};
+use crate::text::Position;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Heading(u8),
+    Text,
+    /// A list item with a ticked box.
+    Done,
+    /// The first line of a callout: its label is the type and its text the title.
+    Callout,
+    /// A `%% comment %%`, a spoiler or a hidden element.
+    Hidden,
+}
+
+#[derive(Debug, Clone)]
+pub struct Block {
+    pub form: Form,
+    pub label: Option<String>,
+    pub text: String,
+    pub line: usize,
+    /// How many lists hold the block.
+    pub depth: usize,
+    /// How many quotes or callouts hold it.
+    pub quoted: usize,
+    /// Link targets as written.
+    pub links: Vec<String>,
+    pub tags: Vec<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Body {
+    pub blocks: Vec<Block>,
+    /// The YAML of each RPG Manager block, with its first line.
+    pub plugin_data: Vec<(usize, String)>,
+}
+
+impl Body {
+    /// Reads `note` from byte `start`.
+    pub fn read(note: &str, start: usize) -> Self {
+        let lines_before = note[..start].matches('\n').count();
+        let text = &note[start..];
+        let (shown, secrets) = hidden::set_aside(text);
+        let mut body = Reader::read(&shown, lines_before);
+        let mut position = Position::START;
+        for span in secrets {
+            position = position.advance(text, span.start);
+            let inside: Vec<&str> = text[span].lines().map(str::trim_start).collect();
+            let blocks = Reader::read(&inside.join("\n"), lines_before + position.line - 1).blocks;
+            body.blocks.extend(blocks.into_iter().map(|block| Block { form: Form::Hidden, ..block }));
+        }
+        body.blocks.sort_by_key(|block| block.line);
+        body
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    body: Body,
+    raw: String,
+    links: Vec<String>,
+    /// The line on which `raw` began.
+    line: usize,
+    heading: Option<u8>,
+    is_done: bool,
+    after_break: bool,
+    depth: usize,
+    quoted: usize,
+    /// How many elements that are no prose hold the current text.
+    muted: usize,
+    in_plugin_block: bool,
+    in_bare_link: bool,
+    cells: Vec<String>,
+    columns: Vec<String>,
+}
+
+impl Reader {
+    fn read(text: &str, lines_before: usize) -> Body {
+        let options = Options::ENABLE_WIKILINKS
+            | Options::ENABLE_TABLES
+            | Options::ENABLE_TASKLISTS
+            | Options::ENABLE_STRIKETHROUGH;
+        let mut reader = Self::default();
+        let mut position = Position::START;
+        let mut counted = 0;
+        for (event, span) in Parser::new_ext(text, options).into_offset_iter() {
+            if span.start > counted {
+                counted = span.start;
+                position = position.advance(text, counted);
+            }
+            let line = lines_before + position.line;
+            if std::mem::take(&mut reader.after_break) && !reader.continues(&text[span.start..]) {
+                reader.flush();
+            }
+            if reader.raw.is_empty() && reader.cells.is_empty() {
+                reader.line = line;
+            }
+            reader.take(event, line);
+        }
+        reader.flush();
+        reader.body
+    }
+
+    /// Obsidian shows each line break, so a line stands alone unless it was plainly wrapped.
+    fn continues(&self, next: &str) -> bool {
+        let next = next.lines().next().unwrap_or_default();
+        let has_label = next.split_once(':').is_some_and(|(label, _)| label.split(' ').count() <= 4);
+        let unfinished = !self.raw.trim_end().ends_with(['.', '!', '?', ':', '"', '”', ')']);
+        let is_long = self.raw.len() > 55 || next.starts_with(char::is_lowercase);
+        !has_label && !self.raw.starts_with("[!") && unfinished && is_long
+    }
+
+    fn take(&mut self, event: Event, line: usize) {
+        match event {
+            Event::Start(tag) => self.open(tag, line),
+            Event::End(tag) => self.close(tag),
+            Event::Text(text) if self.in_plugin_block => {
+                if let Some((_, data)) = self.body.plugin_data.last_mut() {
+                    data.push_str(&text);
+                }
+            }
+            Event::Text(_) | Event::Code(_) if self.muted > 0 => {}
+            Event::Text(text) if self.in_bare_link => self.raw.push_str(inline::link_name(&text)),
+            Event::Text(text) => self.raw.push_str(&text),
+            // Inline queries and plugin widgets are written as code.
+            Event::Code(code) if !code.contains(['=', '[', ':', '$', '(']) => self.raw.push_str(&code),
+            Event::SoftBreak | Event::HardBreak => {
+                self.raw.push(' ');
+                self.after_break = true;
+            }
+            Event::InlineHtml(tag) if tag.starts_with("<br") => self.raw.push(' '),
+            Event::TaskListMarker(ticked) => self.is_done = ticked,
+            _ => {}
+        }
+    }
+
+    fn open(&mut self, tag: Tag, line: usize) {
+        match tag {
+            Tag::Emphasis | Tag::Strong => self.raw.push(EMPHASIS_START),
+            Tag::Image { .. } | Tag::Strikethrough => self.muted += 1,
+            Tag::Link { link_type, dest_url, .. } => {
+                self.in_bare_link = link_type == LinkType::WikiLink { has_pothole: false };
+                let is_external = dest_url.contains("://") || dest_url.starts_with("mailto:");
+                if !is_external && self.muted == 0 {
+                    self.links.push(dest_url.trim_end_matches('\\').replace("%20", " "));
+                }
+            }
+            Tag::TableCell => {}
+            block => {
+                self.flush();
+                match block {
+                    Tag::Heading { level, .. } => self.heading = Some(level as u8),
+                    Tag::List(_) => self.depth += 1,
+                    Tag::BlockQuote(_) => self.quoted += 1,
+                    Tag::CodeBlock(CodeBlockKind::Fenced(language)) => {
+                        self.muted += 1;
+                        self.in_plugin_block = language.starts_with("RpgManager");
+                        if self.in_plugin_block {
+                            self.body.plugin_data.push((line + 1, String::new()));
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    fn close(&mut self, tag: TagEnd) {
+        match tag {
+            TagEnd::Emphasis | TagEnd::Strong => self.raw.push(EMPHASIS_END),
+            TagEnd::Image | TagEnd::Strikethrough => self.muted = self.muted.saturating_sub(1),
+            TagEnd::Link => self.in_bare_link = false,
+            TagEnd::TableCell => self.cells.push(inline::clean(&std::mem::take(&mut self.raw))),
+            TagEnd::TableHead => {
+                self.columns = std::mem::take(&mut self.cells);
+                // An infobox has no real header: its first pair stands there.
+                if self.columns.len() == 2
+                    && self.columns.first().is_some_and(|name| is_field(name))
+                    && !self.columns.last().is_some_and(|name| is_field(name))
+                {
+                    self.cells = std::mem::take(&mut self.columns);
+                    self.row();
+                }
+            }
+            TagEnd::TableRow => self.row(),
+            block => {
+                self.flush();
+                match block {
+                    TagEnd::List(_) => self.depth = self.depth.saturating_sub(1),
+                    TagEnd::BlockQuote(_) => self.quoted = self.quoted.saturating_sub(1),
+                    TagEnd::CodeBlock => (self.muted, self.in_plugin_block) = (0, false),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    /// A row's first cell labels the rest. Cells under a column for secrets are set apart.
+    fn row(&mut self) {
+        let cells = std::mem::take(&mut self.cells);
+        let mut shown = Vec::new();
+        let mut secret = Vec::new();
+        for (index, cell) in cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
+            let column = self.columns.get(index).map_or("", String::as_str);
+            if !crate::text::vocabulary::SECRET_MARKS.within(&crate::text::fold_phrase(column)).is_empty() {
+                secret.push(Part::new(Some(column), cell));
+            } else if index > 0 && cells.len() > 2 && !column.is_empty() {
+                shown.push(format!("{column}: {cell}"));
+            } else {
+                shown.push(cell.clone());
+            }
+        }
+        if let [label, values @ ..] = shown.as_slice()
+            && !values.is_empty()
+        {
+            self.push(Form::Text, Part::new(Some(label), &values.join("; ")), Vec::new());
+        }
+        for part in secret {
+            self.push(Form::Hidden, part, Vec::new());
+        }
+        self.links.clear();
+    }
+
+    fn flush(&mut self) {
+        let raw = std::mem::take(&mut self.raw);
+        let words = raw.split(|c: char| c.is_whitespace() || c.is_control());
+        let tags: Vec<String> = words.filter(|word| inline::is_tag(word)).map(|tag| tag[1..].to_owned()).collect();
+        let callout = raw.trim_start().strip_prefix("[!").and_then(|rest| rest.split_once(']'));
+        if let Some(level) = self.heading.take() {
+            self.push(Form::Heading(level), Part::new(None, &raw), tags);
+        } else if let Some((kind, title)) = callout.filter(|_| self.quoted > 0) {
+            self.push(Form::Callout, Part::new(Some(kind), title.trim_start_matches(['+', '-'])), tags);
+        } else if !raw.is_empty() {
+            let form = if std::mem::take(&mut self.is_done) { Form::Done } else { Form::Text };
+            let mut parts = inline::parts(&raw);
+            if parts.is_empty() && !tags.is_empty() {
+                parts.push(Part::new(None, ""));
+            }
+            // A line that is bold throughout serves as a small heading.
+            let bold = raw.trim().strip_prefix(EMPHASIS_START).and_then(|rest| rest.strip_suffix(EMPHASIS_END));
+            if let Some(title) = bold.filter(|title| title.len() < 40 && !title.contains([EMPHASIS_END, '.', ':', '"']))
+            {
+                parts = vec![Part::new(Some(title), "")];
+            }
+            parts.into_iter().for_each(|part| self.push(form, part, tags.clone()));
+        }
+        self.links.clear();
+    }
+
+    fn push(&mut self, form: Form, part: Part, tags: Vec<String>) {
+        // A line's links go to the part that shows them, or else to each of its parts.
+        let shown = |link: &&String| part.text.contains(inline::link_name(link));
+        let mut links: Vec<String> = self.links.iter().take(64).filter(shown).cloned().collect();
+        if links.is_empty() && part.label.is_none()
+            || self.links.len() == 1 && self.body.blocks.last().is_none_or(|last| last.line != self.line)
+        {
+            links = self.links.iter().take(64).cloned().collect();
+        }
+        let Part { label, text } = part;
+        self.body.blocks.push(Block {
+            form,
+            label,
+            text,
+            line: self.line,
+            depth: self.depth,
+            quoted: self.quoted,
+            links,
+            tags,
+        });
+    }
+}
+
+fn is_field(name: &str) -> bool {
+    crate::text::vocabulary::FIELDS.has(&crate::text::fold_phrase(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(text: &str) -> Vec<String> {
+        let show = |b: Block| format!("{} {:?} {}|{}", b.line, b.form, b.label.unwrap_or_default(), b.text);
+        Body::read(text, 0).blocks.into_iter().map(show).collect()
+    }
+
+    #[test]
+    fn finds_labels_in_every_style() {
+        let found =
+            read("**Race:** Elf | **Age**: 90\njob:: cook\n\n| | |\n|-|-|\n| **Home** | [[a/Mill\\|the mill]] |");
+        assert_eq!(found, ["1 Text Race|Elf", "1 Text Age|90", "2 Text job|cook", "6 Text Home|the mill"]);
+    }
+
+    #[test]
+    fn drops_what_is_not_prose() {
+        let found = read(
+            "A [[x/Mill#Loft]] ![[m.png|200]] `=this.age`.\n\n```dataview\nLIST\n```\n<div>x</div>\n\nTODO: more\n\n<% tp.date %>",
+        );
+        assert_eq!(found, ["1 Text |A Mill ."]);
+    }
+
+    #[test]
+    fn sets_comments_apart_even_unclosed() {
+        assert_eq!(read("%% a spy %% A cook.\n\n%% rich"), ["1 Text |A cook.", "1 Hidden |a spy", "3 Hidden |rich"]);
+    }
+}

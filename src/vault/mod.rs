@@ -1,0 +1,45 @@
+//! The vault as files: finding, decoding, parsing and watching them.
+
+mod file;
+mod frontmatter;
+mod hidden;
+mod inline;
+mod markdown;
+mod settings;
+mod walk;
+mod watch;
+pub mod yaml;
+
+use std::fmt;
+
+pub use file::{Decoded, read, read_stream, read_within, write_atomically};
+pub use frontmatter::{Entry, Frontmatter};
+pub use hidden::without_comments;
+pub use inline::{inert, plain_text};
+pub use markdown::{Block, Body, Form};
+pub use settings::{FILE as SETTINGS_FILE, Settings};
+pub use walk::{NotePath, Stamp, find_root, relative_path, stamps, walk};
+pub use watch::Watcher;
+
+/// Something wrong in a user's file, and where.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, thiserror::Error)]
+pub struct Problem {
+    pub path: String,
+    pub line: Option<usize>,
+    pub message: String,
+}
+
+impl Problem {
+    pub fn new(path: impl fmt::Display, line: Option<usize>, message: impl Into<String>) -> Self {
+        Self { path: path.to_string(), line, message: message.into() }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(f, "{}:{line}: {}", self.path, self.message),
+            None => write!(f, "{}: {}", self.path, self.message),
+        }
+    }
+}
