@@ -2,7 +2,10 @@
 
 use super::entity::{Fact, Field, Kind, Origin};
 use crate::text::fold_phrase;
-use crate::text::vocabulary::{CHARACTER_WORDS, COLLECTION_WORDS, KIND_FILES, KIND_WORDS, PLACE_KINDS, WIDE_FOLDERS};
+use crate::text::vocabulary::{
+    CHARACTER_WORDS, COLLECTION_WORDS, FUNCTION_WORDS, KIND_FILES, KIND_WORDS, PLACE_KINDS, SPECIES, TRADES,
+    WIDE_FOLDERS,
+};
 use crate::vault::{NotePath, yaml};
 
 /// A folder or file name without its numbering: `03. Non Player Characters`, `z_Templates`.
@@ -34,7 +37,7 @@ fn folder_kind(folder: &str) -> Option<Kind> {
         .or_else(|| is_plural_place().then_some(Kind::Location))
 }
 
-fn kind_of_folders(path: &NotePath) -> Option<Kind> {
+pub(super) fn kind_of_folders(path: &NotePath) -> Option<Kind> {
     let mut telling = path
         .folders()
         .filter_map(|folder| Some((folder, folder_kind(folder)?)))
@@ -109,7 +112,10 @@ fn kind_of_fields(facts: &[Fact]) -> Option<Kind> {
         Field::Age,
         Field::Personality,
     ];
-    (personal.into_iter().filter(|field| has(*field)).count() >= 2).then_some(Kind::Npc)
+    (personal.into_iter().filter(|field| has(*field)).count() >= 2).then_some(Kind::Npc).or(facts
+        .iter()
+        .any(|fact| fact.field == Field::Parent && fact.origin == Origin::Label)
+        .then_some(Kind::Location))
 }
 
 pub(super) fn classify(path: &NotePath, facts: &[Fact]) -> Option<(Kind, Origin)> {
@@ -156,4 +162,35 @@ fn is_played(facts: &[Fact]) -> bool {
             && yaml::flag(&fact.text()) != Some(false)
             && !matches!(fold_phrase(&fact.text()).as_str(), "gm" | "dm" | "npc")
     })
+}
+
+/// The kind that an opening such as "Ashby is a small mining town" gives.
+pub(super) fn kind_of_opening(name: &str, opening: &str) -> Option<(Kind, Origin)> {
+    let (name, opening) = (fold_phrase(name), fold_phrase(opening.split(['.', ';']).next()?));
+    let rest = opening
+        .trim_start_matches("the ")
+        .strip_prefix(name.trim_start_matches("the "))
+        .map_or(opening.as_str(), |rest| rest.trim_start());
+    let rest = rest.strip_prefix("is ").or(rest.strip_prefix("was ")).unwrap_or(rest);
+    let rest = ["a ", "an ", "the "]
+        .iter()
+        .find_map(|article| rest.strip_prefix(article))
+        .filter(|_| !opening.starts_with("the ") || rest.len() < opening.len())?;
+    let head = rest.split(' ').take(6).take_while(|word| !FUNCTION_WORDS.has(word) && !word.ends_with("'s"));
+    let kind_of = |word: &str| {
+        let is_person = TRADES.has(word) || SPECIES.has(word) || matches!(word, "man" | "woman" | "boy" | "girl");
+        is_person
+            .then_some(Kind::Npc)
+            .or(PLACE_KINDS.has(word).then_some(Kind::Location))
+            .or(kind_word(word).filter(|kind| matches!(kind, Kind::Faction | Kind::Item)))
+    };
+    let words: Vec<&str> = head.collect();
+    // The noun ends the phrase, unless a participle follows it: "a town built on piles".
+    let end = words
+        .iter()
+        .skip(1)
+        .position(|word| word.ends_with("ed") || word.ends_with("ing") && kind_of(word).is_none())
+        .filter(|at| kind_of(words[*at]).is_some())
+        .map_or(words.len(), |at| at + 1);
+    Some((kind_of(words.get(end.checked_sub(1)?)?)?, Origin::Prose))
 }

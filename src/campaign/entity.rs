@@ -129,6 +129,7 @@ pub enum Origin {
     FileName,
     Folder,
     Prose,
+    Neighbours,
 }
 
 #[derive(Debug, Clone, Serialize)]

@@ -35,7 +35,20 @@ pub fn find(prose: &Prose) -> Vec<Look> {
                 tokens: at..at + length,
             }));
         }
-        found.extend(marked_side(prose, at));
+        if let Some(side) = marked_side(prose, at) {
+            // What is gone on one side leaves one.
+            let count = match side.feature.as_str() {
+                "lost arm" => Some("hands"),
+                "lost eye" => Some("eye count"),
+                _ => None,
+            };
+            found.extend(count.map(|feature| Look {
+                feature: feature.to_owned(),
+                values: vec!["one"],
+                tokens: side.tokens.clone(),
+            }));
+            found.push(side);
+        }
     }
     found
 }

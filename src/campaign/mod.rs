@@ -10,6 +10,7 @@ mod library;
 pub mod looks;
 mod marks;
 mod names;
+mod neighbours;
 mod note;
 mod outline;
 mod places;
@@ -97,7 +98,8 @@ impl Index<PassageId> for Campaign {
 
 impl Campaign {
     pub fn new(notes: Vec<Arc<Note>>, settings: Arc<Settings>, audience: Audience) -> Self {
-        let entities: Vec<Arc<Entity>> = notes.iter().flat_map(|note| &note.entities).cloned().collect();
+        let mut entities: Vec<Arc<Entity>> = notes.iter().flat_map(|note| &note.entities).cloned().collect();
+        neighbours::infer_kinds(&mut entities);
         let mut campaign = Self {
             settings,
             notes,
@@ -262,11 +264,8 @@ impl Campaign {
         let canon = || self.notes().filter(|note| note.standing == Standing::Canon);
         let real: HashSet<&String> =
             canon().flat_map(|note| &note.wording.names).filter(|name| REAL_PLACES.has(name)).collect();
-        match self.era() {
-            Some(Era::Modern) => true,
-            Some(_) => !real.is_empty(),
-            None => real.len() >= 3,
-        }
+        // Without an era to go by, a Florence or a Georgia may well be a person.
+        real.len() >= if self.era().is_some() { 1 } else { 3 }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::classify::{classify, collection_kind, label_of};
+use super::classify::{classify, collection_kind, kind_of_opening, label_of};
 use super::entity::{Entity, Fact, Field, Kind, Origin, Secrecy, Status};
 use super::extract::Extract;
 use super::marks::marks;
@@ -84,6 +84,12 @@ impl Note {
 
         let mut extract = with_blocks(false, &[]);
         let mut kind = assigned.map(|kind| (kind, Origin::Settings)).or_else(|| classify(path, &extract.facts));
+        if kind.is_none() {
+            let opening = extract.passages.iter().find(|passage| {
+                passage.secrecy == Secrecy::Open && passage.line > front.entries.last().map_or(0, |entry| entry.line)
+            });
+            kind = opening.and_then(|passage| kind_of_opening(&title.name, &passage.text));
+        }
         let is_entity = kind.is_some_and(|(kind, _)| kind < Kind::Lore);
         let is_secret = settings.is_secret(path) || secrets::hides_note(path, &front.entries, is_entity);
         let holds = collection_kind(path).filter(|held| assigned.is_none_or(|kind| kind == *held));

@@ -3,7 +3,8 @@
 use serde::Serialize;
 use strum::{Display, EnumString};
 
-use super::classify::label_of;
+use super::classify::{kind_of_folders, label_of};
+use super::entity::Kind;
 use crate::text::fold_phrase;
 use crate::text::vocabulary::{NOT_CANON_FILES, NOT_CANON_FOLDERS, NOT_CANON_MARKS};
 use crate::vault::{Entry, Frontmatter, NotePath, yaml};
@@ -45,7 +46,15 @@ impl Standing {
             Some(false) => return Self::NotCanon,
             None => {}
         }
-        let by_folder = path.folders().filter_map(folder_mark);
+        // Game masters also file their own people and sessions under "Reference".
+        let is_own = entries
+            .iter()
+            .any(|entry| entry.key == "type" && entry.values.iter().any(|value| Kind::named(value).is_some()))
+            || matches!(kind_of_folders(path), Some(Kind::Session | Kind::Thread | Kind::Lore));
+        let by_folder = path
+            .folders()
+            .filter_map(folder_mark)
+            .filter_map(|mark| if mark == "reference" { (!is_own).then_some("compendium") } else { Some(mark) });
         let stem = fold_phrase(path.stem());
         let by_name = NOT_CANON_FILES.group(&stem).into_iter().chain(NOT_CANON_MARKS.within(&stem));
         let by_key = entries.iter().filter_map(key_mark);

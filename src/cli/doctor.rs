@@ -49,7 +49,11 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         notes: campaign.notes().count(),
         english: campaign.is_english(),
         understood: BTreeMap::new(),
-        unclassified: campaign.of_kind(Kind::Note).map(|id| &campaign[id].path).collect(),
+        unclassified: campaign
+            .of_kind(Kind::Note)
+            .filter(|id| campaign.passages(*id).next().is_some())
+            .map(|id| &campaign[id].path)
+            .collect(),
         secrets: campaign.secrets().count(),
         guesses: guesses(&campaign, &scene),
         skipped: BTreeMap::new(),
@@ -84,8 +88,8 @@ fn guesses(campaign: &Campaign, scene: &Scene) -> Vec<String> {
     let mut by_folder = Vec::new();
     for id in campaign.ids() {
         let entity = &campaign[id];
-        if entity.kind_origin == Some(Origin::Prose) {
-            by_prose.push(format!("{}: {} is a person, going by the note's fields", entity.path, entity.name));
+        if let Some(origin) = entity.kind_origin.filter(|origin| *origin >= Origin::Prose) {
+            by_prose.push(format!("{}: its kind is {}, going by its {origin}", entity.path, entity.kind));
         }
         if let Some(fact) = entity.fact(Field::Status).filter(|fact| fact.origin == Origin::Prose) {
             by_prose.push(format!(

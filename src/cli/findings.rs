@@ -1,6 +1,6 @@
 //! Findings as a compiler would show them, or as GitHub annotations.
 
-use annotate_snippets::{AnnotationKind, Group, Level as Severity, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Level as Severity, Renderer, Snippet};
 use serde::Serialize;
 
 use super::output::plain;
@@ -32,20 +32,15 @@ impl Located<'_> {
             .line_start(finding.line)
             .path(plain(if *file == "-" { "<stdin>" } else { file }))
             .annotation(marked);
-        let mut groups = vec![severity.primary_title(&finding.message).id(finding.rule).element(snippet)];
-        if let Some(evidence) = &finding.evidence {
-            let path = plain(&evidence.path);
-            let group = |title: &'static str| Group::with_title(Severity::NOTE.secondary_title(title));
-            groups.push(match &evidence.text {
-                Some(text) => group("the notes say").element(Origin::path(path).line(evidence.line)).element(
-                    Snippet::<annotate_snippets::Annotation>::source(clip(text, 300))
-                        .line_start(evidence.line)
-                        .fold(false),
-                ),
-                None => group("the secret is here; --secrets shows it").element(Origin::path(path).line(evidence.line)),
-            });
-        }
-        Renderer::styled().term_width(110).render(&groups) + "\n"
+        let evidence = finding.evidence.as_ref().map(|evidence| {
+            let says = evidence
+                .text
+                .as_deref()
+                .map_or("holds the secret; --secrets shows it".to_owned(), |text| format!("says: {}", clip(text, 300)));
+            Severity::NOTE.message(plain(format_args!("{}:{} {says}", evidence.path, evidence.line)))
+        });
+        let report = severity.primary_title(&finding.message).id(finding.rule).element(snippet).elements(evidence);
+        Renderer::styled().term_width(110).render(&[report]) + "\n"
     }
 
     pub fn annotation(&self) -> String {

@@ -47,6 +47,8 @@ pub(super) enum Why {
     Thread,
     #[strum(to_string = "recent events")]
     Event,
+    #[strum(to_string = "described in the message")]
+    Described,
     #[strum(to_string = "matches the message")]
     Found,
     #[strum(to_string = "linked from the scene or from something named")]

@@ -5,12 +5,14 @@ use std::collections::HashMap;
 use super::Level;
 use super::piece::{Content, Section, Why};
 use super::select::{BACKGROUND, ESSENTIAL, NEEDED, Selection, USEFUL};
-use crate::campaign::{Campaign, EntityId, Field, Kind, PassageId, Query};
+use crate::campaign::{Campaign, Certainty, EntityId, Field, Kind, PassageId, Query};
+use crate::reading::By;
 use crate::scene::Turn;
-use crate::text::Term;
+use crate::text::vocabulary::{PERSON_NOUNS, QUESTION_WORDS, TRADES};
+use crate::text::{Prose, Term, stem};
 
 const MOST_NAMED: usize = 8;
-const MOST_HITS: usize = 8;
+const MOST_HITS: usize = 10;
 const SEARCH_DEPTH: usize = 300;
 
 pub(super) fn add(selection: &mut Selection, level: Level) {
@@ -66,12 +68,13 @@ fn linked_from(campaign: &Campaign, id: EntityId) -> impl Iterator<Item = Entity
 fn scores(turn: &Turn, wanted: &[(EntityId, Why)]) -> Vec<(PassageId, f32)> {
     let campaign = turn.campaign;
     let message = &turn.message;
-    if turn.is_opening() {
+    if turn.is_opening() || (turn.moved_to().is_some() && !is_question(turn)) {
         return Vec::new();
     }
-    // Where the party is going is in the block already; searching for it finds only passing mentions.
+    // Those here are in the block already; searching for them finds only passing mentions.
+    let is_here = |id: &EntityId| turn.scene.place == Some(*id) || turn.scene.present.contains(id);
     let is_route = |at: &usize| {
-        turn.moved_to().is_some_and(|place| message.mention_at(*at).is_some_and(|mention| mention.ids.contains(&place)))
+        !is_question(turn) && message.mention_at(*at).is_some_and(|mention| mention.ids.iter().any(is_here))
     };
     let words: Vec<&str> =
         (0..message.prose.tokens.len()).filter(|at| !is_route(at)).map(|at| message.prose.key(at)).collect();
@@ -98,25 +101,73 @@ fn scores(turn: &Turn, wanted: &[(EntityId, Why)]) -> Vec<(PassageId, f32)> {
     scores
 }
 
+/// A question is about the notes; an action is mostly about the scene.
+fn is_question(turn: &Turn) -> bool {
+    QUESTION_WORDS.occurs(&turn.message.prose.tokens) || turn.message.prose.text.contains('?')
+}
+
 fn add_hits(selection: &mut Selection, scores: &[(PassageId, f32)]) {
     let turn = selection.turn;
-    let prose = &turn.message.prose;
-    // A question is about the notes; an action is mostly about the scene.
-    let is_question = prose.tokens.iter().any(|token| {
-        token.is(&["?", "ask", "who", "what", "which", "how", "where", "when", "why", "remind", "recall", "remember"])
-    });
-    let (rank, most) = match (turn.moved_to(), is_question) {
-        (_, true) => (ESSENTIAL + 4, MOST_HITS + 4),
-        (None, false) => (NEEDED - 2, MOST_HITS),
-        (Some(_), false) => (USEFUL + 10, 3),
-    };
-    let events = turn.campaign.events();
+    let campaign = turn.campaign;
+    let (rank, most) = if is_question(turn) { (ESSENTIAL + 4, MOST_HITS) } else { (NEEDED, MOST_HITS / 2) };
     let best = scores.first().map_or(0.0, |(_, score)| *score);
     for (index, (passage, _)) in scores.iter().take(most).take_while(|(_, score)| *score >= best * 0.3).enumerate() {
-        if events.contains(passage) {
+        if campaign.events().contains(passage) {
             selection.add(Content::Passage(Section::Events, *passage), rank + index, Why::Found);
         } else {
             selection.add_passage(*passage, rank + index, Why::Found);
         }
     }
+    if !is_question(turn) {
+        return;
+    }
+    // The answer is often in other words than the question, but in the note of whom it describes.
+    let mut subjects: Vec<EntityId> = Vec::new();
+    let by_event = scores
+        .iter()
+        .take(2)
+        .filter(|(passage, _)| campaign[passage.entity].kind > Kind::Lore)
+        .flat_map(|(passage, _)| campaign.find_names(&Prose::read(&campaign[*passage].text)))
+        .filter(|found| found.certainty == Certainty::Sure)
+        .flat_map(|found| found.ids);
+    let by_hit = scores.iter().take(4).map(|(passage, _)| passage.entity);
+    for id in described(turn)
+        .into_iter()
+        .chain(by_event)
+        .chain(by_hit)
+        .filter(|id| campaign[*id].kind <= Kind::Item && !turn.scene.pcs.contains(id))
+    {
+        if subjects.len() < 3 && !subjects.contains(&id) {
+            subjects.push(id);
+        }
+    }
+    for (index, id) in subjects.into_iter().enumerate() {
+        for passage in campaign.passages(id).take(8) {
+            selection.add_passage(passage, ESSENTIAL + 6 + index * 3, Why::Described);
+        }
+    }
+}
+
+/// The people whose trade or kind the message names: "the ferryman", "that elf".
+fn described(turn: &Turn) -> Vec<EntityId> {
+    const MOST_CANDIDATES: usize = 20;
+    let campaign = turn.campaign;
+    let message = &turn.message;
+    let nouns: Vec<&str> = message
+        .mentions
+        .iter()
+        .filter(|mention| mention.by == By::Description)
+        .map(|mention| message.prose.key(mention.tokens.end - 1))
+        .filter(|noun| !PERSON_NOUNS.has(noun))
+        .collect();
+    let fits = |id: &EntityId| {
+        let traits = campaign.traits(*id);
+        let is_one = |noun: &&str| {
+            traits.epithets.contains(&stem(noun))
+                || traits.trades.iter().any(|trade| TRADES.groups(noun).contains(&trade.value))
+        };
+        campaign[*id].kind == Kind::Npc && nouns.iter().any(is_one)
+    };
+    let likely = campaign.search(&Query::loose(message.prose.text), MOST_CANDIDATES).entities;
+    likely.into_iter().map(|(id, _)| id).filter(fits).take(2).collect()
 }

@@ -112,8 +112,8 @@ impl Reading<'_> {
             clause.filter_map(|i| CLAUSE_FRAMES.starts(&prose.tokens[i..at])).find_map(|(_, groups)| frame(groups))
         };
         let is_question = prose.tokens[start..end].iter().rev().take(2).any(|token: &Token| token.key == "?");
-        in_sentence
-            .or_else(in_medium)
+        in_medium()
+            .or(in_sentence)
             .or_else(in_clause)
             .or(is_question.then_some(Frame::Unreal))
             .unwrap_or(self.carried.get(token.sentence).copied().unwrap_or(Frame::Scene))

@@ -7,6 +7,7 @@ mod people;
 mod proper;
 mod roles;
 mod speech;
+mod usage;
 
 pub use frames::Frame;
 pub use proper::ProperName;
@@ -103,7 +104,9 @@ pub struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     pub fn of_reply(campaign: &'a Campaign, text: &'a str, cast: &Cast) -> Self {
-        Self::new(campaign, Prose::read(text), cast)
+        let mut prose = Prose::read(text);
+        Self::unwrap_pasted_narration(&mut prose);
+        Self::new(campaign, prose, cast)
     }
 
     /// Players type fast, so a near miss of a name is read as the name.

@@ -3,7 +3,10 @@
 use super::proper::is_person_noun;
 use super::{By, Cast, Mention, Reading};
 use crate::campaign::{Certainty, EntityId, Gender};
-use crate::text::vocabulary::{DETERMINERS, FUNCTION_WORDS, PERSON_NOUNS, SPECIES, TITLES, TRADES};
+use crate::text::vocabulary::{
+    DETERMINERS, FUNCTION_WORDS, HUMAN_VERBS, PERSON_NOUNS, POSTURE_VERBS, PREPOSITIONS, SPECIES, SPEECH_VERBS, TITLES,
+    TRADES,
+};
 use crate::text::{Clitic, Shape, Span, finite_verb, stem};
 
 impl Reading<'_> {
@@ -16,12 +19,35 @@ impl Reading<'_> {
             let is_firm = |mention: &Mention| mention.by != By::Name(Certainty::Faint);
             let next_name = named.peek().map_or(usize::MAX, |mention| mention.tokens.start);
             let mention = match name {
+                // "The apothecary" may be a shop's alias, but here it is its keeper.
+                Some(name) if name.by == By::Name(Certainty::Plain) && !self.is_person(&name) => self
+                    .description(at, next_name, cast)
+                    .filter(|person| {
+                        !person.ids.is_empty() && !PREPOSITIONS.has(self.prose.key_before(person.tokens.start, 1))
+                    })
+                    .or(Some(name)),
                 Some(name) if is_firm(&name) => Some(self.narrowed(name, cast)),
+                Some(name) if self.is_known_person(&name, cast) => {
+                    Some(Mention { by: By::Name(Certainty::Sure), ..name })
+                }
                 faint => self.pronoun(at, cast).or_else(|| self.description(at, next_name, cast)).or(faint),
             };
             at = mention.as_ref().map_or(at + 1, |mention| mention.tokens.end);
             self.mentions.extend(mention);
         }
+    }
+
+    /// "Dust turns" is Dust, if Dust is here or has been named outright.
+    fn is_known_person(&self, mention: &Mention, cast: &Cast) -> bool {
+        let is_known = |id: EntityId| {
+            cast.present.contains(&id)
+                || self
+                    .mentions_before(mention.tokens.start)
+                    .any(|earlier| earlier.is_named() && earlier.id() == Some(id))
+        };
+        self.prose.tokens[mention.tokens.start].shape == Shape::Title
+            && finite_verb(self.prose.key(mention.tokens.end)).is_some()
+            && mention.id().is_some_and(|id| self.campaign[id].kind.is_person() && is_known(id))
     }
 
     /// A shared surname means the one described beside it, or else the one who is here.
@@ -108,6 +134,21 @@ impl Reading<'_> {
         Some(found(antecedent.map(|mention| mention.ids.clone()).or_else(unnamed).unwrap_or_default(), Some(gender)))
     }
 
+    /// "A hauler leans in": no list has every trade, but their names end alike.
+    fn is_doer(&self, at: usize) -> bool {
+        let prose = &self.prose;
+        let word = prose.key(at);
+        let is_introduced = (1..=2).any(|back| matches!(prose.key_before(at, back), "a" | "an" | "the"));
+        let next = prose.key(at + 1);
+        let behaves = [&HUMAN_VERBS, &POSTURE_VERBS, &SPEECH_VERBS].iter().any(|verbs| verbs.has_form(next))
+            || next == "who"
+            || prose.key_before(at, 1) == "a" && finite_verb(next).is_some();
+        word.len() > 4
+            && ["er", "or", "man", "ist", "ant"].iter().any(|ending| word.ends_with(ending))
+            && is_introduced
+            && behaves
+    }
+
     fn description(&self, at: usize, next_name: usize, cast: &Cast) -> Option<Mention> {
         let prose = &self.prose;
         let tokens = &prose.tokens[at..prose.sentence_at(at).end.min(next_name).max(at + 1)];
@@ -115,7 +156,8 @@ impl Reading<'_> {
             .into_iter()
             .filter_map(|list| list.starts_exactly(tokens))
             .map(|(length, _)| length)
-            .max()?;
+            .max()
+            .or_else(|| self.is_doer(at).then_some(1))?;
         let end = at + listed;
         // In "the elf woman" and "Sergeant Orr" the last word stands for the person.
         let is_modifier = prose.tokens[end - 1].clitic == Clitic::None

@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
+use super::usage::is_counted;
 use super::{By, Mention, Reading};
 use crate::campaign::Certainty;
 use crate::text::vocabulary::{
-    AFFIXES, CAPITALISED_WORDS, DETERMINERS, FUNCTION_WORDS, GAME_TERM_CUES, GAME_TERMS, GIVEN_NAMES, HUMAN_VERBS,
-    INTERJECTIONS, NAME_PARTICLES, NAMING_WORDS, PERSON_NOUNS, SPECIES, SPEECH_VERBS, TITLES, TRADES, WRITING_CUES,
+    AFFIXES, CAPITALISED_WORDS, FUNCTION_WORDS, GAME_TERMS, GIVEN_NAMES, HUMAN_VERBS, INTERJECTIONS, NAME_PARTICLES,
+    PERSON_NOUNS, POSTURE_VERBS, SPECIES, SPEECH_VERBS, TITLES, TRADES,
 };
-use crate::text::{Clitic, Emphasis, Layout, Shape, Span, Token, finite_verb, is_ordinary};
+use crate::text::{Clitic, Emphasis, Shape, Span, Token, finite_verb, is_ordinary};
 
 /// A run of words that is written and used as a name.
 #[derive(Debug, Clone)]
@@ -36,14 +37,14 @@ fn is_coined(word: &str) -> bool {
     is_noise || is_derived || word.contains(|c: char| c.is_ascii_digit()) || word.ends_with("n't")
 }
 
-fn is_compound(word: &str) -> bool {
+pub(super) fn is_compound(word: &str) -> bool {
     word.is_ascii()
         && word.len() < 20
         && (3..word.len().saturating_sub(2))
             .any(|at| is_ordinary(&word[..at]) && is_ordinary(&word[at..]) && word.len() >= 7)
 }
 
-fn is_common(token: &Token) -> bool {
+pub(super) fn is_common(token: &Token) -> bool {
     is_ordinary(&token.key)
         || CAPITALISED_WORDS.has(&token.key)
         || TITLES.has(&token.key)
@@ -92,16 +93,24 @@ impl Reading<'_> {
         self.proper_names = found;
     }
 
+    /// Shouted words say nothing by their capitals, unless they are no words at all.
     fn is_capital(&self, at: usize) -> bool {
-        let in_label = || {
-            self.script_labels
-                .binary_search_by(
-                    |label| if label.contains(&at) { std::cmp::Ordering::Equal } else { label.start.cmp(&at) },
-                )
-                .is_ok()
-        };
-        self.prose.tokens.get(at).is_some_and(|token| {
-            token.key != "i" && (token.shape == Shape::Title || (token.shape == Shape::Upper && in_label()))
+        self.prose.tokens.get(at).is_some_and(|token| match token.shape {
+            Shape::Title => {
+                token.key != "i"
+                    && !(token.key.ends_with('s')
+                        && self.prose.text[token.span.clone()].chars().filter(|c| c.is_lowercase()).count() == 1
+                        && token.key.len() > 2)
+            }
+            Shape::Upper => {
+                self.is_script_label(at)
+                    || (token.key.len() > 5
+                        && !token.opens
+                        && !is_common(token)
+                        && !is_coined(&token.key)
+                        && !(is_compound(&token.key) && self.prose.key_before(at, 1) != "of"))
+            }
+            _ => false,
         })
     }
 
@@ -136,71 +145,55 @@ impl Reading<'_> {
         start..end
     }
 
-    fn name_in(&self, run: Span, lower: &HashSet<&str>) -> Option<ProperName> {
+    /// Where the name in a run starts: past titles, game terms and a word that only opens the sentence.
+    fn name_start(&self, run: &Span, lower: &HashSet<&str>) -> usize {
         let prose = &self.prose;
-        let first = prose.tokens.get(run.start).filter(|_| !run.is_empty())?;
         let mut start = run.start;
         while start < run.end {
             let token = &prose.tokens[start];
-            let is_filler = !token.is_word()
-                || token.shape == Shape::Lower
+            let is_small = !token.is_word() || token.shape == Shape::Lower || token.key.len() == 1;
+            let is_filler = is_small
                 || TITLES.has(&token.key)
                 || (FUNCTION_WORDS.has(&token.key) && (token.opens || token.key == "the"));
-            if let Some((length, _)) = GAME_TERMS
-                .starts(&prose.tokens[start..run.end])
-                .filter(|(length, _)| *length > 1 || prose.tokens[start..run.end].iter().all(is_common))
-                .filter(|(length, _)| {
-                    *length > 1
-                        || start + 1 == run.end
-                        || GAME_TERMS.starts(&prose.tokens[start + 1..run.end]).is_some()
-                })
-            {
+            let term = GAME_TERMS.starts(&prose.tokens[start..prose.sentence_at(start).end]).map(|(length, _)| length);
+            if let Some(length) = term.filter(|length| *length > 1 || run.len() == 1) {
                 start += length;
-            } else if is_filler && !self.is_titled_thing(start, &run)
-                || (token.opens && start == run.start && !self.opens_name(&run, lower))
+            } else if is_filler && !self.is_titled_thing(start, run)
+                || (token.opens && start == run.start && !self.opens_name(run, lower))
             {
                 start += 1;
             } else {
                 break;
             }
         }
-        let tokens = start..run.end;
-        let words = prose.tokens.get(tokens.clone()).filter(|words| !words.is_empty())?;
-        let has_title = prose.tokens[run.start..start]
-            .iter()
-            .any(|token| TITLES.has(&token.key) && (!token.opens || prose.key(start - 1) != "of"));
-        let before = prose.key_before(run.start, 1);
+        start
+    }
+
+    fn name_in(&self, run: Span, lower: &HashSet<&str>) -> Option<ProperName> {
+        let prose = &self.prose;
+        let first = prose.tokens.get(run.start).filter(|_| !run.is_empty())?;
+        let start = self.name_start(&run, lower);
+        let words = prose.tokens.get(start..run.end).filter(|words| !words.is_empty() && !self.is_game_term(&run))?;
+        let has_title = prose.tokens[run.start..start].iter().any(|token| TITLES.has(&token.key));
         let closes = prose.after(run.end).first().is_none_or(|next| !next.is_word());
-        let is_address = first.quote.is_some() && closes && (before == "," || first.opens) && !has_title;
-        let is_named = NAMING_WORDS.has(before);
-        let name = ProperName { tokens, has_title, is_address };
-        if self.is_game_term(&run) {
-            return None;
-        }
-        if !words.iter().filter(|word| word.is_word() && word.shape != Shape::Lower).all(is_common) {
-            return Some(name);
-        }
-        let is_plain = |word: &Token| {
-            CAPITALISED_WORDS.has(&word.key)
-                || is_person_noun(&word.key)
-                || SPECIES.has_form(&word.key)
-                || FUNCTION_WORDS.has(&word.key)
-                || INTERJECTIONS.has(&word.key)
-                || word.key.chars().count() == 1
-                || !word.is_word()
-        };
-        let is_numbered = prose.after(run.end).first().is_some_and(|next| next.shape == Shape::Number);
-        let is_kind = words.len() == 1 && matches!(before, "a" | "an" | "your" | "my" | "his" | "her");
-        let is_exempt = is_address || is_numbered || is_kind || self.is_title_case(&run) || self.is_writing(&run);
-        (is_named && !words[0].opens
-            || !(words.iter().all(is_plain)
-                && !(has_title
-                    && words.len() == 1
-                    && !CAPITALISED_WORDS.has(&words[0].key)
-                    && words[0].key.len() > 2
-                    && !is_person_noun(&words[0].key)))
-                && !is_exempt)
-            .then_some(name)
+        let is_address =
+            first.quote.is_some() && closes && (prose.key_before(run.start, 1) == "," || first.opens) && !has_title;
+        let name = ProperName { tokens: start..run.end, has_title, is_address };
+        let is_strange = |word: &Token| word.is_word() && word.shape != Shape::Lower && !is_common(word);
+        // A label such as "Cooldown:" is a coinage, not a name.
+        let is_label = self.is_title_case(&run)
+            && words.iter().all(|word| {
+                !is_strange(word) || prose.key(run.end) == ":" && is_compound(&word.key) || is_coined(&word.key)
+            });
+        let is_gear = words.len() == 1 && is_compound(&words[0].key) && is_counted(prose.key_before(start, 1));
+        let is_name = if words.iter().any(is_strange) { !is_gear } else { self.is_used_as_name(&name, &run) };
+        (is_name && (!is_label || self.is_script_label(start))).then_some(name)
+    }
+
+    pub fn is_script_label(&self, at: usize) -> bool {
+        self.script_labels
+            .get(self.script_labels.partition_point(|label| label.end <= at))
+            .is_some_and(|label| label.contains(&at))
     }
 
     /// In "the Widow's Walk" and "the King of Swords" the title is part of the name.
@@ -219,13 +212,24 @@ impl Reading<'_> {
             && token.is_narration()
             && prose.key(run.start.saturating_sub(1)) == "\""
             && prose.key(run.start.saturating_sub(2)) != ".";
-        let behaves = HUMAN_VERBS.has_form(verb) || tags_speech;
-        let is_label = self.script_labels.iter().any(|label| label.start == run.start);
+        // "Flint leans on his elbows": only a person has elbows of his own.
+        let owns = !verb.is_empty()
+            && prose
+                .after(run.start + 2)
+                .iter()
+                .take_while(|word| word.shape == Shape::Lower)
+                .take(6)
+                .any(|word| word.is(&["his", "her"]))
+            && (POSTURE_VERBS.has_form(verb) || POSTURE_VERBS.has_form(prose.key(run.start + 2)));
+        let behaves = HUMAN_VERBS.has_form(verb) || tags_speech || owns;
+        let is_label = self.is_script_label(run.start);
         if self.mention_at(run.start).is_some_and(|mention| mention.by == By::Name(Certainty::Sure)) {
             return true;
         }
         if !is_common(token) {
-            let dropped_letter = prose.key(run.start + 1) == "'" && token.key.ends_with("in")
+            let dropped_letter = prose.key(run.start + 1) == "'"
+                && token.clitic == Clitic::None
+                && token.quote.is_none_or(|quote| prose.quotes[quote].end != run.start + 2)
                 || prose.key(run.start.saturating_sub(1)) == "'"
                     && token.quote.is_none_or(|quote| prose.quotes[quote].start + 1 != run.start);
             let is_sound =
@@ -234,11 +238,18 @@ impl Reading<'_> {
                 || is_compound(&token.key)
                 || lower.contains(token.key.as_str())
                 || next.is_some_and(|next| next.joined && next.shape == Shape::Lower);
+            let is_contraction = token.key.split_once('\'').is_some_and(|(first, rest)| {
+                (FUNCTION_WORDS.has(first) || first == "y" || rest == "t")
+                    && !prose.text[token.span.start + 1..token.span.end].contains(char::is_uppercase)
+            });
+            if is_contraction || dropped_letter {
+                return false;
+            }
             return behaves
                 || is_label
                 || run.len() > 1
                 || (token.clitic == Clitic::S && !lower.contains(token.key.as_str()))
-                || !(is_word || dropped_letter || is_sound);
+                || !(is_word || is_sound);
         }
         let could_name = !is_person_noun(&token.key)
             && !FUNCTION_WORDS.has(&token.key)
@@ -249,65 +260,5 @@ impl Reading<'_> {
         could_name
             && (is_given_name
                 || (run.len() == 1 && behaves && !token.key.ends_with('s') && !lower.contains(token.key.as_str())))
-    }
-
-    /// "Cast Frost Lance", "a Streetwise check": rules, whatever the game.
-    fn is_game_term(&self, run: &Span) -> bool {
-        let prose = &self.prose;
-        let cue = |key: &str, side: &str| GAME_TERM_CUES.groups_of_form(key).contains(&side);
-        let before = (1..=2)
-            .map(|back| prose.key_before(run.start, back))
-            .find(|key| !DETERMINERS.has(key) && *key != ":")
-            .unwrap_or_default();
-        let after = prose.after(run.end);
-        let is_all_common = prose.tokens[run.clone()].iter().all(|token| !token.is_word() || is_common(token));
-        let is_scored = after.first().is_some_and(|next| next.is(&["+", "("]))
-            && after.iter().take(3).any(|next| next.shape == Shape::Number || next.key == "dc");
-        let is_noun_cue = after.first().is_some_and(|next| GAME_TERM_CUES.groups(&next.key).contains(&"after"))
-            && prose.tokens[run.end - 1].clitic == Clitic::None;
-        let in_brackets = prose.key_before(run.start, 1) == "("
-            && after.first().is_some_and(|next| next.is(&[")", ","]))
-            || prose.key_before(run.start, 1) == "[";
-        is_all_common
-            && (cue(before, "before")
-                || cue(prose.key(run.start), "before")
-                || is_scored
-                || is_noun_cue
-                || in_brackets
-                || GAME_TERM_CUES.groups(prose.key(run.end - 1)).contains(&"after"))
-    }
-
-    /// Headings, labels and menu choices capitalise every word.
-    fn is_title_case(&self, run: &Span) -> bool {
-        let prose = &self.prose;
-        let paragraph = prose.paragraph_at(run.start);
-        let lead = &prose.tokens[paragraph.tokens.start..run.start];
-        let is_small =
-            |token: &Token| !token.is_word() || token.shape != Shape::Lower || FUNCTION_WORDS.has(&token.key);
-        let leads_line = lead.len() < 12 && lead.iter().all(is_small);
-        let rest = prose.tokens[run.end..paragraph.tokens.end]
-            .iter()
-            .take(20)
-            .find(|token| !is_small(token) || token.is(&[":", "|", "—", ".", "!", "?", ","]));
-        let is_label = rest.is_none_or(|next| next.is(&[":", "|", "—"])) && prose.tokens[run.start].is_narration();
-        let is_choice = paragraph.layout == Layout::Item
-            && prose.tokens[run.start].emphasis == Emphasis::Bold
-            && lead.iter().all(|token| token.emphasis == Emphasis::Bold);
-        let in_table = prose.key(paragraph.tokens.start) == "|" || prose.tokens[run.start].emphasis == Emphasis::Code;
-        paragraph.layout == Layout::Heading
-            || in_table
-            || (leads_line && (is_label || is_choice))
-            || prose.key(run.end) == ":" && prose.tokens[run.start].opens
-    }
-
-    /// Words on a sign or in the title of a song name nobody.
-    fn is_writing(&self, run: &Span) -> bool {
-        let prose = &self.prose;
-        let token = &prose.tokens[run.start];
-        let lead = &prose.tokens[prose.sentence_at(run.start).start..run.start];
-        let is_set_off =
-            token.emphasis == Emphasis::Italic || token.quote.is_some_and(|quote| prose.quotes[quote].len() < 10);
-        let reach = if is_set_off { 10 } else { 2 };
-        WRITING_CUES.occurs(&lead[lead.len().saturating_sub(reach)..])
     }
 }

@@ -1,11 +1,12 @@
 //! Whether each person mentioned speaks, acts or arrives, or is only talked about.
 
+use super::proper::is_person_noun;
 use super::{By, Frame, Mention, Reading, Role};
 use crate::text::vocabulary::{
-    ARRIVALS, BODY_NOUNS, CLAUSE_OPENERS, FUNCTION_WORDS, HABIT_WORDS, HUMAN_VERBS, PERCEPTION_VERBS, PREPOSITIONS,
-    SPEECH_VERBS, STATE_VERBS, TITLES,
+    ARRIVALS, BODY_NOUNS, CLAUSE_OPENERS, FUNCTION_WORDS, HABIT_WORDS, HUMAN_VERBS, PERCEPTION_VERBS, POSTURE_VERBS,
+    PREPOSITIONS, SPEECH_VERBS, STATE_VERBS,
 };
-use crate::text::{Clitic, Layout, Shape, Span, Tense, Token, finite_verb, is_adverb, is_participle};
+use crate::text::{Clitic, Layout, Shape, Span, Tense, Token, finite_verb, is_adverb, is_participle, stem};
 
 impl Reading<'_> {
     /// Present unless most narrated subjects take a past verb. Speech tags weigh double, as they
@@ -25,13 +26,10 @@ impl Reading<'_> {
             let weight = if SPEECH_VERBS.has_form(&token.key) { 2 } else { 1 };
             balance += match token.key.as_str() {
                 "is" | "are" | "says" => 2,
+                "you" | "it" | "there" | "that" if matches!(token.clitic, Clitic::Be | Clitic::S | Clitic::Have) => 1,
                 "was" | "were" | "said" => -1,
                 key if prose.key_before(at, 1) == "you" && !FUNCTION_WORDS.has(key) => {
-                    if finite_verb(key) == Some(Tense::Past) {
-                        -1
-                    } else {
-                        1
-                    }
+                    if finite_verb(key) == Some(Tense::Past) { -1 } else { 1 }
                 }
                 key if follows_subject => {
                     finite_verb(key).map_or(0, |tense| if tense == Tense::Past { -weight } else { weight * 2 })
@@ -40,6 +38,11 @@ impl Reading<'_> {
             };
         }
         if balance < 0 { Tense::Past } else { Tense::Present }
+    }
+
+    /// Whether a word, if it is a verb, could be in the tense of the scene.
+    pub fn is_in_tense(&self, word: &str) -> bool {
+        finite_verb(word).is_none_or(|tense| tense == self.tense || matches!(word, "put" | "set" | "cut" | "shut"))
     }
 
     pub(super) fn assign_roles(&mut self) {
@@ -61,20 +64,38 @@ impl Reading<'_> {
     pub fn phrase_start(&self, mention: &Mention) -> usize {
         let prose = &self.prose;
         let sentence = prose.sentence_at(mention.tokens.start);
+        if mention.by == By::Pronoun {
+            return mention.tokens.start;
+        }
+        let is_own_word = |word: &str| {
+            mention.id().is_some_and(|id| {
+                self.campaign[id].kind.is_person() && self.campaign.traits(id).epithets.contains(&stem(word))
+            })
+        };
         let belongs = |at: &usize| {
             let token = &prose.tokens[*at];
+            let is_noun = is_person_noun(&token.key)
+                || (mention.is_named() && is_own_word(&token.key) && finite_verb(&token.key).is_none());
+            let is_hyphened = prose.tokens[*at + 1].joined && *at + 1 < mention.tokens.start;
             token.clitic == Clitic::None
-                && (TITLES.has(&token.key)
-                    || token.is(&["the", "old", "young", "little", "poor", "big", "."])
-                    || super::proper::is_person_noun(&token.key))
+                && (is_noun || is_hyphened || token.is(&["old", "young", "little", "poor", "big", "."]))
         };
-        (sentence.start..mention.tokens.start)
+        let start = (sentence.start..mention.tokens.start)
             .rev()
             .take_while(belongs)
             .take(4)
             .last()
-            .filter(|_| mention.by != By::Pronoun)
-            .unwrap_or(mention.tokens.start)
+            .unwrap_or(mention.tokens.start);
+        let before = prose.key_before(start, 1);
+        start
+            - usize::from(
+                before == "the" || (start < mention.tokens.start && matches!(before, "his" | "her" | "their" | "your")),
+            )
+    }
+
+    /// The frame of a mention, whose own speech tag does not make it hearsay.
+    pub fn frame_of(&self, mention: &Mention) -> Frame {
+        self.frame_at(mention.claim.start.min(mention.tokens.start))
     }
 
     /// In "the coat Ann wears" Ann starts no clause of the scene.
@@ -130,7 +151,9 @@ impl Reading<'_> {
         } else if prose.key(at) == "and" {
             (at, is_plural) = ((at + 1..end).take(3).find_map(|i| self.mention_at(i))?.tokens.end, true);
         }
-        if let Some(closer) = [(",", ","), ("—", "—"), ("(", ")")]
+        if prose.key(at) == "," && prose.key_before(start, 1) == "," && self.is_verb(at + 1, false) {
+            at += 1;
+        } else if let Some(closer) = [(",", ","), ("—", "—"), ("(", ")")]
             .iter()
             .find(|(opener, _)| prose.key(at) == *opener)
             .map(|(_, closer)| *closer)
@@ -156,24 +179,21 @@ impl Reading<'_> {
         let prose = &self.prose;
         let start = self.phrase_start(mention);
         let end = mention.tokens.end;
-        if self.script_labels.iter().any(|label| label.contains(&mention.tokens.start)) {
-            return Some((Role::Speaks, mention.tokens.clone()));
+        if self.is_script_label(mention.tokens.start) {
+            return (self.frame_at(mention.tokens.start) != Frame::Pictured)
+                .then(|| (Role::Speaks, mention.tokens.clone()));
         }
-        let is_scene = || {
-            matches!(self.frame_at(mention.tokens.start), Frame::Scene | Frame::Remote | Frame::Elsewhere)
+        let is_scene = |at: usize| {
+            matches!(self.frame_at(at), Frame::Scene | Frame::Remote | Frame::Elsewhere)
                 && prose.paragraph_at(start).layout != Layout::Heading
         };
         let is_bare = prose.tokens[end - 1].clitic == Clitic::None;
-        let in_tense = |at: usize| {
-            finite_verb(prose.key(at)).is_none_or(|tense| {
-                tense == self.tense || matches!(prose.key(at), "put" | "set" | "cut" | "let" | "shut" | "hit")
-            })
-        };
+        let in_tense = |at: usize| self.is_in_tense(prose.key(at));
         if let Some(tag) = self.inverted_tag(start).filter(|_| is_bare && mention.by != By::Pronoun) {
-            return (in_tense(tag) && is_scene()).then_some((Role::Speaks, tag..end));
+            return (in_tense(tag) && is_scene(tag)).then_some((Role::Speaks, tag..end));
         }
         let Some(verb) = verb else {
-            return (is_bare && self.is_seen(start, end) && is_scene()).then_some((Role::Acts, start..end));
+            return (is_bare && self.is_seen(start, end) && is_scene(start)).then_some((Role::Acts, start..end));
         };
         let claim = start..verb + 1;
         let rest = prose.after(verb + 1);
@@ -182,11 +202,12 @@ impl Reading<'_> {
             .chain(rest.iter().take_while(|token| token.is_word() && token.key != "and"))
             .any(|token| HABIT_WORDS.has(&token.key))
             || prose.key(verb) == "used";
-        if !is_scene() || is_habit {
+        if !is_scene(start) || is_habit {
             return None;
         }
         let narrated = &prose.tokens[verb..verb + 1 + rest.iter().take_while(|token| token.is_narration()).count()];
-        if ARRIVALS.occurs(narrated) {
+        let is_denied = narrated.iter().take(2).any(|token| token.is(&["not", "doesn't", "didn't"]));
+        if !is_denied && ARRIVALS.occurs(narrated) {
             return Some((Role::Arrives, claim));
         }
         let next = rest.iter().find(|token| !is_adverb(&token.key) || PREPOSITIONS.has(&token.key));
@@ -194,6 +215,7 @@ impl Reading<'_> {
             "is" | "was" | "are" | "were" => {
                 next.is_some_and(|next| {
                     is_participle(&next.key) && !STATE_VERBS.has_form(&next.key) && next.key != "going"
+                        || POSTURE_VERBS.has(&next.key)
                         || PREPOSITIONS.groups(&next.key).contains(&"near")
                 }) || rest.first().is_some_and(|next| next.is(&["here", "there"]))
             }

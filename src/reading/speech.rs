@@ -3,12 +3,11 @@
 use super::proper::is_person_noun;
 use super::{By, Cast, Mention, Reading, Role};
 use crate::campaign::{Certainty, EntityId};
-use crate::text::vocabulary::{CAPITALISED_WORDS, GAME_TERMS, NARRATOR_LABELS, TITLES, WRITING_CUES};
-use crate::text::{Emphasis, Layout, Shape, Span, is_ordinary};
+use crate::text::vocabulary::{CAPITALISED_WORDS, GAME_TERMS, NARRATOR_LABELS, SPEECH_VERBS, TITLES, WRITING_CUES};
+use crate::text::{Emphasis, Layout, Prose, Shape, Span, is_ordinary};
 
 impl Reading<'_> {
     pub(super) fn find_unquoted_speech(&mut self) {
-        self.unwrap_pasted_narration();
         let words = || self.prose.tokens.iter().filter(|token| token.is_word());
         let is_italic = |at: usize| self.prose.tokens[at].emphasis == Emphasis::Italic;
         // In role-play style, *actions* are the narration and the rest is speech.
@@ -30,8 +29,7 @@ impl Reading<'_> {
     }
 
     /// A reply copied with quotation marks round it is still narration.
-    fn unwrap_pasted_narration(&mut self) {
-        let prose = &mut self.prose;
+    pub(super) fn unwrap_pasted_narration(prose: &mut Prose) {
         let Some(first) =
             prose.quotes.first().cloned().filter(|_| prose.tokens.iter().all(|token| !token.is_narration()))
         else {
@@ -59,7 +57,10 @@ impl Reading<'_> {
             .mention_at(label.end - 1)
             .is_some_and(|mention| mention.ids.iter().any(|id| self.campaign[*id].kind.is_person()));
         let is_strange = !is_ordinary(&head.key)
-            && head.key.len() > 3
+            && head.key.len() > 2
+            && !head.key.contains(|c: char| c.is_ascii_digit())
+            && head.key.contains(['a', 'e', 'i', 'o', 'u'])
+            && !super::proper::is_compound(&head.key)
             && !CAPITALISED_WORDS.has(&head.key)
             && !GAME_TERMS.has(&head.key)
             && self.mention_at(label.end - 1).is_none();
@@ -144,11 +145,28 @@ impl Reading<'_> {
             mention.claim.start <= quote.end + 1
                 && (mention.role == Role::Speaks || prose.key(quote.end.saturating_sub(2)) == ",")
         });
+        // A tag that names nobody known still says that it is not the last speaker.
+        let trailing = prose.tokens[quote.end..paragraph.end]
+            .iter()
+            .take(5)
+            .take_while(|token| token.is_word() && token.is_narration());
+        if tag.is_none()
+            && prose.key(quote.end.saturating_sub(2)) == ","
+            && trailing.clone().any(|token| SPEECH_VERBS.has_form(&token.key))
+        {
+            return None;
+        }
         let earlier_tag = before.clone().find(|mention| mention.role == Role::Speaks);
         if let Some(mention) = tag.or(earlier_tag).or(before.clone().next()).or(after.clone().next()) {
             return self.person(mention);
         }
-        // A paragraph of bare speech belongs to the only person who has been doing anything.
+        // Bare speech belongs to whoever has just been shown, or to the only one doing anything.
+        let shown = self.mentions_before(quote.start).find(is_subject).filter(|mention| {
+            prose.sentence_at(mention.tokens.start).end == quote.start && mention.role == Role::Acts && !is_you(mention)
+        });
+        if let Some(mention) = shown {
+            return self.person(mention);
+        }
         let mut active =
             self.mentions_before(quote.start).filter(is_subject).filter(|mention| !is_you(mention)).map(Mention::id);
         let npcs: Vec<EntityId> = cast.present.iter().copied().filter(|id| self.is_npc(*id)).collect();

@@ -41,38 +41,41 @@ impl Pattern {
 
 // Every word of a skeleton is followed by one `_`.
 patterns! {
-    /// What may stand between "to" and a name: "the old", "the edge of".
-    APPROACH = r"(?:(?:the|my|our|that)_(?:[a-z]+_){0,2}?)?(?:(?:edge|outskirts|heart|gates?|doors?|entrance|direction|town|city|village|safety|top|back|front)_of_(?:the_)?)?$";
-    TO_PLACE = r"(?:
-          (?:GO|TAKE|BE_OFF)_(?:(?:WAY|ADV|PLACE|PERSON|SELF|[a-z0-9']+)_){0,7}?(?:TO|INTO)_
-        | (?:GO|BE_OFF)_(?:WAY_|ADV_){0,3}(?:for_|(?:home_)?in_)?
+    /// What may stand between "to" and a name: "the old", "the edge of", "Ann's".
+    APPROACH = r"(?:(?:the|my|our|a)_(?:[a-z]+_){1,2}(?:of|at)_)?(?:(?:the|my|our|that)_(?:[a-z]+_){0,2}?|OWNER_)?$";
+    TO_PLACE = r"^(?:
+          (?:GO|TAKE|BEOFF)_(?:[A-Za-z0-9']+_){0,10}?(?:TO|INTO)_
+        | (?:GO|BEOFF)_(?:WAY_|ADV_){0,3}(?:for_|in_|WAY_)
+        | TAKE_(?:[A-Za-z]+_){1,6}?all_the_way_WAY_
         | VISIT_(?:WAY_|TO_|at_|in_){0,2}
         | GATHER_(?:[a-z]+_|WAY_|PERSON_){0,2}?(?:at|in)_
+        | GO_(?:WAY_)*AND_(?:[a-z]+_|GO_|TAKE_){1,3}at_
         )$";
-    TO_PERSON = r"(?:
-          (?:GO|BE_OFF)_(?:WAY_|ADV_){0,3}(?:TO_|AND_)?(?:SEE|VISIT)_(?:with_|TO_)?
-        | (?:GO|TAKE_(?:SELF_|(?:[a-z]+_){1,3}))_?(?:WAY_|ADV_){0,3}TO_
+    TO_PERSON = r"^(?:
+          (?:GO|BEOFF)_(?:WAY_|ADV_){0,3}(?:TO_|AND_)?(?:SEE|VISIT)_(?:WITH_|TO_|(?:this|it)_TO_)?
+        | (?:GO_|TAKE_(?:[a-z]+_){1,3})(?:WAY_|ADV_){0,3}TO_
         | VISIT_(?:TO_)?
         )$";
-    VERBLESS = r"(?:^|,_|AND_)(?:(?:ok|okay|so|right|alright|all|well|fine|now|ADV|AND|,)_)*(?:
+    TO_THERE = r"^(?:GO|BEOFF)_(?:WAY_|ADV_){0,3}(?:there_|[.!]_$|$)";
+    VERBLESS = r"(?:^|,_|AND_)(?:(?:ok|okay|right|alright|all|well|fine|ADV|AND|,)_)*(?:
           (?:WAY_(?:[a-z]+_){0,2}?)?(?:WAY_)*(?:we_GO_)?(?:TO|INTO)_
-        | (?:next|first)_(?:stop|WAY)_(?:is_|,_|:_)?
+        | (?:next|first)_WAY_(?:is_|,_|:_)?
         | (?:driver|cabbie|pilot)_,_
         )$";
-    VERBLESS_TAIL = r"^(?:$|[.!,]_|AND_|ADV_|we_GO_|SELF_GO_|it_is_|please_|with_|for_|before_|TO_)";
-    IT_IS = r"^(?:it_is_|,_here_(?:we|SELF)_GO_)";
-    PAY_A_VISIT = r"pay_$";
+    VERBLESS_TAIL = r"^(?:$|[.!,]_|AND_|ADV_|we_GO_|SELF_GO_|it_is_|please_|WITH_|for_|before_|TO_)";
+    /// What makes an order of a bare name: "The docks it is", "Docks, now".
+    ORDER_TAIL = r"^(?:it_is_|,_here_(?:we|SELF)_GO_|[,.]_(?:ADV|please)_(?:[.!]_)?$)";
     /// The words between a subject and its verb that still mean "now".
-    AUXILIARIES = r"(?:(?:am|are|is|will|shall|all|both|ADV|GO_TO|gonna|GO|GO_AND|want_TO|wanna|would_like_TO|(?:start|begin|decide|try|set_WAY|proceed|choose|continue|keep)s?(?:_TO)?|do)_)*$";
-    FIRST_PERSON = r"(?:SELF|we|let_us|time_(?:for_us_)?TO|PC|(?:SELF|me)_AND_(?:PERSON|[a-z]+)|the_(?:party|group|crew)|of_us)_$";
-    CLAUSE_START = r"(?:^|[,;:]_|AND_|^(?:(?:ok|okay|so|right|alright|well|fine)_)+)$";
+    AUXILIARIES = r"(?:(?:am|are|is|will|shall|all|both|ADV|GO_TO|gonna|GO|GO_AND|want_TO|wanna|would_like_TO|(?:start|begin|decide|try|proceed|choose|keep)s?(?:_TO)?|do)_)*$";
+    FIRST_PERSON = r"(?:SELF|we|let_us|time_(?:for_us_)?TO|PC|(?:SELF|me)_AND_(?:PERSON|[a-z]+)|the_(?:party|group|crew)|of_us|SKIP_(?:me|us))_$";
+    CLAUSE_START = r"(?:^|[,;:]_|AND_|^(?:(?:ok|okay|right|alright|well|fine)_)+)$";
     SUBJECT = r"(?:^|_)(?:SELF|we|us|PC|time|he|she|they|you|someone|who)_|(?:^|[,;]_)PERSON_";
     DOUBT = r"IF_|SAY_|MIGHT_";
     FUTURE = r"will_|GO_TO_|gonna_|want_|let_us_";
     /// Words that are no part of a route: "I go pale and point to the tower".
-    OFF_ROUTE = r"(?:AND|TO|SAY|IF|SEE|NOT|MIGHT|about|of_going|look|glance|note|message|word|letter_addressed|map|way_back_when)_";
-    UNSURE_TAIL = r"^(?:[^,;]*?_)?(?:LATER_|or_)|but_(?:first|not_yet|NOT_yet)_|^,?_?IF_(?:[^a]|a[^n])|^WHEN_|^,_LATER_[.!]?_?$";
-    EVERYONE = r"(?:us|we)_(?:(?:are|will|ADV)_)*all_|all_of_us_|everyone_|everybody_|together_|whole_(?:party|group|crew)_";
+    OFF_ROUTE = r"(?:AND|TO|SAY|IF|SEE|NOT|MIGHT|IDEA|UNTIL)_";
+    UNSURE_TAIL = r"^(?:[^,;]*?_)?LATER_|^or_|but_(?:ADV|NOT_yet)_SELF|but_NOT_yet|^,?_?IF_(?:[^a]|a[^n])|^WHEN_|^,_LATER_[.!]?_?$";
+    EVERYONE = r"(?:us|we)_(?:(?:am|are|will|ADV)_)*all_|all_of_us_|everyone_|everybody_|together_|whole_(?:party|group|crew)_";
 }
 
 fn skeleton(campaign: &Campaign, message: &Reading, span: Span) -> String {
@@ -84,7 +87,7 @@ fn skeleton(campaign: &Campaign, message: &Reading, span: Span) -> String {
         let named = message.mention_at(at).filter(|mention| mention.is_named() || mention.by == By::OtherName);
         let classed = MOVE_WORDS.starts(&prose.tokens[at..span.end]).filter(|_| prose.key_before(at, 1) != "the");
         let (length, word) = match (named, classed) {
-            (Some(mention), _) => (mention.tokens.end - at, class_of(campaign, mention)),
+            (Some(mention), None | Some((1, _))) => (mention.tokens.end - at, class_of(campaign, mention)),
             // What has happened already moves nobody now.
             (_, Some((length, [class @ ("GO" | "TAKE" | "VISIT" | "GATHER"), ..])))
                 if finite_verb(&token.key) == Some(Tense::Past)
@@ -95,6 +98,7 @@ fn skeleton(campaign: &Campaign, message: &Reading, span: Span) -> String {
             }
             (_, Some((length, [class, ..]))) => (length, *class),
             _ if token.key == "lets" || token.key == "let" && token.clitic == Clitic::S => (1, "let_us"),
+            _ if token.key == "teh" => (1, "the"),
             _ if token.key == "im" => (1, "SELF_am"),
             _ if is_adverb(&token.key) => (1, "ADV"),
             _ if token.is(&["\"", "'", "(", ")"]) => (1, ""),
@@ -102,6 +106,8 @@ fn skeleton(campaign: &Campaign, message: &Reading, span: Span) -> String {
             _ if !token.key.is_ascii() => (1, "x"),
             _ => (1, token.key.as_str()),
         };
+        let is_owner = word == "PERSON" && prose.tokens[at + length - 1].clitic == Clitic::S && at + length == span.end;
+        let word = if is_owner { "OWNER" } else { word };
         let clitic = match prose.tokens[at + length - 1].clitic {
             Clitic::Be => "am",
             Clitic::Will => "will",
@@ -115,7 +121,7 @@ fn skeleton(campaign: &Campaign, message: &Reading, span: Span) -> String {
     }
     let joined: String = words.iter().flat_map(|word| [*word, "_"]).collect();
     ["am_", "are_"].iter().fold(joined, |text, be| {
-        text.replace(&format!("{be}WAY_TO_"), "BE_OFF_TO_").replace(&format!("{be}WAY_for_"), "BE_OFF_for_")
+        text.replace(&format!("{be}WAY_TO_"), "BEOFF_TO_").replace(&format!("{be}WAY_for_"), "BEOFF_for_")
     })
 }
 
@@ -138,11 +144,20 @@ fn is_own_move(lead: &str, is_speech: bool, carries_us: bool) -> bool {
         let before = &clause[..found.start];
         // "I tell her goodbye, and we go" is a move; "I tell her we go" is only said.
         let is_new_clause = CLAUSE_START.is_in(AUXILIARIES.find(before).map_or(before, |found| &before[..found.start]));
+        // "I walk until I reach the gate" stands or falls with the walking.
+        if let Some(main) = before.strip_suffix("UNTIL_") {
+            return !is_put_off
+                && !DOUBT.is_in(main)
+                && !FUTURE.is_in(main)
+                && (main.contains("GO_") || main.contains("NOT_WAY_"));
+        }
         let is_governed = before.contains("IF_")
             || (!is_new_clause
                 && (DOUBT.is_in(before)
                     || before.contains("NOT_")
                     || before.ends_with("WHEN_")
+                    || before.ends_with("before_")
+                    || before.ends_with("because_")
                     || before.ends_with("am_")));
         let is_supposed =
             before.starts_with("MIGHT_") || before.ends_with("SAY_,_") && !is_speech && !clause.contains("let_us");
@@ -186,11 +201,13 @@ fn leads_to(campaign: &Campaign, message: &Reading, mention: &Mention, is_place:
     let mut routes = starts.filter(|start| {
         let route = &before[*start..];
         let inner = route.split_once('_').map_or("", |(_, rest)| rest).trim_end_matches("TO_");
-        let is_route = |pattern: &Pattern| pattern.find(route).is_some_and(|found| found.start == 0);
+        let is_route = |pattern: &Pattern| pattern.is_in(route);
         let owns_place = prose.tokens[mention.tokens.end - 1].clitic == Clitic::S;
-        ((is_place || owns_place) && is_route(&TO_PLACE) && !OFF_ROUTE.is_in(inner))
+        ((is_place || owns_place)
+            && is_route(&TO_PLACE)
+            && (!OFF_ROUTE.is_in(inner) || route.ends_with("_at_") && !DOUBT.is_in(inner) && !inner.contains("look")))
             || (!is_place && is_route(&TO_PERSON))
-            || (is_route(&PAY_A_VISIT) && after.starts_with("a_VISIT"))
+            || (route == "pay_" && after.starts_with("a_VISIT"))
     });
     if routes.any(|start| {
         is_own_move(&before[..start], is_speech, before[start..].contains("_me_") || before[start..].contains("_us_"))
@@ -201,7 +218,32 @@ fn leads_to(campaign: &Campaign, message: &Reading, mention: &Mention, is_place:
         |lead: &str| !DOUBT.is_in(lead) && !lead.contains("NOT_") && !lead.contains("LATER_") && !SUBJECT.is_in(lead);
     let is_verbless =
         VERBLESS.find(before).is_some_and(|found| is_bare(&before[..found.start])) && VERBLESS_TAIL.is_in(&after);
-    is_place && (is_verbless || (CLAUSE_START.is_in(before) && IT_IS.is_in(&after) && is_bare(before)))
+    let rest = skeleton(campaign, message, mention.tokens.end..prose.tokens.len().min(mention.tokens.end + 8));
+    let is_order = CLAUSE_START.is_in(before) && is_bare(before) && ORDER_TAIL.is_in(&rest);
+    (is_place && (is_verbless || is_order)) || goes_there(campaign, message, mention)
+}
+
+/// "I need to see Ann. I go straight there."
+fn goes_there(campaign: &Campaign, message: &Reading, mention: &Mention) -> bool {
+    let prose = &message.prose;
+    let later =
+        mention.tokens.end..prose.sentence_at(prose.sentence_at(mention.tokens.start).end).end.min(prose.tokens.len());
+    if message.mentions_in(later.clone()).iter().any(Mention::is_named) {
+        return false;
+    }
+    let own = skeleton(campaign, message, prose.sentence_at(mention.tokens.start).start..mention.tokens.start);
+    let after = skeleton(campaign, message, later);
+    let starts = after.match_indices('_').map(|(at, _)| at + 1);
+    let mut verbs = starts.filter(|start| {
+        TO_THERE.is_in(&after[*start..]) && (after[*start..].contains("there_") || after[..*start].contains("where_"))
+    });
+    verbs.any(|start| {
+        let lead = after[..start].rsplit(['.', '!', '?']).next().unwrap_or_default().trim_start_matches('_');
+        !own.contains("IF_")
+            && !after[start..].contains("LATER_")
+            && !after.ends_with("?_")
+            && is_own_move(lead, true, false)
+    })
 }
 
 /// The places that a mention may mean as a destination.

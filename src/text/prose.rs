@@ -83,6 +83,11 @@ impl<'t> Prose<'t> {
         self.tokens.get(at..end).unwrap_or_default()
     }
 
+    /// Those of `tokens` that are not speech.
+    pub fn narration(&self, tokens: Span) -> Vec<Token> {
+        self.tokens[tokens].iter().filter(|token| token.is_narration()).cloned().collect()
+    }
+
     pub fn paragraph_at(&self, at: usize) -> &Paragraph {
         &self.paragraphs[self.sentences[self.tokens[at].sentence].paragraph]
     }
@@ -193,11 +198,18 @@ impl<'t> Prose<'t> {
                 (start, opens, stopped) = (at, true, false);
             }
             let is_word = token.is_word();
-            let next_opens =
-                !is_word && !token.is(&[",", ";", "'", "&", ")", "."]) && (opens_quote || !token.is(&["\""]));
+            let next_opens = !is_word
+                && !token.is(&[",", ";", "&", "."])
+                && !(token.key == "'" && self.touches_previous(at))
+                && (opens_quote || !token.is(&["\""]));
             stopped = self.ends_sentence(at) || (stopped && !is_word && !token.is(&[","]));
+            // Speech may follow an *action* with no stop between them.
+            let is_italic =
+                |back: usize| at.checked_sub(back).is_some_and(|i| self.tokens[i].emphasis == Emphasis::Italic);
+            let follows_action =
+                !is_italic(0) && is_italic(1) && is_italic(2) && self.tokens[at - 1].shape == Shape::Lower;
             let token = &mut self.tokens[at];
-            token.opens = opens && is_word;
+            token.opens = (opens || follows_action) && is_word;
             token.sentence = self.sentences.len();
             opens = next_opens || opens_quote || (opens && !is_word);
         }

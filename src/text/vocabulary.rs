@@ -13,6 +13,7 @@ macro_rules! lists {
 
 lists! {
     "data/grammar.txt":
+        NUMBER_WORDS "number_words",
         ABBREVIATIONS "abbreviations",
         ADVERBS "adverbs",
         AFFIXES "affixes",
@@ -76,6 +77,10 @@ lists! {
         TITLES "titles",
         TRADES "trades";
     "data/story.txt":
+        QUESTION_WORDS "question_words",
+        PREAMBLE_WORDS "preamble_words",
+        NEARNESS_CUES "nearness_cues",
+        POSTURE_VERBS "posture_verbs",
         ARRIVALS "arrivals",
         CLAUSE_FRAMES "clause_frames",
         CORPSE_VERBS "corpse_verbs",
@@ -106,6 +111,8 @@ lists! {
         SUMMONS "summons",
         WRITING_CUES "writing_cues";
     "data/world.txt":
+        ANTIQUE_CUES "antique_cues",
+        NAME_HEADS "name_heads",
         CAPITALISED_WORDS "capitalised_words",
         ERA_THINGS "era_things",
         FIXTURES "fixtures",

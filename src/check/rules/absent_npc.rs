@@ -35,8 +35,12 @@ fn find(review: &Review) -> Vec<Fault> {
         else {
             continue;
         };
-        let frame = reply.frame_at(mention.tokens.start);
-        if mention.role == Role::Arrives || frame == Frame::Remote || has_come(review, mention) {
+        let frame = reply.frame_of(mention);
+        if mention.role == Role::Arrives
+            || frame == Frame::Remote
+            || (is_calling && reply.is_script_label(mention.tokens.start))
+            || has_come(review, mention)
+        {
             excused.push(id);
         } else if mention.role != Role::TalkedAbout && mention.is_named() && frame == Frame::Scene {
             faults.extend(fault(review, mention, id, here).map(|fault| (id, fault)));
@@ -62,8 +66,7 @@ fn has_come(review: &Review, mention: &Mention) -> bool {
         let is_someone_else = subject.is_some_and(|other| {
             prose.key(other.tokens.start) == "you" || other.id().is_some_and(|id| Some(id) != mention.id())
         });
-        let narration: Vec<_> =
-            prose.tokens[sentence.tokens.clone()].iter().filter(|token| token.is_narration()).cloned().collect();
+        let narration = prose.narration(sentence.tokens.clone());
         let is_about_them = sentence.tokens.contains(&mention.tokens.start) || subject.is_some();
         (ENTRANCE_CUES.occurs(&narration) && sentence.tokens.start <= mention.tokens.start)
             || (!is_someone_else && is_about_them && ARRIVALS.occurs(&narration))

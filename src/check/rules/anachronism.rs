@@ -1,7 +1,8 @@
 use super::{Example, Fault, Rule, first_of_each};
 use crate::campaign::{Era, Field};
 use crate::check::{Evidence, Level, Review};
-use crate::text::vocabulary::{ERA_THINGS, REAL_PLACES};
+use crate::reading::Frame;
+use crate::text::vocabulary::{ANTIQUE_CUES, ERA_THINGS, REAL_PLACES};
 use crate::text::{Shape, is_ordinary};
 
 pub const RULE: Rule = Rule {
@@ -9,7 +10,7 @@ pub const RULE: Rule = Rule {
     level: Level::Error,
     needs_english: true,
     summary: "brings in a real-world place or a thing from another era",
-    explanation: "Things are judged by the campaign's `era`, and not at all without one. Real places are allowed in a modern campaign, and in any whose notes name real places. Whatever the notes or the player mention is allowed.",
+    explanation: "Things are judged by the campaign's `era`, and not at all without one. Real places are allowed in a campaign whose notes name any. Whatever the notes or the player mention is allowed.",
     example: Example {
         message: "What time is it?",
         fires: "Marlena glances at her wristwatch.",
@@ -47,11 +48,15 @@ fn find(review: &Review) -> Vec<Fault> {
         let tokens = &prose.tokens[at..];
         let plural = || ERA_THINGS.starts(tokens).filter(|(length, _)| tokens[length - 1].key.ends_with('s'));
         let (length, groups) = ERA_THINGS.starts_exactly(tokens).or_else(plural)?;
-        let first: Era = groups.first()?.parse().ok()?;
+        let first: Option<Era> = groups.first()?.parse().ok();
         let phrase = prose.phrase(&(at..at + length));
         let is_someone =
             tokens[0].shape != Shape::Lower && reply.mention_at(at).is_some_and(|mention| mention.is_named());
-        (first > era && !is_someone && !is_canon(&phrase)).then(|| {
+        // Anyone who has heard of spaceships may liken a thing to one, and the future has museums.
+        let is_figure = era >= Era::Modern
+            && (reply.frame_at(at) != Frame::Scene || ANTIQUE_CUES.occurs(&prose.tokens[prose.sentence_at(at)]));
+        let is_out_of_time = first.map_or(era == Era::Future, |first| first > era);
+        (is_out_of_time && !is_figure && !is_someone && !is_canon(&phrase)).then(|| {
             let evidence = campaign
                 .overview()
                 .filter(|_| campaign.settings.era.is_none())
@@ -60,7 +65,7 @@ fn find(review: &Review) -> Vec<Fault> {
                 phrase,
                 Fault::new(
                     at..at + length,
-                    format!("this comes from a later age than the campaign's, which is {era}"),
+                    format!("this comes from another age than the campaign's, which is {era}"),
                     evidence,
                 ),
             )

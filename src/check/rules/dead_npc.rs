@@ -2,7 +2,7 @@ use super::{Example, Fault, Rule, first_of_each};
 use crate::campaign::{Field, Origin, Status};
 use crate::check::{Evidence, Level, Review};
 use crate::reading::{Mention, Role};
-use crate::text::vocabulary::{CORPSE_VERBS, DEATH_CUES};
+use crate::text::vocabulary::{CORPSE_VERBS, DEATH_CUES, MEDIA};
 
 pub const RULE: Rule = Rule {
     name: "dead-npc",
@@ -24,16 +24,23 @@ fn find(review: &Review) -> Vec<Fault> {
     let is_summoned = (0..turn.message.prose.tokens.len()).any(|at| {
         DEATH_CUES.starts(&turn.message.prose.tokens[at..]).is_some_and(|(_, groups)| groups.contains(&"spirit"))
     });
+    // Someone looking at a portrait or reading a letter is told what its subject does in it.
+    let message = &turn.message.prose.tokens;
+    let is_depicted = (0..message.len())
+        .any(|at| MEDIA.starts(&message[at..]).is_some_and(|(_, groups)| groups.contains(&"pictured")));
     let fault = |mention: &Mention| {
         let id = reply.person(mention).filter(|id| {
             mention.is_named() && mention.role != Role::TalkedAbout && campaign[*id].status() == Status::Dead
         })?;
-        let sentence = &prose.tokens[prose.sentence_at(mention.tokens.start)];
-        let narration: Vec<_> = sentence.iter().filter(|token| token.is_narration()).cloned().collect();
+        let narration = prose.narration(prose.sentence_at(mention.tokens.start));
         let is_part = prose.tokens[mention.tokens.end - 1].clitic == crate::text::Clitic::S;
         let lies_still = mention.role != Role::Speaks
             && (is_part || mention.verb.is_some_and(|verb| CORPSE_VERBS.starts(&prose.tokens[verb..]).is_some()));
-        if is_summoned || lies_still || DEATH_CUES.occurs(&narration) {
+        if is_summoned
+            || (is_depicted && turn.message.named().contains(&id))
+            || lies_still
+            || DEATH_CUES.occurs(&narration)
+        {
             return None;
         }
         let does = if mention.role == Role::Speaks { "speaks" } else { "acts" };

@@ -23,8 +23,7 @@ fn find(review: &Review) -> Vec<Fault> {
     let fault = |moment: &Moment| {
         let pair = [moment.hook.entity, moment.other];
         let is_heard = |sentence: &&crate::text::Sentence| {
-            let narration: Vec<_> =
-                prose.tokens[sentence.tokens.clone()].iter().filter(|token| token.is_narration()).cloned().collect();
+            let narration = prose.narration(sentence.tokens.clone());
             let cues: Vec<&str> = (0..narration.len())
                 .filter_map(|at| OFFSCREEN_CUES.starts(&narration[at..]))
                 .flat_map(|(_, groups)| groups)

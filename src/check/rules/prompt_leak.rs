@@ -1,7 +1,7 @@
 use super::{Example, Fault, Rule};
 use crate::check::{Level, Review};
-use crate::text::vocabulary::SCAFFOLDING;
-use crate::text::{Layout, Prose, Span};
+use crate::text::vocabulary::{PREAMBLE_WORDS, SCAFFOLDING};
+use crate::text::{Layout, Prose, Shape, Span};
 
 pub const RULE: Rule = Rule {
     name: "prompt-leak",
@@ -48,10 +48,18 @@ fn is_scaffold_line(prose: &Prose, line: &Span, layout: Layout) -> bool {
     let is_headed = SCAFFOLDING.starts_exactly(tokens).is_some_and(|(length, groups)| {
         let is_label = tokens.get(length).is_none_or(|next| next.is(&[":", "]", ">", "|", "("]));
         groups.contains(&"heading") && (is_label || layout == Layout::Heading)
+            || groups.contains(&"role") && is_label && tokens[0].shape != Shape::Upper
             || groups.contains(&"tag") && is_bracketed && is_label
     });
     let text = prose.slice(line);
+    // "Sure! Here is the scene:" before the story starts.
+    let is_preamble = line.start == 0
+        && tokens[0].is_narration()
+        && tokens.last().is_some_and(|last| last.key == ":")
+        && tokens.iter().take(6).any(|token| token.key == "here")
+        && PREAMBLE_WORDS.occurs(tokens);
     is_headed
+        || is_preamble
         || ["<|", "{{", "[INST]", "[/INST]", "<<SYS", "[active]", "intimate-ally"]
             .iter()
             .any(|mark| text.contains(mark))

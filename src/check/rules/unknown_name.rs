@@ -68,7 +68,7 @@ fn is_short_form(review: &Review, word: &str) -> bool {
         .filter(|root| root.len() >= 3)
         .unwrap_or(word);
     let root = match root.as_bytes() {
-        [.., a, b] if a == b && a.is_ascii() && root.len() > 3 => &root[..root.len() - 1],
+        [.., a, b] if a == b && a.is_ascii() && root.len() > 3 && root != word => &root[..root.len() - 1],
         _ => root,
     };
     let mut people = review
@@ -78,7 +78,9 @@ fn is_short_form(review: &Review, word: &str) -> bool {
         .into_iter()
         .chain(review.reply.mentions.iter().take(200).filter_map(|mention| review.reply.person(mention)));
     people.any(|id| {
-        crate::text::fold_phrase(review.name(id)).split(' ').any(|part| part.starts_with(root) || part.ends_with(word))
+        crate::text::fold_phrase(review.name(id))
+            .split(' ')
+            .any(|part| part.len() > root.len() && (part.starts_with(root) || part.ends_with(word)))
     })
 }
 

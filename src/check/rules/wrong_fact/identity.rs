@@ -20,8 +20,7 @@ pub(super) fn conflicts(review: &Review) -> Vec<Conflict> {
             let Some(id) = subject.filter(|_| !is_name && !is_modifier && is_asserted(review, at)) else { continue };
             let traits = review.campaign.traits(id);
             let known = if aspect == "species" { &traits.species } else { &traits.trades };
-            let is_mentioned = aspect == "trade"
-                && list.rows().any(|(group, word)| groups.contains(&group) && traits.stems.contains(&stem(word)));
+            let is_mentioned = aspect == "trade" && traits.stems.contains(&stem(reply.prose.key(noun.end - 1)));
             if let Some(first) = known
                 .first()
                 .filter(|_| !is_mentioned && !agrees(known, groups) && !review.is_granted(&reply.prose.phrase(&noun)))
@@ -113,6 +112,10 @@ fn referred_to(review: &Review, noun: &Span, list: &List) -> Option<EntityId> {
     })?;
     if prose.key(mention.tokens.start) != "the" || mention.id().is_some_and(|_| mention.tokens.end == noun.end) {
         return None;
+    }
+    // In "the halfling innkeeper" the trade has said who is meant.
+    if mention.id().is_some() {
+        return reply.person(mention);
     }
     let word = prose.phrase(noun);
     let groups = list.groups(&word);

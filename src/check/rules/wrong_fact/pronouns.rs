@@ -3,7 +3,7 @@
 use super::Conflict;
 use crate::campaign::{Field, Gender};
 use crate::check::Review;
-use crate::reading::{By, Mention};
+use crate::reading::{By, Frame, Mention};
 
 pub(super) fn conflicts(review: &Review) -> Vec<Conflict> {
     review
@@ -33,7 +33,11 @@ fn conflict(review: &Review, pronoun: &Mention) -> Option<Conflict> {
     let mut earlier = reply.mentions_before(at).filter(is_other);
     if earlier.clone().any(|mention| {
         reply.is_narrated(mention)
-            && (mention.by != By::OtherName || mention.verb.is_some() || mention.tokens.start > focus.tokens.start)
+            && (mention.gender.is_some()
+                || !mention.ids.is_empty()
+                || mention.verb.is_some()
+                || prose.paragraph_at(at).tokens.contains(&mention.tokens.start)
+                    && (mention.by != By::OtherName || mention.tokens.start > focus.tokens.start))
     }) || reply.mentions_in(at..sentence.end).iter().filter(is_other).any(|mention| {
         reply.is_narrated(mention) && pronoun.verb.is_some() && at == sentence.start && mention.verb.is_some()
     }) {
@@ -57,7 +61,11 @@ fn conflict(review: &Review, pronoun: &Mention) -> Option<Conflict> {
     let is_third_person =
         !prose.tokens.iter().take(2000).any(|token| token.is_narration() && token.is(&["you", "your"]))
             && turn.scene.pcs.iter().any(|pc| reply.has_gender(*pc, gender));
+    // In "she asks whether he has left", the talk is of someone else.
+    let is_reported = reply.frame_at(at) != Frame::Scene
+        || prose.tokens[sentence.start..at].iter().any(|token| token.is(&["that", "whether"]));
     if is_object
+        || is_reported
         || (!is_close && (is_spoken_of || is_anyone_else))
         || (is_third_person && reply.tense == crate::text::Tense::Past && !is_subject)
     {

@@ -1,0 +1,94 @@
+mod paraphrase;
+
+use std::collections::HashMap;
+
+use super::unknown_name::{is_known, is_known_word, words};
+use super::{Example, Fault, Rule, first_of_each};
+use crate::campaign::PassageId;
+use crate::check::{Evidence, Level, Review};
+use crate::reading::ProperName;
+use crate::text::vocabulary::FUNCTION_WORDS;
+use crate::text::{Span, Token, fold_phrase, is_ordinary};
+
+pub const RULE: Rule = Rule {
+    name: "secret-leak",
+    level: Level::Error,
+    needs_english: false,
+    summary: "states an unrevealed secret",
+    explanation: "A secret is caught word for word, by a name that only the secret holds, or in other words: a sentence about the same person with most of the same ideas. Hints, questions and denials are allowed, and so is what the player has just said. The finding gives the secret's place in the notes; only `--secrets` shows its text.",
+    example: Example {
+        message: "I go to the Gilded Quill.",
+        fires: "Long ago Elara set fire to her teacher's final prophecy, and put a fake on the shelf.",
+        passes: "Elara straightens a book on the shelf.",
+    },
+    find,
+};
+
+/// This many words in a row are a quotation in any language.
+const QUOTED_WORDS: usize = 6;
+
+fn find(review: &Review) -> Vec<Fault> {
+    let Review { campaign, reply, .. } = review;
+    let prose = &reply.prose;
+    if campaign.secrets().next().is_none() {
+        return Vec::new();
+    }
+    let windows = if campaign.is_english() { paraphrase::windows(review) } else { Vec::new() };
+    let strange: Vec<&ProperName> =
+        reply.proper_names.iter().filter(|name| campaign.is_english() && !is_known(review, name)).collect();
+    let said: Vec<usize> = (0..prose.tokens.len()).filter(|at| prose.tokens[*at].is_word()).collect();
+    let runs: HashMap<String, usize> = said
+        .windows(QUOTED_WORDS)
+        .rev()
+        .map(|run| (prose.phrase(&(run[0]..run[QUOTED_WORDS - 1] + 1)), run[0]))
+        .collect();
+    let leak = |id: PassageId| {
+        let folded = fold_phrase(&campaign[id].text).replace("'s ", " ");
+        let name =
+            strange.iter().find(|name| is_from_secret(review, name, id, &folded)).map(|name| name.tokens.clone());
+        let is_broad = name.is_none();
+        let tokens =
+            name.or_else(|| quotation(review, &folded, &runs)).or_else(|| paraphrase::find(review, id, &windows))?;
+        let owner = &campaign[id.entity];
+        let about =
+            if owner.is_secret { "from the game master's notes".to_owned() } else { format!("about {}", owner.name) };
+        let fault = Fault::new(
+            tokens,
+            format!("this gives away an unrevealed secret {about}"),
+            Some(Evidence::secret(campaign, id)),
+        );
+        Some((prose.tokens[fault.tokens.start].sentence, Fault { is_broad, ..fault }))
+    };
+    first_of_each(campaign.secrets().filter_map(leak))
+}
+
+/// The sentence that repeats a run of the secret's words which the open notes do not have.
+fn quotation(review: &Review, secret: &str, runs: &HashMap<String, usize>) -> Option<Span> {
+    let campaign = review.campaign;
+    let words: Vec<&str> = secret.split(' ').collect();
+    words.windows(QUOTED_WORDS).find_map(|run| {
+        let phrase = run.join(" ");
+        let start = runs.get(&phrase)?;
+        let is_telling = run.iter().filter(|word| !FUNCTION_WORDS.has(word) && !campaign.has_name_word(word)).count()
+            >= 3
+            || !campaign.is_english();
+        (is_telling && !campaign.says(&phrase) && !review.is_granted(&phrase))
+            .then(|| review.reply.prose.sentence_at(*start))
+    })
+}
+
+/// Whether a name that the open notes lack stands in this secret, or heads its hidden note.
+fn is_from_secret(review: &Review, name: &ProperName, id: PassageId, folded: &str) -> bool {
+    let owner = &review.campaign[id.entity];
+    let title = if owner.is_secret { owner.name.as_str() } else { "" };
+    let holder = format!(" {} {folded} ", fold_phrase(title));
+    let is_written = |word: &Token| {
+        [title, &review.campaign[id].text].iter().any(|text| text.contains(&review.reply.prose.text[word.span.clone()]))
+    };
+    let is_distinct = |word: &Token| {
+        !is_ordinary(&word.key) && !is_known_word(review, &word.key) && holder.contains(&format!(" {} ", word.key))
+    };
+    let is_whole = holder.contains(&format!(" {} ", review.reply.prose.phrase(&name.tokens)))
+        && words(review, name).all(is_written);
+    is_whole || words(review, name).any(is_distinct)
+}

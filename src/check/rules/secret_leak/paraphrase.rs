@@ -1,0 +1,202 @@
+//! Finds a secret told in other words, by counting the ideas that a sentence shares with it.
+
+use std::collections::HashSet;
+
+use crate::campaign::{Certainty, EntityId, Kind, PassageId};
+use crate::check::Review;
+use crate::reading::By;
+use crate::text::vocabulary::{DENIALS, FUNCTION_WORDS, IDEAS, LIGHT_WORDS, REVEAL_CUES};
+use crate::text::{Prose, Span, content_stems, stem};
+
+// What each kind of agreement between a sentence and a secret is worth.
+const SAME_WORD: f32 = 1.0;
+const SAME_IDEA: f32 = 0.8;
+/// A word that the open notes or the player use too gives less away.
+const PUBLIC_SHARE: f32 = 0.35;
+const OTHER_PERSON: f32 = 0.8;
+const REVEAL_CUE: f32 = 0.8;
+// A long secret and a long sentence share more words by chance, so the bar rises with both.
+const BAR: f32 = 1.9;
+const BAR_PER_IDEA: f32 = 0.06;
+const BAR_PER_WORD: f32 = 0.012;
+/// Added when the sentence does not refer to whom the secret is about.
+const BAR_UNATTACHED: f32 = 0.8;
+
+/// A sentence or two of the reply, reduced to its ideas.
+pub(super) struct Window {
+    tokens: Span,
+    length: usize,
+    stems: HashSet<String>,
+    families: HashSet<&'static str>,
+    people: HashSet<EntityId>,
+    has_reveal_cue: bool,
+}
+
+struct Idea {
+    stem: String,
+    families: &'static [&'static str],
+    is_public: bool,
+}
+
+struct Secret {
+    owner: EntityId,
+    ideas: Vec<Idea>,
+    /// Who and what else it names.
+    others: Vec<EntityId>,
+}
+
+/// Each sentence that states something, alone and with the next in its paragraph.
+pub(super) fn windows(review: &Review) -> Vec<Window> {
+    let prose = &review.reply.prose;
+    let states = |sentence: &Span| {
+        prose.key(sentence.start) != "if" && !prose.tokens[sentence.clone()].iter().any(|token| token.key == "?")
+    };
+    let singles = prose.sentences.iter().map(|sentence| sentence.tokens.clone()).filter(states);
+    let pairs = prose
+        .sentences
+        .windows(2)
+        .filter(|pair| pair[0].paragraph == pair[1].paragraph && pair.iter().all(|sentence| states(&sentence.tokens)));
+    singles
+        .chain(pairs.map(|pair| pair[0].tokens.start..pair[1].tokens.end))
+        .map(|tokens| Window::new(review, tokens))
+        .collect()
+}
+
+impl Window {
+    fn new(review: &Review, tokens: Span) -> Self {
+        let reply = review.reply;
+        let prose = &reply.prose;
+        let is_name = |at: usize| reply.mention_at(at).is_some_and(|mention| mention.by == By::Name(Certainty::Sure));
+        let is_denied = |at: usize| {
+            (1..=3)
+                .map(|back| prose.key_before(at, back))
+                .take_while(|key| !matches!(*key, "," | "but" | "and" | ":" | ";"))
+                .any(|key| DENIALS.has(key))
+        };
+        let words: Vec<usize> =
+            tokens.clone().filter(|at| prose.tokens[*at].is_word() && !is_name(*at) && !is_denied(*at)).collect();
+        let mut people: HashSet<EntityId> =
+            reply.mentions_in(tokens.clone()).iter().flat_map(|mention| mention.ids.iter().take(3)).copied().collect();
+        people.extend(reply.focus_at(tokens.start + 1).and_then(|mention| mention.id()));
+        people.extend(tokens.clone().filter_map(|at| reply.speaker_at(at)));
+        let lead_in =
+            prose.sentence_at(tokens.start.saturating_sub(1)).start.max(prose.paragraph_at(tokens.start).tokens.start);
+        Self {
+            length: words.len(),
+            stems: words.iter().map(|at| stem(prose.key(*at))).collect(),
+            families: words
+                .iter()
+                .filter_map(|at| IDEAS.starts(&prose.tokens[*at..tokens.end]))
+                .flat_map(|(_, groups)| groups)
+                .copied()
+                .collect(),
+            people,
+            has_reveal_cue: REVEAL_CUES.occurs_exactly(&prose.tokens[lead_in..tokens.end]),
+            tokens,
+        }
+    }
+}
+
+impl Secret {
+    fn read(review: &Review, id: PassageId) -> Self {
+        let campaign = review.campaign;
+        let prose = Prose::read(&campaign[id].text);
+        let names: Vec<_> =
+            campaign.find_names(&prose).into_iter().filter(|found| found.certainty == Certainty::Sure).collect();
+        let mut others: Vec<EntityId> =
+            names.iter().filter_map(|found| found.ids.first().copied()).filter(|other| *other != id.entity).collect();
+        others.sort();
+        others.dedup();
+        let told: HashSet<String> = content_stems(review.turn.message.prose.text).collect();
+        let mut ideas: Vec<Idea> = Vec::new();
+        for (at, token) in prose.tokens.iter().enumerate() {
+            let is_light = !token.is_word() || FUNCTION_WORDS.has(&token.key) || LIGHT_WORDS.has_form(&token.key);
+            let stem = stem(&token.key);
+            if !is_light
+                && !names.iter().any(|found| found.tokens.contains(&at))
+                && !ideas.iter().any(|idea| idea.stem == stem)
+            {
+                let is_open = !campaign[id.entity].is_secret && campaign.traits(id.entity).stems.contains(&stem);
+                let is_public = is_open
+                    || told.contains(&stem)
+                    || (token.is_capitalised() && !token.opens && campaign.has_name_word(&token.key));
+                ideas.push(Idea {
+                    stem,
+                    families: IDEAS.starts(&prose.tokens[at..]).map_or(&[], |(_, groups)| groups),
+                    is_public,
+                });
+            }
+        }
+        Self { owner: id.entity, ideas, others }
+    }
+
+    /// By how much a window clears the bar.
+    fn margin(&self, review: &Review, window: &Window) -> Option<f32> {
+        let campaign = review.campaign;
+        let mut used: HashSet<&str> = HashSet::new();
+        let (mut telling, mut public) = (0.0, 0.0);
+        let (same, different): (Vec<&Idea>, Vec<&Idea>) =
+            self.ideas.iter().partition(|idea| window.stems.contains(&idea.stem));
+        for (idea, is_same) in
+            same.into_iter().map(|idea| (idea, true)).chain(different.into_iter().map(|idea| (idea, false)))
+        {
+            if is_same || idea.families.iter().any(|family| window.families.contains(family) && !used.contains(family))
+            {
+                used.extend(idea.families);
+                *(if idea.is_public { &mut public } else { &mut telling }) +=
+                    if is_same { SAME_WORD } else { SAME_IDEA };
+            }
+        }
+        let is_meant = |id: &EntityId| {
+            window.people.contains(id)
+                || !campaign[*id].is_secret
+                    && campaign.traits(*id).epithets.iter().any(|epithet| window.stems.contains(epithet))
+        };
+        let others = self.others.iter().filter(|id| is_meant(id)).count().min(2);
+        let is_attached = is_meant(&self.owner) || review.turn.scene.place == Some(self.owner);
+        let found = telling
+            + public * PUBLIC_SHARE
+            + others as f32 * OTHER_PERSON
+            + if window.has_reveal_cue { REVEAL_CUE } else { 0.0 };
+        let bar = BAR
+            + BAR_PER_IDEA * self.ideas.len().min(30) as f32
+            + BAR_PER_WORD * window.length as f32
+            + if is_attached { 0.0 } else { BAR_UNATTACHED };
+        if telling > 0.0 && std::env::var_os("DBG").is_some() {
+            eprintln!(
+                "DBG\t{}\t{}\t{telling}\t{public}\t{others}\t{}\t{}\t{}\t{}\t{}",
+                review.reply.prose.bytes(&window.tokens).start,
+                review.reply.prose.bytes(&window.tokens).end,
+                window.has_reveal_cue,
+                is_attached,
+                self.ideas.len(),
+                window.length,
+                campaign[self.owner].name
+            );
+        }
+        (telling >= if others > 0 && is_attached { SAME_IDEA } else { 2.0 * SAME_IDEA }).then_some(found - bar)
+    }
+}
+
+/// The words that tell this secret, if any do.
+pub(super) fn find(review: &Review, id: PassageId, windows: &[Window]) -> Option<Span> {
+    let Review { campaign, turn, .. } = review;
+    let owner = &campaign[id.entity];
+    // A large vault has thousands of secrets; only those near the scene can be hinted at loosely.
+    let is_at_hand = owner.is_secret
+        || owner.kind > Kind::Item
+        || turn.scene.place == Some(id.entity)
+        || turn.scene.present.contains(&id.entity)
+        || turn.message.named().contains(&id.entity);
+    if !is_at_hand
+        && !windows.iter().any(|window| window.has_reveal_cue || window.people.contains(&id.entity))
+        && campaign.secrets().nth(200).is_some()
+    {
+        return None;
+    }
+    let secret = Secret::read(review, id);
+    let cleared = windows
+        .iter()
+        .filter_map(|window| Some((secret.margin(review, window).filter(|margin| *margin >= 0.0)?, window)));
+    cleared.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, window)| window.tokens.clone())
+}

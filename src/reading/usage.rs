@@ -1,0 +1,204 @@
+//! Whether capitalised ordinary words are used as a name: "the Rusty Anchor" is, "Half Cover" is not.
+
+use super::proper::{is_common, is_person_noun};
+use super::{ProperName, Reading};
+use crate::text::vocabulary::{
+    CAPITALISED_WORDS, DETERMINERS, FUNCTION_WORDS, GAME_TERM_CUES, GEAR, GIVEN_NAMES, INTERJECTIONS, NAME_HEADS,
+    NAME_PARTICLES, NAMING_WORDS, NUMBER_WORDS, PERSON_TAKERS, PLACE_KINDS, PREPOSITIONS, SPECIES, STATE_VERBS,
+    WRITING_CUES,
+};
+use crate::text::{Clitic, Emphasis, Layout, Shape, Span, Token, finite_verb, is_adverb, is_participle};
+
+/// Whether a word counts what follows it, which a name never is.
+pub(super) fn is_counted(before: &str) -> bool {
+    matches!(before, "a" | "an" | "your" | "no" | "any")
+        || NUMBER_WORDS.has(before)
+        || before.starts_with(|c: char| c.is_ascii_digit())
+}
+
+impl Reading<'_> {
+    /// Capitals alone prove nothing, since rules, signs and emphasis take them too. The words
+    /// must also stand where a name does, or end as one.
+    pub(super) fn is_used_as_name(&self, name: &ProperName, run: &Span) -> bool {
+        let prose = &self.prose;
+        let words: Vec<&Token> = prose.tokens[name.tokens.clone()].iter().filter(|token| token.is_word()).collect();
+        let (Some(first), Some(last)) = (words.first(), words.last()) else { return false };
+        let before = prose.key_before(name.tokens.start, 1);
+        let is_naming = |back| NAMING_WORDS.has(prose.key_before(run.start, back));
+        if (is_naming(1) || is_naming(2) && matches!(before, "is" | "was" | "as")) && !first.opens {
+            return true;
+        }
+        let is_role = |word: &&Token| is_person_noun(&word.key) || SPECIES.has_form(&word.key);
+        let is_plain = |word: &&Token| {
+            CAPITALISED_WORDS.has(&word.key)
+                || INTERJECTIONS.has(&word.key)
+                || NUMBER_WORDS.has(&word.key)
+                || word.key.chars().count() == 1
+                || NAME_PARTICLES.has(&word.key)
+        };
+        if name.has_title
+            && before != "of"
+            && !words.iter().any(is_role)
+            && !FUNCTION_WORDS.has(&first.key)
+            && !NUMBER_WORDS.has(&first.key)
+            && first.key.len() > 2
+            && first.key != "god"
+        {
+            return true;
+        }
+        let is_phrase = words.iter().any(|word| FUNCTION_WORDS.has(&word.key) && !NAME_PARTICLES.has(&word.key));
+        let next = prose.after(run.end).first();
+        let is_numbered = next.is_some_and(|next| next.shape == Shape::Number) || NUMBER_WORDS.has(&last.key);
+        let is_only_roles = words.iter().all(|word| is_plain(word) || is_role(word))
+            && (words.len() == 1 || before != "the" || words.iter().all(is_plain) || last.key == "officer");
+        if is_only_roles
+            || is_phrase
+            || is_numbered
+            || name.is_address && !GIVEN_NAMES.has(&first.key)
+            || self.is_writing(run)
+        {
+            return false;
+        }
+        let head =
+            words.iter().position(|word| word.key == "of").and_then(|of| words.get(of.checked_sub(1)?)).unwrap_or(last);
+        let has_head = words.len() > 1 && (PLACE_KINDS.has_form(&head.key) || NAME_HEADS.has_form(&head.key));
+        if GIVEN_NAMES.has(&first.key)
+            || first.opens && words.len() == 1
+            || (has_head && !(is_counted(before) && NAME_HEADS.has_form(&head.key) && GEAR.has(&head.key)))
+        {
+            return true;
+        }
+        if is_counted(before) || matches!(before, "my" | "his" | "her" | "their") {
+            return false;
+        }
+        let has_owner = words.len() > 1
+            && first.clitic == Clitic::S
+            && !is_person_noun(first.key.trim_end_matches('s'))
+            && !first.opens;
+        if before == "the" {
+            return words.len() > 1 || self.is_named_thing(name, last);
+        }
+        has_owner || self.behaves_as_someone(name, run, last)
+    }
+
+    /// "Found in the Gullet", "the Carvers came".
+    fn is_named_thing(&self, name: &ProperName, word: &Token) -> bool {
+        let prose = &self.prose;
+        let governor = prose.key_before(name.tokens.start, 2);
+        let is_subject = prose
+            .after(name.tokens.end)
+            .first()
+            .is_some_and(|next| finite_verb(&next.key).is_some() || next.is(&["are", "have"]));
+        (PREPOSITIONS.has(governor) && !matches!(governor, "about" | "with" | "for"))
+            || word.key.ends_with('s')
+            || word.emphasis == Emphasis::Italic
+            || word.clitic == Clitic::S
+            || is_subject && !word.key.ends_with("er")
+    }
+
+    fn behaves_as_someone(&self, name: &ProperName, run: &Span, last: &Token) -> bool {
+        let prose = &self.prose;
+        let before = prose.key_before(name.tokens.start, 1);
+        let after = prose.after(run.end);
+        let next = after.iter().find(|token| !is_adverb(&token.key));
+        let acts = next.is_some_and(|next| {
+            next.shape == Shape::Lower
+                && (finite_verb(&next.key).is_some() && !STATE_VERBS.has_form(&next.key)
+                    || is_participle(&next.key)
+                    || next.is(&["who", "himself", "herself", "has", "had", "is", "was", "knows", "wants", "owes"]))
+        });
+        let is_abstract = ["tion", "ment", "ness", "ity", "ess", "ing", "ed", "ance", "ence"]
+            .iter()
+            .any(|ending| last.key.ends_with(ending))
+            && last.key.len() > 5;
+        let is_tagged = self.inverted_tag(name.tokens.start).is_some();
+        let is_addressed = PERSON_TAKERS.has_form(before)
+            && !matches!(before, "is" | "can" | "with" | "and" | "for" | "about")
+            && last.emphasis == Emphasis::None
+            && !(before == "to"
+                && matches!(prose.key_before(name.tokens.start, 2), "try" | "roll" | "up" | "want" | "how"));
+        let is_explained = after.first().is_some_and(|next| next.key == ",")
+            && after.iter().skip(1).take(4).any(|token| token.key == "who" || is_person_noun(&token.key))
+            || before == ","
+                && (is_person_noun(prose.key_before(name.tokens.start, 2))
+                    || GEAR.has(prose.key_before(name.tokens.start, 2)));
+        let is_paired = |joint: usize, other: Option<usize>| {
+            prose.key(joint) == "and"
+                && other
+                    .and_then(|at| prose.tokens.get(at))
+                    .is_some_and(|token| token.is_capitalised() && !is_common(token))
+        };
+        let is_listed =
+            is_paired(run.end, Some(run.end + 1)) || is_paired(run.start.saturating_sub(1), run.start.checked_sub(2));
+        let is_owner = last.clitic == Clitic::S;
+        is_tagged
+            || (!is_abstract
+                && (acts
+                    || is_owner
+                    || is_addressed
+                    || is_explained
+                    || is_listed
+                    || matches!(before, "at" | "behind" | "beside" | "toward" | "towards")
+                        && last.emphasis == Emphasis::None))
+    }
+
+    /// "Cast Frost Lance", "a Streetwise check": rules, whatever the game.
+    pub(super) fn is_game_term(&self, run: &Span) -> bool {
+        let prose = &self.prose;
+        let cue = |key: &str, side: &str| GAME_TERM_CUES.groups_of_form(key).contains(&side);
+        let before = (1..=2)
+            .map(|back| prose.key_before(run.start, back))
+            .find(|key| !DETERMINERS.has(key) && *key != ":")
+            .unwrap_or_default();
+        let after = prose.after(run.end);
+        let is_all_common = prose.tokens[run.clone()].iter().all(|token| !token.is_word() || is_common(token));
+        let is_scored = after.first().is_some_and(|next| next.is(&["+", "("]))
+            && after.iter().take(3).any(|next| next.shape == Shape::Number || next.key == "dc");
+        let is_noun_cue = after.first().is_some_and(|next| GAME_TERM_CUES.groups(&next.key).contains(&"after"))
+            && prose.tokens[run.end - 1].clitic == Clitic::None;
+        let in_brackets = prose.key_before(run.start, 1) == "("
+            && after.first().is_some_and(|next| next.is(&[")", ","]))
+            || prose.key_before(run.start, 1) == "[";
+        is_all_common
+            && (cue(before, "before")
+                || cue(prose.key(run.start), "before")
+                || is_scored
+                || is_noun_cue
+                || in_brackets
+                || GAME_TERM_CUES.groups(prose.key(run.end - 1)).contains(&"after"))
+    }
+
+    /// Headings, labels and menu choices capitalise every word.
+    pub(super) fn is_title_case(&self, run: &Span) -> bool {
+        let prose = &self.prose;
+        let paragraph = prose.paragraph_at(run.start);
+        let lead = &prose.tokens[paragraph.tokens.start..run.start];
+        let is_small =
+            |token: &Token| !token.is_word() || token.shape != Shape::Lower || FUNCTION_WORDS.has(&token.key);
+        let leads_line = lead.len() < 12 && lead.iter().all(is_small);
+        let rest = prose.tokens[run.end..paragraph.tokens.end]
+            .iter()
+            .take(20)
+            .find(|token| !is_small(token) || token.is(&[":", "|", "—", ".", "!", "?", ","]));
+        let is_label = rest.is_none_or(|next| next.is(&[":", "|", "—"])) && prose.tokens[run.start].is_narration();
+        let is_choice = paragraph.layout == Layout::Item
+            && prose.tokens[run.start].emphasis == Emphasis::Bold
+            && lead.iter().all(|token| token.emphasis == Emphasis::Bold);
+        let in_table = prose.key(paragraph.tokens.start) == "|" || prose.tokens[run.start].emphasis == Emphasis::Code;
+        paragraph.layout == Layout::Heading
+            || in_table
+            || (leads_line && (is_label || is_choice))
+            || prose.key(run.end) == ":" && prose.tokens[run.start].opens
+    }
+
+    /// Words on a sign or in the title of a song name nobody.
+    fn is_writing(&self, run: &Span) -> bool {
+        let prose = &self.prose;
+        let token = &prose.tokens[run.start];
+        let lead = &prose.tokens[prose.sentence_at(run.start).start..run.start];
+        let is_set_off =
+            token.emphasis == Emphasis::Italic || token.quote.is_some_and(|quote| prose.quotes[quote].len() < 10);
+        let reach = if is_set_off { 10 } else { 2 };
+        WRITING_CUES.occurs(&lead[lead.len().saturating_sub(reach)..])
+    }
+}
