@@ -20,6 +20,7 @@ impl Look {
 
 pub fn find(prose: &Prose) -> Vec<Look> {
     let mut found = Vec::new();
+    let mut marked_to = 0;
     for (at, token) in prose.tokens.iter().enumerate() {
         if let Some(feature) = BODY_FEATURES.group(&token.key) {
             found.extend(colouring(prose, at, feature));
@@ -27,7 +28,8 @@ pub fn find(prose: &Prose) -> Vec<Look> {
                 found.push(Look { feature: format!("{feature} growth"), values: vec!["some"], tokens: at..at + 1 });
             }
         }
-        if let Some((length, groups)) = BODY_MARKS.starts_exactly(&prose.tokens[at..]) {
+        if let Some((length, groups)) = BODY_MARKS.starts_exactly(&prose.tokens[at..]).filter(|_| at >= marked_to) {
+            marked_to = at + length;
             let split = groups.iter().filter_map(|group| group.split_once('='));
             found.extend(split.map(|(feature, value)| Look {
                 feature: feature.replace('_', " "),

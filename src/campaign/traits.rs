@@ -6,7 +6,8 @@ use super::kin::{self, Tie};
 use super::looks::{self, Look};
 use super::{Campaign, Certainty, EntityId, Field, Kind, NameMatch, Origin, PassageId};
 use crate::text::vocabulary::{
-    BODY_FEATURES, FIELDS, GENDERED, OTHER_PERSON_CUES, PLACE_KINDS, SPECIES, TITLES, TRADES,
+    BODY_FEATURES, FIELDS, GENDERED, KEEPING_WORDS, OTHER_PERSON_CUES, PLACE_KEEPERS, PLACE_KINDS, SPECIES, TITLES,
+    TRADES,
 };
 use crate::text::{Clitic, List, Prose, Span, content_stems, fold_phrase};
 
@@ -96,6 +97,14 @@ impl Campaign {
             }
             if !entity.kind.is_person() {
                 continue;
+            }
+            if is_opening && KEEPING_WORDS.occurs(&prose.tokens) {
+                let kept =
+                    names.iter().flat_map(|found| &found.ids).filter(|other| self[**other].kind == Kind::Location);
+                let trades = kept
+                    .flat_map(|place| &self.traits(*place).place_kinds)
+                    .filter_map(|kind| PLACE_KEEPERS.group(kind.value));
+                traits.trades.extend(trades.map(|value| Sourced { value, line }));
             }
             let is_other_person = |found: &&NameMatch| {
                 !found.ids.contains(&id) && found.ids.iter().any(|other| self[*other].kind.is_person())

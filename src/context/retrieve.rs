@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Level;
 use super::piece::{Content, Section, Why};
-use super::select::{BACKGROUND, ESSENTIAL, NEEDED, Selection, USEFUL};
+use super::select::{BACKGROUND, ESSENTIAL, NEEDED, Selection};
 use crate::campaign::{Campaign, Certainty, EntityId, Field, Kind, PassageId, Query};
 use crate::reading::By;
 use crate::scene::Turn;

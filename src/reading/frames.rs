@@ -3,7 +3,7 @@
 use strum::EnumString;
 
 use super::Reading;
-use crate::text::vocabulary::{CLAUSE_FRAMES, MEDIA, SENTENCE_FRAMES};
+use crate::text::vocabulary::{CLAUSE_FRAMES, FUNCTION_WORDS, MEDIA, SENTENCE_FRAMES};
 use crate::text::{Emphasis, Layout, Token};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString)]
@@ -86,14 +86,23 @@ impl Reading<'_> {
         let in_medium = || {
             (start..end).filter(is_own_word).find_map(|i| {
                 let (_, groups) = MEDIA.starts(from(i))?;
-                let is_inside = (1..=3).any(|back| {
+                let is_material = groups.contains(&"material");
+                let is_inside = (1..=if is_material { 2 } else { 3 }).any(|back| {
                     matches!(prose.key_before(i, back), "in" | "on" | "from" | "over" | "through" | "via" | "(")
                 });
+                // "In stone" is a carving, but "on the stone floor" is not.
+                if is_material && from(i).get(1).is_some_and(|next| next.is_word() && !FUNCTION_WORDS.has(&next.key))
+                    || is_material && matches!(prose.key_before(i, 2), "on" | "over" | "through")
+                {
+                    return None;
+                }
                 let shows = || {
-                    from(i)
-                        .iter()
-                        .take(6)
-                        .any(|next| next.is(&["shows", "showed", "of", "reads", "plays", ":", "says"]))
+                    !is_material
+                        && (prose.key(i + 1) == "of"
+                            || from(i)
+                                .iter()
+                                .take(6)
+                                .any(|next| next.is(&["shows", "showed", "reads", "plays", ":", "says"])))
                 };
                 let frame = frame(groups)?;
                 (if i < at {
@@ -112,10 +121,13 @@ impl Reading<'_> {
             clause.filter_map(|i| CLAUSE_FRAMES.starts(&prose.tokens[i..at])).find_map(|(_, groups)| frame(groups))
         };
         let is_question = prose.tokens[start..end].iter().rev().take(2).any(|token: &Token| token.key == "?");
-        in_medium()
+        let carried = self.carried.get(token.sentence).copied().unwrap_or(Frame::Scene);
+        let dreamt = Some(carried).filter(|frame| matches!(frame, Frame::Pictured | Frame::Past));
+        dreamt
+            .or_else(in_medium)
             .or(in_sentence)
             .or_else(in_clause)
             .or(is_question.then_some(Frame::Unreal))
-            .unwrap_or(self.carried.get(token.sentence).copied().unwrap_or(Frame::Scene))
+            .unwrap_or(carried)
     }
 }

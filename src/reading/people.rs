@@ -208,7 +208,13 @@ impl Reading<'_> {
                 && earlier.clone().any(|mention| mention.id() == Some(*id));
             self.is_npc(*id)
                 && gender.is_none_or(|gender| self.has_gender(*id, gender))
-                && (by_species || by_gender || word.split(' ').all(|part| traits.epithets.contains(&stem(part))))
+                && (by_species
+                    || by_gender
+                    || traits.trades.iter().any(|trade| TRADES.groups(&word).contains(&trade.value))
+                        && (SPECIES.has(self.prose.key(noun.saturating_sub(1)))
+                            || earlier.clone().any(|mention| mention.id() == Some(*id))
+                            || cast.named.contains(id))
+                    || word.split(' ').all(|part| traits.epithets.contains(&stem(part))))
         };
         let mut candidates: Vec<EntityId> =
             earlier.clone().filter_map(Mention::id).chain(cast.present.iter().copied()).filter(fits).collect();

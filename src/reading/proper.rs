@@ -6,8 +6,8 @@ use super::usage::is_counted;
 use super::{By, Mention, Reading};
 use crate::campaign::Certainty;
 use crate::text::vocabulary::{
-    AFFIXES, CAPITALISED_WORDS, FUNCTION_WORDS, GAME_TERMS, GIVEN_NAMES, HUMAN_VERBS, INTERJECTIONS, NAME_PARTICLES,
-    PERSON_NOUNS, POSTURE_VERBS, SPECIES, SPEECH_VERBS, TITLES, TRADES,
+    AFFIXES, CAPITALISED_WORDS, FUNCTION_WORDS, GAME_TERMS, GIVEN_NAMES, HUMAN_VERBS, INTERJECTIONS, NAME_HEADS,
+    NAME_PARTICLES, PERSON_NOUNS, PLACE_KINDS, POSTURE_VERBS, SPECIES, SPEECH_VERBS, TITLES, TRADES,
 };
 use crate::text::{Clitic, Emphasis, Shape, Span, Token, finite_verb, is_ordinary};
 
@@ -65,6 +65,13 @@ impl Reading<'_> {
         let mut found = Vec::new();
         let mut at = 0;
         while at < self.prose.tokens.len() {
+            let term = GAME_TERMS
+                .starts(&self.prose.tokens[at..self.prose.sentence_at(at).end])
+                .filter(|(length, _)| *length > 2);
+            if let Some((length, _)) = term {
+                at += length;
+                continue;
+            }
             let run = self.capital_run(at);
             found.extend(self.name_in(run.clone(), &lower));
             at = run.end.max(at + 1);
@@ -85,12 +92,19 @@ impl Reading<'_> {
         self.mentions = mentions;
         let others: Vec<Mention> = found
             .iter()
-            .filter(|name| name.tokens.clone().all(|at| self.mention_at(at).is_none()))
+            .filter(|name| self.may_be_someone(name) && name.tokens.clone().all(|at| self.mention_at(at).is_none()))
             .map(|name| Mention::new(name.tokens.clone(), Vec::new(), By::OtherName))
             .collect();
         self.mentions.extend(others);
         self.mentions.sort_by_key(|mention| mention.tokens.start);
         self.proper_names = found;
+    }
+
+    /// Whether a pronoun could stand for the name, as it could not for "the Gullet" or "Mill Lane".
+    fn may_be_someone(&self, name: &ProperName) -> bool {
+        let is_thing = name.tokens.len() > 1
+            && [&PLACE_KINDS, &NAME_HEADS].iter().any(|heads| heads.has(self.prose.key(name.tokens.end - 1)));
+        name.has_title || !(is_thing || matches!(self.prose.key_before(name.tokens.start, 1), "the" | "in" | "into"))
     }
 
     /// Shouted words say nothing by their capitals, unless they are no words at all.
@@ -183,7 +197,9 @@ impl Reading<'_> {
         // A label such as "Cooldown:" is a coinage, not a name.
         let is_label = self.is_title_case(&run)
             && words.iter().all(|word| {
-                !is_strange(word) || prose.key(run.end) == ":" && is_compound(&word.key) || is_coined(&word.key)
+                !is_strange(word)
+                    || matches!(prose.key(run.end), ":" | "|") && is_compound(&word.key)
+                    || is_coined(&word.key)
             });
         let is_gear = words.len() == 1 && is_compound(&words[0].key) && is_counted(prose.key_before(start, 1));
         let is_name = if words.iter().any(is_strange) { !is_gear } else { self.is_used_as_name(&name, &run) };
@@ -221,7 +237,9 @@ impl Reading<'_> {
                 .take(6)
                 .any(|word| word.is(&["his", "her"]))
             && (POSTURE_VERBS.has_form(verb) || POSTURE_VERBS.has_form(prose.key(run.start + 2)));
-        let behaves = HUMAN_VERBS.has_form(verb) || tags_speech || owns;
+        let is_waiting = matches!(verb, "is" | "was")
+            && matches!(prose.key(run.start + 2), "waiting" | "sitting" | "standing" | "leaning");
+        let behaves = HUMAN_VERBS.has_form(verb) || tags_speech || owns || is_waiting;
         let is_label = self.is_script_label(run.start);
         if self.mention_at(run.start).is_some_and(|mention| mention.by == By::Name(Certainty::Sure)) {
             return true;
@@ -232,10 +250,11 @@ impl Reading<'_> {
                 && token.quote.is_none_or(|quote| prose.quotes[quote].end != run.start + 2)
                 || prose.key(run.start.saturating_sub(1)) == "'"
                     && token.quote.is_none_or(|quote| prose.quotes[quote].start + 1 != run.start);
-            let is_sound =
-                token.emphasis == Emphasis::Italic && run.len() == 1 && next.is_none_or(|next| !next.is_word());
+            let is_sound = run.len() == 1
+                && (token.emphasis == Emphasis::Italic && next.is_none_or(|next| !next.is_word())
+                    || token.is_narration() && token.key.len() <= 5 && prose.sentence_at(run.start).len() == 2);
             let is_word = is_coined(&token.key)
-                || is_compound(&token.key)
+                || is_compound(&token.key) && token.emphasis != Emphasis::Bold
                 || lower.contains(token.key.as_str())
                 || next.is_some_and(|next| next.joined && next.shape == Shape::Lower);
             let is_contraction = token.key.split_once('\'').is_some_and(|(first, rest)| {

@@ -3,8 +3,8 @@
 use super::proper::is_person_noun;
 use super::{By, Frame, Mention, Reading, Role};
 use crate::text::vocabulary::{
-    ARRIVALS, BODY_NOUNS, CLAUSE_OPENERS, FUNCTION_WORDS, HABIT_WORDS, HUMAN_VERBS, PERCEPTION_VERBS, POSTURE_VERBS,
-    PREPOSITIONS, SPEECH_VERBS, STATE_VERBS,
+    ARRIVALS, BODY_NOUNS, CLAUSE_OPENERS, FUNCTION_WORDS, HABIT_WORDS, HUMAN_VERBS, LASTING_STATES, PERCEPTION_VERBS,
+    POSTURE_VERBS, PREPOSITIONS, SPEECH_VERBS, STATE_VERBS,
 };
 use crate::text::{Clitic, Layout, Shape, Span, Tense, Token, finite_verb, is_adverb, is_participle, stem};
 
@@ -190,7 +190,7 @@ impl Reading<'_> {
         let is_bare = prose.tokens[end - 1].clitic == Clitic::None;
         let in_tense = |at: usize| self.is_in_tense(prose.key(at));
         if let Some(tag) = self.inverted_tag(start).filter(|_| is_bare && mention.by != By::Pronoun) {
-            return (in_tense(tag) && is_scene(tag)).then_some((Role::Speaks, tag..end));
+            return ((in_tense(tag) || self.tense == Tense::Past) && is_scene(tag)).then_some((Role::Speaks, tag..end));
         }
         let Some(verb) = verb else {
             return (is_bare && self.is_seen(start, end) && is_scene(start)).then_some((Role::Acts, start..end));
@@ -214,7 +214,7 @@ impl Reading<'_> {
         let is_doing = match prose.key(verb) {
             "is" | "was" | "are" | "were" => {
                 next.is_some_and(|next| {
-                    is_participle(&next.key) && !STATE_VERBS.has_form(&next.key) && next.key != "going"
+                    is_participle(&next.key) && !LASTING_STATES.has(&next.key)
                         || POSTURE_VERBS.has(&next.key)
                         || PREPOSITIONS.groups(&next.key).contains(&"near")
                 }) || rest.first().is_some_and(|next| next.is(&["here", "there"]))
@@ -222,7 +222,7 @@ impl Reading<'_> {
             "doesn't" | "didn't" | "does" | "did" => rest.iter().take(3).any(|token| {
                 HUMAN_VERBS.has(&token.key) && !STATE_VERBS.has(&token.key) || token.is(&["look", "blink", "turn"])
             }),
-            key => !STATE_VERBS.has_form(key),
+            key => !STATE_VERBS.has_form(key) && !next.is_some_and(|next| next.is(&["nothing", "no"])),
         };
         let by_speech = |token: Option<&Token>| token.is_some_and(|token| !token.is_narration());
         let tags = SPEECH_VERBS.has_form(prose.key(verb))

@@ -3,9 +3,9 @@
 use super::proper::{is_common, is_person_noun};
 use super::{ProperName, Reading};
 use crate::text::vocabulary::{
-    CAPITALISED_WORDS, DETERMINERS, FUNCTION_WORDS, GAME_TERM_CUES, GEAR, GIVEN_NAMES, INTERJECTIONS, NAME_HEADS,
-    NAME_PARTICLES, NAMING_WORDS, NUMBER_WORDS, PERSON_TAKERS, PLACE_KINDS, PREPOSITIONS, SPECIES, STATE_VERBS,
-    WRITING_CUES,
+    CAPITALISED_WORDS, DETERMINERS, FUNCTION_WORDS, GAME_TERM_CUES, GAME_TERMS, GEAR, GIVEN_NAMES, HUMAN_VERBS,
+    INTERJECTIONS, NAME_HEADS, NAME_PARTICLES, NAMING_WORDS, NUMBER_WORDS, PERSON_TAKERS, PLACE_KINDS, PREPOSITIONS,
+    RULES_WORDS, SPECIES, STATE_VERBS, WRITING_CUES,
 };
 use crate::text::{Clitic, Emphasis, Layout, Shape, Span, Token, finite_verb, is_adverb, is_participle};
 
@@ -14,6 +14,14 @@ pub(super) fn is_counted(before: &str) -> bool {
     matches!(before, "a" | "an" | "your" | "no" | "any")
         || NUMBER_WORDS.has(before)
         || before.starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// "Progress", "Loitering", "Dazed": a quality or state, capitalised for effect.
+fn is_abstract(word: &str) -> bool {
+    word.len() > 5
+        && ["tion", "ment", "ness", "ity", "ess", "ing", "ed", "ance", "ence", "ages", "ular", "ous"]
+            .iter()
+            .any(|ending| word.ends_with(ending))
 }
 
 impl Reading<'_> {
@@ -46,39 +54,81 @@ impl Reading<'_> {
         {
             return true;
         }
-        let is_phrase = words.iter().any(|word| FUNCTION_WORDS.has(&word.key) && !NAME_PARTICLES.has(&word.key));
-        let next = prose.after(run.end).first();
-        let is_numbered = next.is_some_and(|next| next.shape == Shape::Number) || NUMBER_WORDS.has(&last.key);
-        let is_only_roles = words.iter().all(|word| is_plain(word) || is_role(word))
-            && (words.len() == 1 || before != "the" || words.iter().all(is_plain) || last.key == "officer");
-        if is_only_roles
-            || is_phrase
-            || is_numbered
-            || name.is_address && !GIVEN_NAMES.has(&first.key)
-            || self.is_writing(run)
-        {
-            return false;
-        }
         let head =
             words.iter().position(|word| word.key == "of").and_then(|of| words.get(of.checked_sub(1)?)).unwrap_or(last);
-        let has_head = words.len() > 1 && (PLACE_KINDS.has_form(&head.key) || NAME_HEADS.has_form(&head.key));
-        if GIVEN_NAMES.has(&first.key)
-            || first.opens && words.len() == 1
-            || (has_head && !(is_counted(before) && NAME_HEADS.has_form(&head.key) && GEAR.has(&head.key)))
-        {
+        let is_head = |word: &Token| PLACE_KINDS.has_form(&word.key) || NAME_HEADS.has_form(&word.key);
+        let has_head = words.len() > 1
+            && (is_head(head) || PLACE_KINDS.has(&first.key) && !first.opens)
+            && !(is_counted(before) && GEAR.has(&head.key));
+        let is_phrase = words.iter().any(|word| {
+            FUNCTION_WORDS.has(&word.key) && !NAME_PARTICLES.has(&word.key)
+                || is_adverb(&word.key) && word.key.ends_with("ly")
+        });
+        let is_numbered =
+            prose.after(run.end).first().is_some_and(|next| next.shape == Shape::Number) || NUMBER_WORDS.has(&last.key);
+        let is_only_roles = words.iter().all(|word| is_plain(word) || is_role(word))
+            && (words.len() == 1 || before != "the" || words.iter().all(is_plain));
+        let is_nickname = name.is_address && words.len() == 1 && !GIVEN_NAMES.has(&first.key);
+        if is_only_roles || is_phrase || is_numbered || is_nickname || !has_head && self.is_writing(run) {
+            return false;
+        }
+        if has_head || GIVEN_NAMES.has(&first.key) || first.opens && words.len() == 1 {
             return true;
         }
+        let is_rules_talk = self.is_rules_talk(run);
         if is_counted(before) || matches!(before, "my" | "his" | "her" | "their") {
-            return false;
+            return !is_rules_talk && NUMBER_WORDS.has(before) && last.key.ends_with("ers");
+        }
+        if before == "the" {
+            return (words.len() > 1 || !is_rules_talk)
+                && (words.len() > 1
+                    || self.is_named_thing(name, last)
+                    || !is_abstract(&last.key) && !self.is_in_list(run));
         }
         let has_owner = words.len() > 1
             && first.clitic == Clitic::S
             && !is_person_noun(first.key.trim_end_matches('s'))
             && !first.opens;
-        if before == "the" {
-            return words.len() > 1 || self.is_named_thing(name, last);
-        }
-        has_owner || self.behaves_as_someone(name, run, last)
+        // Where the first word was only dropped for opening the sentence, the rest is no name alone.
+        let is_remainder =
+            name.tokens.start > run.start && !FUNCTION_WORDS.has(before) && !PERSON_TAKERS.has_form(before);
+        let is_placed = PREPOSITIONS.has(before)
+            || matches!(before, "," | "as" | "am" | "reach" | "itself")
+            || prose.tokens[run.start.saturating_sub(1)].clitic != Clitic::None
+            || is_head(&prose.tokens[run.start.saturating_sub(1)]);
+        let is_likely = !is_rules_talk
+            && !is_remainder
+            && !is_abstract(&last.key)
+            && is_placed
+            && !(before == "," && self.is_in_list(run));
+        is_likely
+            || has_owner && !is_rules_talk
+            || self.behaves_as_someone(name, run, last)
+                && !(is_rules_talk && (is_remainder || !HUMAN_VERBS.has_form(prose.key(run.end)) && words.len() > 1))
+    }
+
+    /// Whether the sentence is about dice and rules, where capitals are the game's.
+    fn is_rules_talk(&self, run: &Span) -> bool {
+        let prose = &self.prose;
+        let sentence = prose.sentence_at(run.start);
+        sentence.clone().filter(|at| !run.contains(at)).any(|at| {
+            let token = &prose.tokens[at];
+            let is_term =
+                token.is_capitalised() && !token.opens && GAME_TERMS.starts(&prose.tokens[at..sentence.end]).is_some();
+            is_term || RULES_WORDS.has_form(&token.key) || token.shape == Shape::Number && token.key.contains('d')
+        })
+    }
+
+    /// "Pay Up, Walk Away": choices and stock come in capitalised lists.
+    fn is_in_list(&self, run: &Span) -> bool {
+        let is_plain_capital = |at: usize| {
+            self.prose
+                .tokens
+                .get(at)
+                .is_some_and(|token| token.shape == Shape::Title && !token.opens && is_common(token))
+        };
+        self.prose.key(run.end) == "," && is_plain_capital(run.end + 1)
+            || self.prose.key_before(run.start, 1) == "," && is_plain_capital(run.start.saturating_sub(2))
     }
 
     /// "Found in the Gullet", "the Carvers came".
@@ -107,10 +157,7 @@ impl Reading<'_> {
                     || is_participle(&next.key)
                     || next.is(&["who", "himself", "herself", "has", "had", "is", "was", "knows", "wants", "owes"]))
         });
-        let is_abstract = ["tion", "ment", "ness", "ity", "ess", "ing", "ed", "ance", "ence"]
-            .iter()
-            .any(|ending| last.key.ends_with(ending))
-            && last.key.len() > 5;
+        let is_abstract = is_abstract(&last.key);
         let is_tagged = self.inverted_tag(name.tokens.start).is_some();
         let is_addressed = PERSON_TAKERS.has_form(before)
             && !matches!(before, "is" | "can" | "with" | "and" | "for" | "about")
@@ -155,7 +202,8 @@ impl Reading<'_> {
         let is_scored = after.first().is_some_and(|next| next.is(&["+", "("]))
             && after.iter().take(3).any(|next| next.shape == Shape::Number || next.key == "dc");
         let is_noun_cue = after.first().is_some_and(|next| GAME_TERM_CUES.groups(&next.key).contains(&"after"))
-            && prose.tokens[run.end - 1].clitic == Clitic::None;
+            && prose.tokens[run.end - 1].clitic == Clitic::None
+            && !after.get(1).is_some_and(|next| next.is(&["his", "her", "their", "the"]));
         let in_brackets = prose.key_before(run.start, 1) == "("
             && after.first().is_some_and(|next| next.is(&[")", ","]))
             || prose.key_before(run.start, 1) == "[";
@@ -180,7 +228,8 @@ impl Reading<'_> {
             .iter()
             .take(20)
             .find(|token| !is_small(token) || token.is(&[":", "|", "—", ".", "!", "?", ","]));
-        let is_label = rest.is_none_or(|next| next.is(&[":", "|", "—"])) && prose.tokens[run.start].is_narration();
+        let is_label = rest.map_or(!lead.iter().any(|token| token.key == "the"), |next| next.is(&[":", "|", "—"]))
+            && prose.tokens[run.start].is_narration();
         let is_choice = paragraph.layout == Layout::Item
             && prose.tokens[run.start].emphasis == Emphasis::Bold
             && lead.iter().all(|token| token.emphasis == Emphasis::Bold);

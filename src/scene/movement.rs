@@ -11,7 +11,7 @@ use super::Scene;
 use crate::campaign::{Campaign, Certainty, EntityId, Kind, Status};
 use crate::reading::{By, Mention, Reading};
 use crate::text::vocabulary::{FIXTURES, MOVE_WORDS, PLACE_KINDS};
-use crate::text::{Clitic, Span, Tense, finite_verb, is_adverb};
+use crate::text::{Clitic, Sentence, Span, Tense, finite_verb, is_adverb};
 
 pub(super) enum Destination {
     Place { place: EntityId, takes_everyone: bool, takes: Vec<EntityId> },
@@ -56,6 +56,7 @@ patterns! {
         | (?:GO_|TAKE_(?:[a-z]+_){1,3})(?:WAY_|ADV_){0,3}TO_
         | VISIT_(?:TO_)?
         )$";
+    SKIP_TO = r"(?:^|^MIGHT_we_|let_us_|we_|,_)SKIP_(?:(?:WHEN_)?(?:SELF|we|me|us)_(?:GO|GATHER)_(?:WAY_)*(?:TO|INTO|at|in)_)?$";
     TO_THERE = r"^(?:GO|BEOFF)_(?:WAY_|ADV_){0,3}(?:there_|[.!]_$|$)";
     VERBLESS = r"(?:^|,_|AND_)(?:(?:ok|okay|right|alright|all|well|fine|ADV|AND|,)_)*(?:
           (?:WAY_(?:[a-z]+_){0,2}?)?(?:WAY_)*(?:we_GO_)?(?:TO|INTO)_
@@ -67,7 +68,7 @@ patterns! {
     ORDER_TAIL = r"^(?:it_is_|,_here_(?:we|SELF)_GO_|[,.]_(?:ADV|please)_(?:[.!]_)?$)";
     /// The words between a subject and its verb that still mean "now".
     AUXILIARIES = r"(?:(?:am|are|is|will|shall|all|both|ADV|GO_TO|gonna|GO|GO_AND|want_TO|wanna|would_like_TO|(?:start|begin|decide|try|proceed|choose|keep)s?(?:_TO)?|do)_)*$";
-    FIRST_PERSON = r"(?:SELF|we|let_us|time_(?:for_us_)?TO|PC|(?:SELF|me)_AND_(?:PERSON|[a-z]+)|the_(?:party|group|crew)|of_us|SKIP_(?:me|us))_$";
+    FIRST_PERSON = r"(?:SELF|we|let_us|time_(?:for_us_)?TO|PC|(?:SELF|me)_AND_(?:PERSON|[a-z]+)|the_(?:party|group|crew)|of_us)_$";
     CLAUSE_START = r"(?:^|[,;:]_|AND_|^(?:(?:ok|okay|right|alright|well|fine)_)+)$";
     SUBJECT = r"(?:^|_)(?:SELF|we|us|PC|time|he|she|they|you|someone|who)_|(?:^|[,;]_)PERSON_";
     DOUBT = r"IF_|SAY_|MIGHT_";
@@ -85,7 +86,9 @@ fn skeleton(campaign: &Campaign, message: &Reading, span: Span) -> String {
     while at < span.end {
         let token = &prose.tokens[at];
         let named = message.mention_at(at).filter(|mention| mention.is_named() || mention.by == By::OtherName);
-        let classed = MOVE_WORDS.starts(&prose.tokens[at..span.end]).filter(|_| prose.key_before(at, 1) != "the");
+        let classed = MOVE_WORDS
+            .starts(&prose.tokens[at..span.end])
+            .filter(|(_, classes)| prose.key_before(at, 1) != "the" || classes.contains(&"IDEA"));
         let (length, word) = match (named, classed) {
             (Some(mention), None | Some((1, _))) => (mention.tokens.end - at, class_of(campaign, mention)),
             // What has happened already moves nobody now.
@@ -190,7 +193,16 @@ fn leads_to(campaign: &Campaign, message: &Reading, mention: &Mention, is_place:
     let sentence = prose.sentence_at(mention.tokens.start);
     let before = skeleton(campaign, message, sentence.start..message.phrase_start(mention));
     let after = skeleton(campaign, message, mention.tokens.end..sentence.end);
-    let before = &before[..APPROACH.find(&before).map_or(before.len(), |found| found.start)];
+    let at_place = before.strip_suffix("the_").unwrap_or(&before);
+    let before = if at_place.ends_with("_at_") && !at_place.contains("INTO_") {
+        at_place
+    } else {
+        &before[..APPROACH.find(&before).map_or(before.len(), |found| found.start)]
+    };
+    // "Cut to the docks" is a move however politely it is asked.
+    if is_place && SKIP_TO.is_in(before) {
+        return true;
+    }
     let is_asked = after.ends_with("?_") && !before.contains("let_us_") && !after.contains(",_ok");
     if is_asked || UNSURE_TAIL.is_in(&after) {
         return false;
@@ -219,8 +231,17 @@ fn leads_to(campaign: &Campaign, message: &Reading, mention: &Mention, is_place:
     let is_verbless =
         VERBLESS.find(before).is_some_and(|found| is_bare(&before[..found.start])) && VERBLESS_TAIL.is_in(&after);
     let rest = skeleton(campaign, message, mention.tokens.end..prose.tokens.len().min(mention.tokens.end + 8));
-    let is_order = CLAUSE_START.is_in(before) && is_bare(before) && ORDER_TAIL.is_in(&rest);
+    let is_order =
+        CLAUSE_START.is_in(before) && is_bare(before) && (ORDER_TAIL.is_in(&rest) || ends_fragments(message, mention));
     (is_place && (is_verbless || is_order)) || goes_there(campaign, message, mention)
+}
+
+/// "Coat on. Out the door. The docks.": a bare name that closes a run of fragments.
+fn ends_fragments(message: &Reading, mention: &Mention) -> bool {
+    let prose = &message.prose;
+    let is_fragment = |sentence: &Sentence| sentence.tokens.len() <= 4 && prose.key(sentence.tokens.end - 1) == ".";
+    let is_last = prose.tokens[mention.tokens.end..].iter().all(|token| token.key == ".");
+    is_last && prose.sentences.len() >= 3 && prose.sentences.iter().rev().take(3).all(is_fragment)
 }
 
 /// "I need to see Ann. I go straight there."

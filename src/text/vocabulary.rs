@@ -57,6 +57,8 @@ lists! {
         TIMES_OF_DAY "times_of_day",
         WIDE_FOLDERS "wide_folders";
     "data/people.txt":
+        PLACE_KEEPERS "place_keepers",
+        KEEPING_WORDS "keeping_words",
         BODY_FEATURES "body_features",
         BODY_MARKS "body_marks",
         BODY_NOUNS "body_nouns",
@@ -77,6 +79,8 @@ lists! {
         TITLES "titles",
         TRADES "trades";
     "data/story.txt":
+        LASTING_STATES "lasting_states",
+        EXPOSITION_CUES "exposition_cues",
         QUESTION_WORDS "question_words",
         PREAMBLE_WORDS "preamble_words",
         NEARNESS_CUES "nearness_cues",
@@ -111,6 +115,7 @@ lists! {
         SUMMONS "summons",
         WRITING_CUES "writing_cues";
     "data/world.txt":
+        RULES_WORDS "rules_words",
         ANTIQUE_CUES "antique_cues",
         NAME_HEADS "name_heads",
         CAPITALISED_WORDS "capitalised_words",

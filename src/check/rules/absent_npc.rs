@@ -1,7 +1,7 @@
 use super::{Example, Fault, Rule, first_of_each};
 use crate::campaign::{EntityId, Field, Kind, Origin, Status};
 use crate::check::{Evidence, Level, Review};
-use crate::reading::{Frame, Mention, Role};
+use crate::reading::{By, Frame, Mention, Role};
 use crate::text::vocabulary::{ARRIVALS, ENTRANCE_CUES, MEDIA, SUMMONS};
 
 pub const RULE: Rule = Rule {
@@ -64,7 +64,9 @@ fn has_come(review: &Review, mention: &Mention) -> bool {
             .iter()
             .find(|other| other.verb.is_some() && reply.is_person(other));
         let is_someone_else = subject.is_some_and(|other| {
-            prose.key(other.tokens.start) == "you" || other.id().is_some_and(|id| Some(id) != mention.id())
+            prose.key(other.tokens.start) == "you"
+                || other.by == By::OtherName
+                || other.id().is_some_and(|id| Some(id) != mention.id())
         });
         let narration = prose.narration(sentence.tokens.clone());
         let is_about_them = sentence.tokens.contains(&mention.tokens.start) || subject.is_some();

@@ -37,7 +37,8 @@ fn find(review: &Review) -> Vec<Fault> {
         let lies_still = mention.role != Role::Speaks
             && (is_part || mention.verb.is_some_and(|verb| CORPSE_VERBS.starts(&prose.tokens[verb..]).is_some()));
         if is_summoned
-            || (is_depicted && turn.message.named().contains(&id))
+            || (is_depicted
+                && (turn.message.named().contains(&id) || mention.tokens.start < 4 && mention.role == Role::Acts))
             || lies_still
             || DEATH_CUES.occurs(&narration)
         {

@@ -5,8 +5,10 @@ use std::collections::HashSet;
 use crate::campaign::{Certainty, EntityId, Kind, PassageId};
 use crate::check::Review;
 use crate::reading::By;
-use crate::text::vocabulary::{DENIALS, FUNCTION_WORDS, IDEAS, LIGHT_WORDS, REVEAL_CUES};
-use crate::text::{Prose, Span, content_stems, stem};
+use crate::text::vocabulary::{
+    DENIALS, EXPOSITION_CUES, FUNCTION_WORDS, IDEAS, LIGHT_WORDS, NAME_HEADS, REVEAL_CUES, TITLES, TRADES,
+};
+use crate::text::{Clitic, Prose, Span, Tense, content_stems, finite_verb, stem};
 
 // What each kind of agreement between a sentence and a secret is worth.
 const SAME_WORD: f32 = 1.0;
@@ -16,11 +18,13 @@ const PUBLIC_SHARE: f32 = 0.35;
 const OTHER_PERSON: f32 = 0.8;
 const REVEAL_CUE: f32 = 0.8;
 // A long secret and a long sentence share more words by chance, so the bar rises with both.
-const BAR: f32 = 1.9;
+const BAR: f32 = 1.4;
 const BAR_PER_IDEA: f32 = 0.06;
 const BAR_PER_WORD: f32 = 0.012;
 /// Added when the sentence does not refer to whom the secret is about.
 const BAR_UNATTACHED: f32 = 0.8;
+/// Added when the sentence only shows what is happening now.
+const BAR_ACTION: f32 = 1.2;
 
 /// A sentence or two of the reply, reduced to its ideas.
 pub(super) struct Window {
@@ -29,7 +33,11 @@ pub(super) struct Window {
     stems: HashSet<String>,
     families: HashSet<&'static str>,
     people: HashSet<EntityId>,
+    /// The stems of words that could stand for someone: "the surgeon", "the gang".
+    descriptions: HashSet<String>,
     has_reveal_cue: bool,
+    /// It explains or looks beyond the moment, as a secret does and plain action does not.
+    is_exposition: bool,
 }
 
 struct Idea {
@@ -91,6 +99,20 @@ impl Window {
                 .copied()
                 .collect(),
             people,
+            descriptions: words
+                .iter()
+                .map(|at| prose.key(*at))
+                .filter(|word| [&TRADES, &TITLES, &NAME_HEADS].iter().any(|list| list.has_form(word)))
+                .map(stem)
+                .collect(),
+            is_exposition: EXPOSITION_CUES.occurs_exactly(&prose.tokens[tokens.clone()])
+                || tokens.clone().any(|at| {
+                    prose.tokens[at].clitic == Clitic::Would
+                        || prose.key(at) == "who" && prose.key_before(at, 1) == ","
+                        || matches!(prose.key_before(at, 1), "i" | "he" | "she")
+                            && finite_verb(prose.key(at)) == Some(Tense::Past)
+                            && (reply.tense == Tense::Present || !prose.tokens[at].is_narration())
+                }),
             has_reveal_cue: REVEAL_CUES.occurs_exactly(&prose.tokens[lead_in..tokens.end]),
             tokens,
         }
@@ -103,8 +125,11 @@ impl Secret {
         let prose = Prose::read(&campaign[id].text);
         let names: Vec<_> =
             campaign.find_names(&prose).into_iter().filter(|found| found.certainty == Certainty::Sure).collect();
-        let mut others: Vec<EntityId> =
-            names.iter().filter_map(|found| found.ids.first().copied()).filter(|other| *other != id.entity).collect();
+        let mut others: Vec<EntityId> = names
+            .iter()
+            .filter_map(|found| found.ids.first().copied())
+            .filter(|other| *other != id.entity && campaign[*other].kind != Kind::Pc)
+            .collect();
         others.sort();
         others.dedup();
         let told: HashSet<String> = content_stems(review.turn.message.prose.text).collect();
@@ -147,11 +172,10 @@ impl Secret {
                     if is_same { SAME_WORD } else { SAME_IDEA };
             }
         }
-        let is_meant = |id: &EntityId| {
-            window.people.contains(id)
-                || !campaign[*id].is_secret
-                    && campaign.traits(*id).epithets.iter().any(|epithet| window.stems.contains(epithet))
+        let is_described = |id: &EntityId| {
+            !campaign[*id].is_secret && !campaign.traits(*id).epithets.is_disjoint(&window.descriptions)
         };
+        let is_meant = |id: &EntityId| window.people.contains(id) || is_described(id);
         let others = self.others.iter().filter(|id| is_meant(id)).count().min(2);
         let is_attached = is_meant(&self.owner) || review.turn.scene.place == Some(self.owner);
         let found = telling
@@ -161,19 +185,8 @@ impl Secret {
         let bar = BAR
             + BAR_PER_IDEA * self.ideas.len().min(30) as f32
             + BAR_PER_WORD * window.length as f32
-            + if is_attached { 0.0 } else { BAR_UNATTACHED };
-        if telling > 0.0 && std::env::var_os("DBG").is_some() {
-            eprintln!(
-                "DBG\t{}\t{}\t{telling}\t{public}\t{others}\t{}\t{}\t{}\t{}\t{}",
-                review.reply.prose.bytes(&window.tokens).start,
-                review.reply.prose.bytes(&window.tokens).end,
-                window.has_reveal_cue,
-                is_attached,
-                self.ideas.len(),
-                window.length,
-                campaign[self.owner].name
-            );
-        }
+            + if is_attached { 0.0 } else { BAR_UNATTACHED }
+            + if window.is_exposition || window.has_reveal_cue { 0.0 } else { BAR_ACTION };
         (telling >= if others > 0 && is_attached { SAME_IDEA } else { 2.0 * SAME_IDEA }).then_some(found - bar)
     }
 }

@@ -50,14 +50,15 @@ fn is_asserted(review: &Review, at: usize) -> bool {
 
 fn kinship(review: &Review) -> Vec<Conflict> {
     let Review { campaign, reply, turn } = review;
-    let who = |at: usize| match reply.mention_at(at) {
-        Some(mention) if !mention.ids.is_empty() => Some((reply.person(mention)?, mention.tokens.clone())),
-        _ => turn
+    let who = |at: usize| match reply.prose.key(at) {
+        "my" => Some((reply.speaker_at(at)?, at..at + 1)),
+        "your" => turn
             .scene
             .pcs
             .first()
-            .filter(|_| reply.prose.key(at) == "your" && turn.scene.present.len() <= 1)
+            .filter(|_| reply.prose.tokens[at].is_narration() || turn.scene.present.len() <= 1)
             .map(|lead| (*lead, at..at + 1)),
+        _ => reply.mention_at(at).and_then(|mention| Some((reply.person(mention)?, mention.tokens.clone()))),
     };
     let conflict = |claim: kin::Tie| {
         let known: Vec<_> = [claim.person, claim.of]

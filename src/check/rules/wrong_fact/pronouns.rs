@@ -4,6 +4,8 @@ use super::Conflict;
 use crate::campaign::{Field, Gender};
 use crate::check::Review;
 use crate::reading::{By, Frame, Mention};
+use crate::text::Tense;
+use crate::text::vocabulary::{BODY_FEATURES, BODY_NOUNS, FUNCTION_WORDS};
 
 pub(super) fn conflicts(review: &Review) -> Vec<Conflict> {
     review
@@ -27,7 +29,7 @@ fn conflict(review: &Review, pronoun: &Mention) -> Option<Conflict> {
         reply.is_person(mention)
             && reply.may_be(mention, gender)
             && !prose.tokens[mention.tokens.start].is(&["you", "your", "i", "my"])
-            && !(mention.by == By::Pronoun && reply.is_narrated(mention))
+            && !(mention.by == By::Pronoun && reply.is_narrated(mention) && mention.tokens.start > focus.tokens.start)
     };
     let sentence = prose.sentence_at(at);
     let mut earlier = reply.mentions_before(at).filter(is_other);
@@ -44,10 +46,7 @@ fn conflict(review: &Review, pronoun: &Mention) -> Option<Conflict> {
         return None;
     }
     // "Him" is seldom the subject just named, and "her" only when it owns something.
-    let owns = prose
-        .after(at + 1)
-        .first()
-        .is_some_and(|next| next.is_word() && !crate::text::vocabulary::FUNCTION_WORDS.has(&next.key));
+    let owns = prose.after(at + 1).first().is_some_and(|next| next.is_word() && !FUNCTION_WORDS.has(&next.key));
     let is_subject = prose.tokens[at].is(&["he", "she", "himself", "herself"]);
     let is_object = prose.key(at) == "him" || (prose.key(at) == "her" && !owns);
     let is_close = sentence.contains(&focus.tokens.start)
@@ -64,10 +63,15 @@ fn conflict(review: &Review, pronoun: &Mention) -> Option<Conflict> {
     // In "she asks whether he has left", the talk is of someone else.
     let is_reported = reply.frame_at(at) != Frame::Scene
         || prose.tokens[sentence.start..at].iter().any(|token| token.is(&["that", "whether"]));
-    if is_object
+    // With someone else to hand, "his cup" may well be theirs; "his brow" hardly is.
+    let is_own_body =
+        prose.after(at + 1).iter().take(3).any(|next| BODY_NOUNS.has_form(&next.key) || BODY_FEATURES.has(&next.key));
+    let is_shared = is_anyone_else && !is_subject && !is_own_body && focus.by == By::Pronoun;
+    if is_shared
+        || is_object
         || is_reported
         || (!is_close && (is_spoken_of || is_anyone_else))
-        || (is_third_person && reply.tense == crate::text::Tense::Past && !is_subject)
+        || (is_third_person && reply.tense == Tense::Past && !is_subject)
     {
         return None;
     }

@@ -47,7 +47,7 @@ fn by_name(review: &Review, at: usize) -> Option<Conflict> {
         .rev()
         .take(4)
         .find(|i| !is_modifier(i))
-        .filter(|i| prose.tokens[*i].is(&["a", "an", "the", "this"]))?;
+        .filter(|i| prose.tokens[*i].is(&["a", "an", "the", "this", "that"]))?;
     let is_head = prose.after(at + length).first().is_none_or(|next| {
         !next.joined
             && (!next.is_word() || FUNCTION_WORDS.has(&next.key) || crate::text::finite_verb(&next.key).is_some())
@@ -63,7 +63,9 @@ fn by_name(review: &Review, at: usize) -> Option<Conflict> {
     let stated = stated.filter(|mention| {
         mention.is_named()
             && prose.tokens[mention.tokens.end - 1].clitic == Clitic::None
-            && (prose.key(article) != "the" || prose.key(article - 1) != ",")
+            && (prose.key(article) != "the"
+                || prose.key(article - 1) != ","
+                || prose.tokens[article + 1].clitic == Clitic::S)
     });
     let is_this_room = || {
         let surrounds = matches!(prose.key_before(article, 1), "inside" | "fills" | "filled" | "around" | "")
@@ -104,7 +106,10 @@ fn by_sign(review: &Review, at: usize) -> Option<Conflict> {
                 });
         is_before_arrival && campaign.traits(origin).place_kinds.iter().any(|kind| groups.contains(&kind.value))
     });
-    let of_place = conflict(review, here, groups, at..at + length).filter(|_| !is_denied && !at_origin)?;
+    // "The taproom of the Anchor" is the wrong place, not the wrong kind of place.
+    let is_anothers = prose.key(at + length) == "of";
+    let of_place =
+        conflict(review, here, groups, at..at + length).filter(|_| !is_denied && !at_origin && !is_anothers)?;
     let keeper = reply
         .mentions_in(sentence)
         .iter()
