@@ -1,1 +1,13 @@
+//! Black-box tests: each runs the `canon` binary and reads what a user or a script would see.
 
+mod check;
+mod context;
+mod files;
+mod init;
+mod lookup;
+mod secrets;
+mod story_forms;
+mod suites;
+mod support;
+mod vault_forms;
+mod watch;
