@@ -63,8 +63,10 @@ pub(super) fn collection_kind(path: &NotePath) -> Option<Kind> {
     let label = label_of(path.stem());
     let words: Vec<&str> = label.split(' ').filter(|word| !COLLECTION_WORDS.has(word)).collect();
     let rest = words.join(" ");
-    let is_many =
-        rest != label || rest.ends_with(['s', 'n']) || matches!(rest.as_str(), "party" | "people" | "cast" | "pnj");
+    let is_many = label.split(' ').any(|word| COLLECTION_WORDS.groups(word).contains(&"many"))
+        || rest.ends_with('s')
+        || rest.ends_with("en")
+        || matches!(rest.as_str(), "party" | "people" | "cast" | "pnj");
     kind_word(&rest)
         .filter(|kind| is_many && !matches!(kind, Kind::Session | Kind::Campaign | Kind::Timeline | Kind::Lore))
 }
@@ -101,21 +103,20 @@ fn kind_of_tags(facts: &[Fact]) -> Vec<Kind> {
 
 /// Guesses from the fields that only one kind of note has.
 fn kind_of_fields(facts: &[Fact]) -> Option<Kind> {
-    let has = |field| facts.iter().any(|fact| fact.field == field && fact.origin != Origin::Heading);
-    let personal = [
-        Field::Species,
-        Field::Role,
-        Field::Gender,
-        Field::Pronouns,
-        Field::Voice,
-        Field::Disposition,
-        Field::Age,
-        Field::Personality,
-    ];
-    (personal.into_iter().filter(|field| has(*field)).count() >= 2).then_some(Kind::Npc).or(facts
-        .iter()
-        .any(|fact| fact.field == Field::Parent && fact.origin == Origin::Label)
-        .then_some(Kind::Location))
+    const HEAD_LINES: usize = 30;
+    let count = |field| {
+        facts
+            .iter()
+            .filter(|fact| fact.field == field && fact.origin != Origin::Heading && fact.line <= HEAD_LINES)
+            .count()
+    };
+    let personal =
+        [Field::Species, Field::Gender, Field::Pronouns, Field::Voice, Field::Disposition, Field::Age].map(count);
+    // A field given twice describes several people.
+    let given = personal.into_iter().chain([Field::Role, Field::Personality].map(count));
+    let is_one_person = personal.contains(&1) && given.clone().all(|count| count <= 1) && given.sum::<usize>() >= 2;
+    let is_place = facts.iter().any(|fact| fact.field == Field::Parent && fact.origin == Origin::Label);
+    is_one_person.then_some(Kind::Npc).or(is_place.then_some(Kind::Location))
 }
 
 pub(super) fn classify(path: &NotePath, facts: &[Fact]) -> Option<(Kind, Origin)> {
@@ -166,6 +167,9 @@ fn is_played(facts: &[Fact]) -> bool {
 
 /// The kind that an opening such as "Ashby is a small mining town" gives.
 pub(super) fn kind_of_opening(name: &str, opening: &str) -> Option<(Kind, Origin)> {
+    if name.contains(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
     let (name, opening) = (fold_phrase(name), fold_phrase(opening.split(['.', ';']).next()?));
     let rest = opening
         .trim_start_matches("the ")

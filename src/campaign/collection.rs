@@ -56,7 +56,8 @@ fn is_name(title: &str, kind: Kind) -> bool {
     let name = name.split(" - ").next().unwrap_or_default();
     let is_proper =
         |word: &str| !word.starts_with(char::is_lowercase) || NAME_PARTICLES.has(word) || word.contains('\'');
-    !is_generic(name, kind)
+    name.contains(char::is_alphabetic)
+        && !is_generic(name, kind)
         && (kind == Kind::Thread || (name.split(' ').count() <= 7 && name.split(' ').all(is_proper)))
 }
 

@@ -92,7 +92,11 @@ impl Extract {
                     origin,
                 });
             }
-            if !field.is_prose() && origin == Origin::Label && block.text.split(' ').count() <= 4 && !whole_trail {
+            if !field.is_prose()
+                && origin == Origin::Label
+                && (block.text.split(' ').count() <= 4 || matches!(field, Field::Status | Field::Aliases | Field::Tags))
+                && !whole_trail
+            {
                 return;
             }
         }

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use serde::Serialize;
 
 use super::{Campaign, EntityId, Field, Kind, Origin, Status};
-use crate::text::fold_phrase;
 use crate::text::vocabulary::NOWHERE;
+use crate::text::{fold_phrase, nearest};
 use crate::vault::{Problem, plain_text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -57,12 +57,22 @@ fn unknown_locations(campaign: &Campaign) -> Vec<Problem> {
         {
             return None;
         }
-        let mend = match campaign.nearest_spelling(fold_phrase(&written).rsplit(' ').next()?, 2) {
-            Some((_, near)) if campaign[near].kind == Kind::Location && near != id => {
-                format!("did you mean {}?", campaign[near].name)
-            }
-            _ => "add a note for it, or an alias to the place meant".to_owned(),
+        let is_typo = |name: &&str| {
+            strsim::normalized_damerau_levenshtein(
+                fold_phrase(name).trim_start_matches("the "),
+                fold_phrase(&written).trim_start_matches("the "),
+            ) >= 0.7
         };
+        let places = campaign
+            .of_kind(Kind::Location)
+            .filter(|place| *place != id)
+            .take(500)
+            .map(|place| campaign[place].name.as_str());
+        let mend = nearest(&written, places)
+            .filter(is_typo)
+            .map_or("add a note for it, or an alias to the place meant".to_owned(), |near| {
+                format!("did you mean {near}?")
+            });
         let is_itself = campaign.names.get(&written).0.contains(&id);
         (!is_itself).then(|| {
             Problem::new(

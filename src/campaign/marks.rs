@@ -44,7 +44,13 @@ pub(super) fn marks(path: &NotePath, kind: Kind, extract: &Extract) -> Vec<Fact>
     if let Some(passage) = opening.filter(|_| !extract.facts.iter().any(|fact| fact.field == Field::Status)) {
         let phrase = fold_phrase(&passage.text);
         let start = phrase.split(' ').take(3).collect::<Vec<_>>().join(" ");
-        let ruin = RUIN_WORDS.within(&phrase);
+        // "Built where a ship sank long ago" is about something else.
+        let own = fold_phrase(passage.text.split('.').next().unwrap_or_default());
+        let ruin = RUIN_WORDS.within(
+            [" where ", " after ", " when "]
+                .iter()
+                .fold(own.as_str(), |text, turn| text.split(turn).next().unwrap_or(text)),
+        );
         if kind == Kind::Location && ruin.contains(&"lost") && ruin.contains(&"gone") {
             facts.push(Fact::new(Field::Status, "historical", passage.line, Origin::Prose));
         } else if kind == Kind::Npc

@@ -32,7 +32,6 @@ pub use entity::{Entity, Fact, Field, Kind, Origin, Passage, Secrecy, Status};
 pub use library::Library;
 pub use names::{Certainty, NameMatch};
 pub use note::Note;
-pub use resolve::LookupError;
 pub use search::Query;
 pub use settings::Era;
 pub use standing::Standing;

@@ -106,6 +106,13 @@ impl Campaign {
         }
     }
 
+    /// A ruin can still be visited; a place marked `historical` cannot.
+    pub fn is_only_lore(&self, place: EntityId) -> bool {
+        self[place]
+            .status_fact()
+            .is_some_and(|fact| fact.origin != Origin::Prose && fact.text().eq_ignore_ascii_case("historical"))
+    }
+
     pub fn is_history(&self, place: EntityId) -> bool {
         self[place].status() == Status::Historical
     }

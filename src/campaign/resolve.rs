@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::{Campaign, Certainty, EntityId, Fact, Kind};
+use super::{Campaign, Certainty, EntityId, Fact, Kind, NameMatch};
+use crate::text::vocabulary::NOT_THERE_CUES;
 use crate::text::{Prose, fold, fold_phrase, nearest};
 use crate::vault::{NotePath, plain_text};
 
@@ -133,10 +134,16 @@ impl Campaign {
             return linked;
         }
         let in_sentence = |text: &str| {
+            let prose = Prose::read(text);
+            // "South of Ashby" and "formerly Ashby" are not Ashby.
+            let is_meant = |found: &NameMatch| {
+                !NOT_THERE_CUES.occurs_exactly(&prose.tokens[found.tokens.start.saturating_sub(4)..found.tokens.start])
+            };
             let found = self
-                .find_names(&Prose::read(text))
+                .find_names(&prose)
                 .into_iter()
-                .filter(|found| found.certainty > Certainty::Faint && found.is_whole);
+                .filter(|found| found.certainty > Certainty::Faint && found.is_whole)
+                .filter(is_meant);
             found.filter_map(|found| closest(found.ids.into_iter().filter(fits).collect())).next()
         };
         let named = |text: &str| {

@@ -2,7 +2,7 @@
 
 use super::classify::split_prefix;
 use super::entity::Status;
-use crate::text::vocabulary::{COLLECTION_WORDS, FIELDS, NAME_PARTICLES};
+use crate::text::vocabulary::{COLLECTION_WORDS, FIELDS, KIND_FILES, NAME_PARTICLES};
 use crate::text::{fold_phrase, printable};
 use crate::vault::NotePath;
 
@@ -58,6 +58,7 @@ impl Title {
                 && phrase.split(' ').count() <= 7
                 && !FIELDS.has(&phrase)
                 && !COLLECTION_WORDS.has(&phrase)
+                && KIND_FILES.group(&phrase) != Some("pc")
         };
         let heading = heading.map(|text| {
             let text = split_prefix(text).map_or(text, |(_, name)| name);

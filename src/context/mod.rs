@@ -93,11 +93,11 @@ impl Block {
 }
 
 /// The best pieces that fit, measured by rendering them, since a vault may bring its own templates.
-fn fit<'p>(
-    pieces: &'p [Piece],
+fn fit(
+    pieces: &[Piece],
     limit: usize,
     render: impl Fn(&[&Piece]) -> Result<String, Problem>,
-) -> Result<(Vec<&'p Piece>, String), Problem> {
+) -> Result<(Vec<&Piece>, String), Problem> {
     /// After the first piece that is too large, this many more are tried in the room left.
     const SECOND_CHANCES: usize = 16;
     let all: Vec<&Piece> = pieces.iter().collect();

@@ -6,7 +6,7 @@ use super::Level;
 use super::piece::{Content, Section, Why};
 use super::select::{BACKGROUND, ESSENTIAL, NEEDED, Selection};
 use crate::campaign::{Campaign, Certainty, EntityId, Field, Kind, PassageId, Query};
-use crate::reading::By;
+use crate::reading::{By, Mention};
 use crate::scene::Turn;
 use crate::text::vocabulary::{PERSON_NOUNS, QUESTION_WORDS, TRADES};
 use crate::text::{Prose, Term, stem};
@@ -73,11 +73,15 @@ fn scores(turn: &Turn, wanted: &[(EntityId, Why)]) -> Vec<(PassageId, f32)> {
     }
     // Those here are in the block already; searching for them finds only passing mentions.
     let is_here = |id: &EntityId| turn.scene.place == Some(*id) || turn.scene.present.contains(id);
-    let is_route = |at: &usize| {
-        !is_question(turn) && message.mention_at(*at).is_some_and(|mention| mention.ids.iter().any(is_here))
+    let is_skipped = |mention: &Mention| {
+        let is_plain_word =
+            mention.by == By::Name(Certainty::Faint) && mention.ids.iter().all(|id| campaign[*id].kind.is_person());
+        is_plain_word || !is_question(turn) && mention.ids.iter().any(is_here)
     };
-    let words: Vec<&str> =
-        (0..message.prose.tokens.len()).filter(|at| !is_route(at)).map(|at| message.prose.key(at)).collect();
+    let words: Vec<&str> = (0..message.prose.tokens.len())
+        .filter(|at| !message.mention_at(*at).is_some_and(is_skipped))
+        .map(|at| message.prose.key(at))
+        .collect();
     let hits = campaign.search(&Query::loose(&words.join(" ")), SEARCH_DEPTH);
     let mut scores: HashMap<PassageId, f32> = hits.passages.into_iter().collect();
     let best = hits.entities.first().map_or(0.0, |(_, score)| *score);

@@ -103,7 +103,10 @@ impl Selection<'_> {
             let repeats = seen.iter().filter(|other| **other == topic).count();
             seen.push(topic);
             let worth = match topic {
-                None | Some(Field::Description) if seen.len() == 1 || !campaign[id].kind.is_person() => 0,
+                Some(Field::Description) if !campaign[id].kind.is_person() => 0,
+                // "Difficulty: Medium" tells less than a sentence does.
+                None if campaign[passage].label.is_some() && campaign[passage].text.split(' ').count() < 6 => 16,
+                None | Some(Field::Description) if seen.len() == 1 || !campaign[id].kind.is_person() => 1,
                 _ => worth(topic),
             };
             (worth + repeats * 7, passage)
@@ -162,7 +165,14 @@ impl Selection<'_> {
         for (age, id) in campaign.events().iter().copied().rev().take(MOST_EVENTS).enumerate() {
             self.add(Content::Passage(Section::Events, id), NEEDED + 8 + age * 3, Why::Event);
         }
-        campaign.overview().into_iter().for_each(|id| self.add_entity(id, USEFUL + 8, 6, Why::Premise));
+        let premise = campaign.overview().into_iter().flat_map(|id| campaign.passages(id).take(12));
+        let is_premise = |id: &PassageId| {
+            campaign[*id].label.is_none()
+                || campaign[*id].topic == Some(Field::Description) && campaign[*id].text.contains('.')
+        };
+        for (index, id) in premise.filter(is_premise).take(6).enumerate() {
+            self.add_passage(id, USEFUL + 8 + index * 5, Why::Premise);
+        }
     }
 
     fn add_history(&mut self) {

@@ -107,10 +107,14 @@ impl View {
 }
 
 fn event(campaign: &Campaign, id: PassageId) -> String {
-    match campaign[id.entity].kind {
-        Kind::Session => format!("{}: {}", campaign[id.entity].name, campaign[id].text),
-        _ => campaign[id].labelled(),
-    }
+    let passage = &campaign[id];
+    let when = match campaign[id.entity].kind {
+        Kind::Session => campaign[id.entity].name.split(" - ").next(),
+        _ => passage.label.as_deref(),
+    };
+    // Of a long trail of headings, the last ones say when.
+    let when = when.map(|when| when.rmatch_indices(", ").nth(1).map_or(when, |(at, _)| &when[at + 2..]));
+    when.map_or_else(|| passage.text.clone(), |when| format!("{when}: {}", passage.text))
 }
 
 /// The order in which a narrator wants a person's topics.

@@ -52,6 +52,13 @@ impl Reading<'_> {
 
     /// A shared surname means the one described beside it, or else the one who is here.
     fn narrowed(&self, mut mention: Mention, cast: &Cast) -> Mention {
+        // A title makes a person of a name that a place shares.
+        let is_titled = TITLES.has(self.prose.key_before(mention.tokens.start, 1))
+            && self.prose.tokens[mention.tokens.start - 1].is_capitalised();
+        if is_titled && !mention.is_whole_name {
+            mention.ids.retain(|id| self.campaign[*id].kind.is_person());
+            mention.by = if mention.ids.is_empty() { By::OtherName } else { mention.by };
+        }
         if mention.ids.len() > 1 {
             let after = self.prose.after(mention.tokens.end);
             let described = after

@@ -6,8 +6,8 @@ use super::usage::is_counted;
 use super::{By, Mention, Reading};
 use crate::campaign::Certainty;
 use crate::text::vocabulary::{
-    AFFIXES, CAPITALISED_WORDS, FUNCTION_WORDS, GAME_TERMS, GIVEN_NAMES, HUMAN_VERBS, INTERJECTIONS, NAME_HEADS,
-    NAME_PARTICLES, PERSON_NOUNS, PLACE_KINDS, POSTURE_VERBS, SPECIES, SPEECH_VERBS, TITLES, TRADES,
+    AFFIXES, CAPITALISED_WORDS, DETERMINERS, FUNCTION_WORDS, GAME_TERMS, GIVEN_NAMES, HUMAN_VERBS, INTERJECTIONS,
+    NAME_HEADS, NAME_PARTICLES, PERSON_NOUNS, PLACE_KINDS, POSTURE_VERBS, SPECIES, SPEECH_VERBS, TITLES, TRADES,
 };
 use crate::text::{Clitic, Emphasis, Shape, Span, Token, finite_verb, is_ordinary};
 
@@ -47,6 +47,7 @@ pub(super) fn is_compound(word: &str) -> bool {
 pub(super) fn is_common(token: &Token) -> bool {
     is_ordinary(&token.key)
         || CAPITALISED_WORDS.has(&token.key)
+        || token.key.strip_suffix('s').is_some_and(|one| one.len() > 4 && CAPITALISED_WORDS.has(one))
         || TITLES.has(&token.key)
         || INTERJECTIONS.has(&token.key)
         || token.shape == Shape::Number
@@ -65,16 +66,11 @@ impl Reading<'_> {
         let mut found = Vec::new();
         let mut at = 0;
         while at < self.prose.tokens.len() {
-            let term = GAME_TERMS
-                .starts(&self.prose.tokens[at..self.prose.sentence_at(at).end])
-                .filter(|(length, _)| *length > 2);
-            if let Some((length, _)) = term {
-                at += length;
-                continue;
-            }
             let run = self.capital_run(at);
-            found.extend(self.name_in(run.clone(), &lower));
-            at = run.end.max(at + 1);
+            let start = self.name_start(&run, &lower);
+            found.extend(self.name_in(run.clone(), start));
+            // A game term such as "Lay on Hands" may reach past the run.
+            at = run.end.max(start).max(at + 1);
         }
         // "Lantern Street" is not Lantern Court, and "Orr" alone is someone's part of a name.
         let is_swallowed = |mention: &Mention| {
@@ -183,10 +179,9 @@ impl Reading<'_> {
         start
     }
 
-    fn name_in(&self, run: Span, lower: &HashSet<&str>) -> Option<ProperName> {
+    fn name_in(&self, run: Span, start: usize) -> Option<ProperName> {
         let prose = &self.prose;
         let first = prose.tokens.get(run.start).filter(|_| !run.is_empty())?;
-        let start = self.name_start(&run, lower);
         let words = prose.tokens.get(start..run.end).filter(|words| !words.is_empty() && !self.is_game_term(&run))?;
         let has_title = prose.tokens[run.start..start].iter().any(|token| TITLES.has(&token.key));
         let closes = prose.after(run.end).first().is_none_or(|next| !next.is_word());
@@ -201,9 +196,28 @@ impl Reading<'_> {
                     || matches!(prose.key(run.end), ":" | "|") && is_compound(&word.key)
                     || is_coined(&word.key)
             });
-        let is_gear = words.len() == 1 && is_compound(&words[0].key) && is_counted(prose.key_before(start, 1));
-        let is_name = if words.iter().any(is_strange) { !is_gear } else { self.is_used_as_name(&name, &run) };
+        let is_name =
+            if words.iter().any(is_strange) { !self.is_coinage(&name) } else { self.is_used_as_name(&name, &run) };
         (is_name && (!is_label || self.is_script_label(start))).then_some(name)
+    }
+
+    /// A lone word that the dictionary lacks, used as no name is: "his Sudoku", "a Byronic scowl".
+    fn is_coinage(&self, name: &ProperName) -> bool {
+        let prose = &self.prose;
+        let [word] = &prose.tokens[name.tokens.clone()] else { return false };
+        let before = prose.key_before(name.tokens.start, 1);
+        let is_adjective = ["ian", "esque", "ic"].iter().any(|ending| word.key.ends_with(ending))
+            && DETERMINERS.has(before)
+            && self.modifies_noun(name.tokens.end);
+        let is_thing = is_counted(before) && is_compound(&word.key)
+            || matches!(before, "his" | "her")
+                && !self.modifies_noun(name.tokens.end)
+                && word.emphasis == Emphasis::None;
+        is_adjective
+            || is_thing
+            || (is_compound(&word.key)
+                && (name.is_address
+                    || self.is_rules_talk(&name.tokens) && word.clitic == Clitic::None && before != "the"))
     }
 
     pub fn is_script_label(&self, at: usize) -> bool {
@@ -276,8 +290,13 @@ impl Reading<'_> {
             && !token.key.ends_with("ing");
         let is_given_name =
             GIVEN_NAMES.has(&token.key) && (run.len() > 1 || !verb.is_empty() || token.clitic == Clitic::S);
-        could_name
-            && (is_given_name
-                || (run.len() == 1 && behaves && !token.key.ends_with('s') && !lower.contains(token.key.as_str())))
+        let is_known = self.campaign.has_name_word(&token.key)
+            && run.len() == 1
+            && !self.campaign.is_in_a_name(&token.key)
+            && (!verb.is_empty() || prose.key(run.end) == ",");
+        could_name && is_known
+            || could_name
+                && (is_given_name
+                    || (run.len() == 1 && behaves && !token.key.ends_with('s') && !lower.contains(token.key.as_str())))
     }
 }

@@ -206,10 +206,6 @@ impl Reading<'_> {
             return None;
         }
         let narrated = &prose.tokens[verb..verb + 1 + rest.iter().take_while(|token| token.is_narration()).count()];
-        let is_denied = narrated.iter().take(2).any(|token| token.is(&["not", "doesn't", "didn't"]));
-        if !is_denied && ARRIVALS.occurs(narrated) {
-            return Some((Role::Arrives, claim));
-        }
         let next = rest.iter().find(|token| !is_adverb(&token.key) || PREPOSITIONS.has(&token.key));
         let is_doing = match prose.key(verb) {
             "is" | "was" | "are" | "were" => {
@@ -228,7 +224,14 @@ impl Reading<'_> {
         let tags = SPEECH_VERBS.has_form(prose.key(verb))
             && (by_speech(start.checked_sub(1).and_then(|at| prose.tokens.get(at)))
                 || by_speech(prose.tokens.get(verb + narrated.len())));
-        (is_doing && in_tense(verb)).then_some((if tags { Role::Speaks } else { Role::Acts }, claim))
+        let role = if ARRIVALS.occurs(narrated) {
+            Role::Arrives
+        } else if tags {
+            Role::Speaks
+        } else {
+            Role::Acts
+        };
+        (is_doing && in_tense(verb)).then_some((role, claim))
     }
 
     /// The verb of `"Go," says Ann`.

@@ -72,7 +72,19 @@ impl Reading<'_> {
 
     /// Marks all but the stage directions as speech, unless quotation marks already say which is.
     fn mark_bare_speech(&mut self, span: Span) {
-        if self.prose.tokens[span.clone()].iter().any(|token| !token.is_narration()) {
+        let tokens = &self.prose.tokens[span.clone()];
+        let after_direction = tokens
+            .iter()
+            .take(30)
+            .position(|token| token.key == ")")
+            .filter(|_| tokens[0].key == "(")
+            .map_or(0, |close| close + 1);
+        if tokens
+            .iter()
+            .skip(after_direction)
+            .find(|token| token.emphasis != Emphasis::Italic)
+            .is_some_and(|token| !token.is_narration())
+        {
             return;
         }
         let (mut start, mut in_brackets) = (span.start, false);

@@ -33,12 +33,12 @@ impl Reading<'_> {
         let (Some(first), Some(last)) = (words.first(), words.last()) else { return false };
         let before = prose.key_before(name.tokens.start, 1);
         let is_naming = |back| NAMING_WORDS.has(prose.key_before(run.start, back));
-        if (is_naming(1) || is_naming(2) && matches!(before, "is" | "was" | "as")) && !first.opens {
+        if (is_naming(1) || is_naming(2) && matches!(before, "is" | "was" | "as" | "me")) && !first.opens {
             return true;
         }
         let is_role = |word: &&Token| is_person_noun(&word.key) || SPECIES.has_form(&word.key);
         let is_plain = |word: &&Token| {
-            CAPITALISED_WORDS.has(&word.key)
+            CAPITALISED_WORDS.has_form(&word.key) && !word.key.ends_with("ing") && !word.key.ends_with("ed")
                 || INTERJECTIONS.has(&word.key)
                 || NUMBER_WORDS.has(&word.key)
                 || word.key.chars().count() == 1
@@ -68,7 +68,12 @@ impl Reading<'_> {
             prose.after(run.end).first().is_some_and(|next| next.shape == Shape::Number) || NUMBER_WORDS.has(&last.key);
         let is_only_roles = words.iter().all(|word| is_plain(word) || is_role(word))
             && (words.len() == 1 || before != "the" || words.iter().all(is_plain));
-        let is_nickname = name.is_address && words.len() == 1 && !GIVEN_NAMES.has(&first.key);
+        let is_nickname = !has_head && !GIVEN_NAMES.has(&first.key) && name.is_address;
+        // A capital "The" in mid-sentence is a slogan's, and a bold order is a choice on offer.
+        let is_choice = first.emphasis == Emphasis::Bold
+            && matches!(prose.key_before(run.start, 1), "could" | "can" | "or" | "may")
+            && finite_verb(&format!("{}s", first.key)).is_some();
+        let is_phrase = is_phrase || is_choice || before == "the" && name.tokens.start > run.start + 1;
         if is_only_roles || is_phrase || is_numbered || is_nickname || !has_head && self.is_writing(run) {
             return false;
         }
@@ -80,10 +85,12 @@ impl Reading<'_> {
             return !is_rules_talk && NUMBER_WORDS.has(before) && last.key.ends_with("ers");
         }
         if before == "the" {
-            return (words.len() > 1 || !is_rules_talk)
-                && (words.len() > 1
-                    || self.is_named_thing(name, last)
-                    || !is_abstract(&last.key) && !self.is_in_list(run));
+            return if words.len() > 1 {
+                !is_participle(&first.key)
+                    || PREPOSITIONS.has(prose.key_before(name.tokens.start, 2)) && !is_abstract(&last.key)
+            } else {
+                !is_rules_talk && self.is_named_thing(name, last)
+            };
         }
         let has_owner = words.len() > 1
             && first.clitic == Clitic::S
@@ -100,6 +107,8 @@ impl Reading<'_> {
             && !is_remainder
             && !is_abstract(&last.key)
             && is_placed
+            && !self.modifies_noun(run.end)
+            && !(words.len() > 1 && first.key.ends_with("ive"))
             && !(before == "," && self.is_in_list(run));
         is_likely
             || has_owner && !is_rules_talk
@@ -108,14 +117,17 @@ impl Reading<'_> {
     }
 
     /// Whether the sentence is about dice and rules, where capitals are the game's.
-    fn is_rules_talk(&self, run: &Span) -> bool {
+    pub(super) fn is_rules_talk(&self, run: &Span) -> bool {
         let prose = &self.prose;
         let sentence = prose.sentence_at(run.start);
         sentence.clone().filter(|at| !run.contains(at)).any(|at| {
             let token = &prose.tokens[at];
             let is_term =
                 token.is_capitalised() && !token.opens && GAME_TERMS.starts(&prose.tokens[at..sentence.end]).is_some();
-            is_term || RULES_WORDS.has_form(&token.key) || token.shape == Shape::Number && token.key.contains('d')
+            is_term
+                || RULES_WORDS.starts(&prose.tokens[at..sentence.end]).is_some()
+                || token.shape == Shape::Number
+                    && (token.key.contains('d') || matches!(prose.key_before(at, 1), "a" | "an"))
         })
     }
 
@@ -135,15 +147,24 @@ impl Reading<'_> {
     fn is_named_thing(&self, name: &ProperName, word: &Token) -> bool {
         let prose = &self.prose;
         let governor = prose.key_before(name.tokens.start, 2);
-        let is_subject = prose
-            .after(name.tokens.end)
-            .first()
-            .is_some_and(|next| finite_verb(&next.key).is_some() || next.is(&["are", "have"]));
-        (PREPOSITIONS.has(governor) && !matches!(governor, "about" | "with" | "for"))
-            || word.key.ends_with('s')
+        let is_placed = PREPOSITIONS.has(governor) && !matches!(governor, "about" | "with" | "for");
+        !is_abstract(&word.key) && is_placed
+            || word.key.ends_with('s') && !word.key.ends_with("ss")
             || word.emphasis == Emphasis::Italic
             || word.clitic == Clitic::S
-            || is_subject && !word.key.ends_with("er")
+    }
+
+    /// Whether a plain noun stands at `at`, making an adjective of the word before it.
+    pub(super) fn modifies_noun(&self, at: usize) -> bool {
+        let is_owner = self.prose.tokens[at - 1].clitic != Clitic::None;
+        !is_owner
+            && self.prose.after(at).first().is_some_and(|next| {
+                next.shape == Shape::Lower
+                    && !FUNCTION_WORDS.has(&next.key)
+                    && finite_verb(&next.key).is_none()
+                    && !is_participle(&next.key)
+                    && !is_adverb(&next.key)
+            })
     }
 
     fn behaves_as_someone(&self, name: &ProperName, run: &Span, last: &Token) -> bool {

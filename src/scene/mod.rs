@@ -5,7 +5,7 @@ mod movement;
 
 pub use kind::SceneKind;
 
-use crate::campaign::{Campaign, EntityId, Field, Kind, LookupError, Moment, Status};
+use crate::campaign::{Campaign, EntityId, Field, Kind, Moment, Status};
 use crate::reading::{Cast, Reading};
 use crate::text::fold_phrase;
 use crate::text::vocabulary::{DISPOSITIONS, OPENING_MESSAGES};
@@ -30,12 +30,20 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn start(campaign: &Campaign, overrides: &Overrides) -> Result<Self, LookupError> {
-        let chosen = overrides.pc.as_deref().or(campaign.settings.lead.as_ref().map(|lead| lead.name.as_str()));
+    pub fn start(campaign: &Campaign, overrides: &Overrides) -> anyhow::Result<Self> {
+        let chosen = match (&overrides.pc, &campaign.settings.lead) {
+            (Some(name), _) => Some(campaign.lookup(name, &[Kind::Pc])?),
+            (None, Some(lead)) => {
+                Some(campaign.lookup(&lead.name, &[Kind::Pc]).map_err(|error| lead.problem(error.to_string()))?)
+            }
+            (None, None) => None,
+        };
         let mut pcs: Vec<EntityId> =
             campaign.of_kind(Kind::Pc).filter(|id| campaign[*id].status() == Status::Active).collect();
-        pcs.sort_by_cached_key(|id| fold_phrase(&campaign[*id].name));
-        let lead = chosen.map(|name| campaign.lookup(name, &[Kind::Pc])).transpose()?.or(pcs.first().copied());
+        // Of two notes on one character, the fuller speaks for them.
+        pcs.sort_by_cached_key(|id| (fold_phrase(&campaign[*id].name), std::cmp::Reverse(campaign[*id].facts.len())));
+        pcs.dedup_by_key(|id| fold_phrase(&campaign[*id].name));
+        let lead = chosen.or(pcs.first().copied());
         let stored = lead.and_then(|lead| campaign.place_of(lead));
         let place =
             overrides.at.as_deref().map(|name| campaign.lookup(name, &[Kind::Location])).transpose()?.or(stored);

@@ -10,7 +10,7 @@ use regex::bytes::{Regex, RegexBuilder};
 use super::Scene;
 use crate::campaign::{Campaign, Certainty, EntityId, Kind, Status};
 use crate::reading::{By, Mention, Reading};
-use crate::text::vocabulary::{FIXTURES, MOVE_WORDS, PLACE_KINDS};
+use crate::text::vocabulary::{FIXTURES, FUNCTION_WORDS, MOVE_WORDS, PLACE_KINDS};
 use crate::text::{Clitic, Sentence, Span, Tense, finite_verb, is_adverb};
 
 pub(super) enum Destination {
@@ -46,9 +46,10 @@ patterns! {
     TO_PLACE = r"^(?:
           (?:GO|TAKE|BEOFF)_(?:[A-Za-z0-9']+_){0,10}?(?:TO|INTO)_
         | (?:GO|BEOFF)_(?:WAY_|ADV_){0,3}(?:for_|in_|WAY_)
-        | TAKE_(?:[A-Za-z]+_){1,6}?all_the_way_WAY_
+        | (?:TAKE|[a-z]+)_(?:[A-Za-z]+_){0,6}?all_the_way_(?:WAY_|TO_|INTO_){1,3}
+        | [a-z]{3,}_(?:(?:it_|my_steps_|our_steps_)(?:WAY_)*|(?:WAY_)+)(?:TO|INTO)_
         | VISIT_(?:WAY_|TO_|at_|in_){0,2}
-        | GATHER_(?:[a-z]+_|WAY_|PERSON_){0,2}?(?:at|in)_
+        | GATHER_(?:[a-z]+_|WAY_|PERSON_){0,2}?(?:at|in|outside)_
         | GO_(?:WAY_)*AND_(?:[a-z]+_|GO_|TAKE_){1,3}at_
         )$";
     TO_PERSON = r"^(?:
@@ -56,7 +57,7 @@ patterns! {
         | (?:GO_|TAKE_(?:[a-z]+_){1,3})(?:WAY_|ADV_){0,3}TO_
         | VISIT_(?:TO_)?
         )$";
-    SKIP_TO = r"(?:^|^MIGHT_we_|let_us_|we_|,_)SKIP_(?:(?:WHEN_)?(?:SELF|we|me|us)_(?:GO|GATHER)_(?:WAY_)*(?:TO|INTO|at|in)_)?$";
+    SKIP_TO = r"(?:^|^MIGHT_we_|let_us_|we_|,_)SKIP_(?:(?:WHEN_)?(?:SELF|we|me|us)_(?:GO|GATHER)_(?:WAY_)*(?:TO|INTO|at|in)_|:_)?$";
     TO_THERE = r"^(?:GO|BEOFF)_(?:WAY_|ADV_){0,3}(?:there_|[.!]_$|$)";
     VERBLESS = r"(?:^|,_|AND_)(?:(?:ok|okay|right|alright|all|well|fine|ADV|AND|,)_)*(?:
           (?:WAY_(?:[a-z]+_){0,2}?)?(?:WAY_)*(?:we_GO_)?(?:TO|INTO)_
@@ -65,7 +66,7 @@ patterns! {
         )$";
     VERBLESS_TAIL = r"^(?:$|[.!,]_|AND_|ADV_|we_GO_|SELF_GO_|it_is_|please_|WITH_|for_|before_|TO_)";
     /// What makes an order of a bare name: "The docks it is", "Docks, now".
-    ORDER_TAIL = r"^(?:it_is_|,_here_(?:we|SELF)_GO_|[,.]_(?:ADV|please)_(?:[.!]_)?$)";
+    ORDER_TAIL = r"^(?:it_is_|,_here_(?:we|SELF)_GO_|(?:[,.]_)?(?:please|pls|next)_(?:[.!,]_|$)|[,.]_ADV_(?:[.!]_)?$)";
     /// The words between a subject and its verb that still mean "now".
     AUXILIARIES = r"(?:(?:am|are|is|will|shall|all|both|ADV|GO_TO|gonna|GO|GO_AND|want_TO|wanna|would_like_TO|(?:start|begin|decide|try|proceed|choose|keep)s?(?:_TO)?|do)_)*$";
     FIRST_PERSON = r"(?:SELF|we|let_us|time_(?:for_us_)?TO|PC|(?:SELF|me)_AND_(?:PERSON|[a-z]+)|the_(?:party|group|crew)|of_us)_$";
@@ -74,13 +75,18 @@ patterns! {
     DOUBT = r"IF_|SAY_|MIGHT_";
     FUTURE = r"will_|GO_TO_|gonna_|want_|let_us_";
     /// Words that are no part of a route: "I go pale and point to the tower".
-    OFF_ROUTE = r"(?:AND|TO|SAY|IF|SEE|NOT|MIGHT|IDEA|UNTIL)_";
-    UNSURE_TAIL = r"^(?:[^,;]*?_)?LATER_|^or_|but_(?:ADV|NOT_yet)_SELF|but_NOT_yet|^,?_?IF_(?:[^a]|a[^n])|^WHEN_|^,_LATER_[.!]?_?$";
+    OFF_ROUTE = r"(?:AND|TO|SAY|IF|SEE|NOT|MIGHT|IDEA|STILL|UNTIL)_";
+    UNSURE_TAIL = r"^(?:[^,;]*?_)?LATER_|^or_|^in_my_|but_(?:ADV|NOT_yet)_SELF|but_NOT_yet|^,?_?IF_(?:[^a]|a[^n])|^WHEN_|^,_LATER_[.!]?_?$";
     EVERYONE = r"(?:us|we)_(?:(?:am|are|will|ADV)_)*all_|all_of_us_|everyone_|everybody_|together_|whole_(?:party|group|crew)_";
 }
 
 fn skeleton(campaign: &Campaign, message: &Reading, span: Span) -> String {
     let prose = &message.prose;
+    // A player who writes their character in the third person may tell the present in the past tense.
+    let is_story = message
+        .mentions_in(prose.sentence_at(span.start))
+        .first()
+        .is_some_and(|first| first.is_named() && class_of(campaign, first) == "PC");
     let mut words: Vec<&str> = Vec::new();
     let mut at = span.start;
     while at < span.end {
@@ -94,6 +100,7 @@ fn skeleton(campaign: &Campaign, message: &Reading, span: Span) -> String {
             // What has happened already moves nobody now.
             (_, Some((length, [class @ ("GO" | "TAKE" | "VISIT" | "GATHER"), ..])))
                 if finite_verb(&token.key) == Some(Tense::Past)
+                    && !is_story
                     && !MOVE_WORDS.has(&prose.phrase(&(at..at + length)))
                     && !MOVE_WORDS.has(&token.key) =>
             {
@@ -103,6 +110,13 @@ fn skeleton(campaign: &Campaign, message: &Reading, span: Span) -> String {
             _ if token.key == "lets" || token.key == "let" && token.clitic == Clitic::S => (1, "let_us"),
             _ if token.key == "teh" => (1, "the"),
             _ if token.key == "im" => (1, "SELF_am"),
+            _ if !is_story
+                && finite_verb(&token.key) == Some(Tense::Past)
+                && !FUNCTION_WORDS.has(&token.key)
+                && words.last().is_some_and(|last| matches!(*last, "SELF" | "we")) =>
+            {
+                (1, "went")
+            }
             _ if is_adverb(&token.key) => (1, "ADV"),
             _ if token.is(&["\"", "'", "(", ")"]) => (1, ""),
             _ if token.is(&["—", "…"]) => (1, ","),
@@ -213,11 +227,12 @@ fn leads_to(campaign: &Campaign, message: &Reading, mention: &Mention, is_place:
     let mut routes = starts.filter(|start| {
         let route = &before[*start..];
         let inner = route.split_once('_').map_or("", |(_, rest)| rest).trim_end_matches("TO_");
-        let is_route = |pattern: &Pattern| pattern.is_in(route);
+        let is_route =
+            |pattern: &Pattern| pattern.is_in(route) && !route.starts_with("went_") && !route.starts_with("did_");
         let owns_place = prose.tokens[mention.tokens.end - 1].clitic == Clitic::S;
         ((is_place || owns_place)
             && is_route(&TO_PLACE)
-            && (!OFF_ROUTE.is_in(inner) || route.ends_with("_at_") && !DOUBT.is_in(inner) && !inner.contains("look")))
+            && (!OFF_ROUTE.is_in(inner) || route.ends_with("_at_") && !DOUBT.is_in(inner) && !inner.contains("STILL_")))
             || (!is_place && is_route(&TO_PERSON))
             || (route == "pay_" && after.starts_with("a_VISIT"))
     });
@@ -233,7 +248,9 @@ fn leads_to(campaign: &Campaign, message: &Reading, mention: &Mention, is_place:
     let rest = skeleton(campaign, message, mention.tokens.end..prose.tokens.len().min(mention.tokens.end + 8));
     let is_order =
         CLAUSE_START.is_in(before) && is_bare(before) && (ORDER_TAIL.is_in(&rest) || ends_fragments(message, mention));
-    (is_place && (is_verbless || is_order)) || goes_there(campaign, message, mention)
+    ((is_place || before.ends_with("WAY_TO_")) && is_verbless)
+        || (is_place && is_order)
+        || goes_there(campaign, message, mention)
 }
 
 /// "Coat on. Out the door. The docks.": a bare name that closes a run of fragments.
@@ -271,7 +288,7 @@ fn goes_there(campaign: &Campaign, message: &Reading, mention: &Mention) -> bool
 fn places_of(campaign: &Campaign, scene: &Scene, message: &Reading, mention: &Mention) -> Vec<EntityId> {
     let prose = &message.prose;
     let places =
-        mention.ids.iter().copied().filter(|id| campaign[*id].kind == Kind::Location && !campaign.is_history(*id));
+        mention.ids.iter().copied().filter(|id| campaign[*id].kind == Kind::Location && !campaign.is_only_lore(*id));
     let places: Vec<EntityId> = places.collect();
     if mention.by != By::Name(Certainty::Sure) {
         // "The end of the pier" is not the End, and "the bar" of this inn is not another one.

@@ -90,10 +90,8 @@ impl List {
         let mut at = 0;
         while let Some(first) = words.get(at) {
             let most = self.entries().longest.get(*first).map_or(1, |n| (*n).min(words.len() - at));
-            let hit = (1..=most)
-                .rev()
-                .map(|n| (n, self.groups(&words[at..at + n].join(" "))))
-                .find(|(_, groups)| !groups.is_empty());
+            let longer = (2..=most).rev().map(|n| (n, self.groups(&words[at..at + n].join(" "))));
+            let hit = longer.chain([(1, self.groups(first))]).find(|(_, groups)| !groups.is_empty());
             found.extend(hit.iter().flat_map(|(_, groups)| groups.iter()));
             at += hit.map_or(1, |(n, _)| n);
         }

@@ -30,6 +30,7 @@ lists! {
         NAME_PARTICLES "name_particles",
         PREPOSITIONS "prepositions";
     "data/notes.txt":
+        NOT_THERE_CUES "not_there_cues",
         CASE_ENDINGS "case_endings",
         CHARACTER_WORDS "character_words",
         COLLECTION_WORDS "collection_words",
@@ -79,6 +80,7 @@ lists! {
         TITLES "titles",
         TRADES "trades";
     "data/story.txt":
+        GESTURE_VERBS "gesture_verbs",
         LASTING_STATES "lasting_states",
         EXPOSITION_CUES "exposition_cues",
         QUESTION_WORDS "question_words",

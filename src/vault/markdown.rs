@@ -142,6 +142,14 @@ impl Reader {
     fn open(&mut self, tag: Tag, line: usize) {
         match tag {
             Tag::Emphasis | Tag::Strong => self.raw.push(EMPHASIS_START),
+            // A note embedded as a field's value is a link to it.
+            Tag::Image { link_type: LinkType::WikiLink { .. }, dest_url, .. }
+                if !dest_url.contains('.') && self.raw.trim_end_matches([' ', EMPHASIS_END]).ends_with(':') =>
+            {
+                self.raw.push_str(inline::link_name(&dest_url));
+                self.links.push(dest_url.into_string());
+                self.muted += 1;
+            }
             Tag::Image { .. } | Tag::Strikethrough => self.muted += 1,
             Tag::Link { link_type, dest_url, .. } => {
                 self.in_bare_link = link_type == LinkType::WikiLink { has_pothole: false };

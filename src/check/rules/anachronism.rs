@@ -48,14 +48,22 @@ fn find(review: &Review) -> Vec<Fault> {
         let tokens = &prose.tokens[at..];
         let plural = || ERA_THINGS.starts(tokens).filter(|(length, _)| tokens[length - 1].key.ends_with('s'));
         let (length, groups) = ERA_THINGS.starts_exactly(tokens).or_else(plural)?;
-        let first: Option<Era> = groups.first()?.parse().ok();
         let phrase = prose.phrase(&(at..at + length));
         let is_someone =
             tokens[0].shape != Shape::Lower && reply.mention_at(at).is_some_and(|mention| mention.is_named());
         // Anyone who has heard of spaceships may liken a thing to one, and the future has museums.
         let is_figure = era >= Era::Modern
             && (reply.frame_at(at) != Frame::Scene || ANTIQUE_CUES.occurs(&prose.tokens[prose.sentence_at(at)]));
-        let is_out_of_time = first.map_or(era == Era::Future, |first| first > era);
+        let is_out_of_time = match *groups.first()? {
+            "bygone" => era == Era::Future,
+            // An industrial age that has one of these has them all.
+            "motor_age" => {
+                era < Era::Industrial
+                    || era == Era::Industrial
+                        && !ERA_THINGS.rows().any(|(group, thing)| group == "motor_age" && campaign.says(thing))
+            }
+            first => first.parse::<Era>().ok()? > era,
+        };
         (is_out_of_time && !is_figure && !is_someone && !is_canon(&phrase)).then(|| {
             let evidence = campaign
                 .overview()

@@ -130,8 +130,12 @@ fn claim(review: &Review, mention: &Mention) -> Claim {
     {
         return Claim::None;
     }
+    if PRESENCE_CUES.occurs_exactly(clause) && start + 1 < mention.tokens.start {
+        return Claim::Surrounds;
+    }
     let before = prose.key_before(start, 1);
-    if PREPOSITIONS.groups(before).contains(&"inside")
+    if before == "against"
+        || PREPOSITIONS.groups(before).contains(&"inside")
         || SETTING_VERBS.has_form(before) && !before.ends_with("ing") && !before.starts_with("pass")
     {
         return as_object(review, mention, start).max(claim_if(is_surrounding, Claim::Surrounds));

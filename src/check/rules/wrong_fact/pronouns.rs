@@ -3,7 +3,7 @@
 use super::Conflict;
 use crate::campaign::{Field, Gender};
 use crate::check::Review;
-use crate::reading::{By, Frame, Mention};
+use crate::reading::{By, Frame, Mention, Role};
 use crate::text::Tense;
 use crate::text::vocabulary::{BODY_FEATURES, BODY_NOUNS, FUNCTION_WORDS};
 
@@ -38,6 +38,7 @@ fn conflict(review: &Review, pronoun: &Mention) -> Option<Conflict> {
             && (mention.gender.is_some()
                 || !mention.ids.is_empty()
                 || mention.verb.is_some()
+                || mention.role != Role::TalkedAbout
                 || prose.paragraph_at(at).tokens.contains(&mention.tokens.start)
                     && (mention.by != By::OtherName || mention.tokens.start > focus.tokens.start))
     }) || reply.mentions_in(at..sentence.end).iter().filter(is_other).any(|mention| {
@@ -48,7 +49,9 @@ fn conflict(review: &Review, pronoun: &Mention) -> Option<Conflict> {
     // "Him" is seldom the subject just named, and "her" only when it owns something.
     let owns = prose.after(at + 1).first().is_some_and(|next| next.is_word() && !FUNCTION_WORDS.has(&next.key));
     let is_subject = prose.tokens[at].is(&["he", "she", "himself", "herself"]);
-    let is_object = prose.key(at) == "him" || (prose.key(at) == "her" && !owns);
+    let is_object = prose.key(at).ends_with("self") && !sentence.contains(&focus.tokens.start)
+        || prose.key(at) == "him"
+        || (prose.key(at) == "her" && !owns);
     let is_close = sentence.contains(&focus.tokens.start)
         || (is_subject || at == sentence.start) && prose.paragraph_at(at).tokens.contains(&focus.tokens.start);
     let is_spoken_of = earlier.next().is_some()
