@@ -7,6 +7,8 @@ mod check;
 mod cli;
 mod context;
 mod play;
+#[cfg(test)]
+mod properties;
 mod reading;
 mod regression;
 mod scene;

@@ -263,8 +263,12 @@ fn certainty(prose: &Prose, span: &Span, is_whole: bool, is_person: bool) -> Cer
     let before = prose.key_before(span.start, 1);
     let after = prose.after(span.end);
     let next = after.iter().find(|token| !is_adverb(&token.key));
-    let otherwise =
-        if is_whole && tokens.len() > 1 || is_whole && before == "the" { Certainty::Plain } else { Certainty::Faint };
+    let ends_phrase =
+        next.is_none_or(|next| !next.is_word() || FUNCTION_WORDS.has(&next.key) || finite_verb(&next.key).is_some());
+    // In "the red door" the word only describes something else.
+    let is_noun =
+        before == "the" && (!is_person || ends_phrase || tokens.iter().any(|token| token.clitic == Clitic::S));
+    let otherwise = if is_whole && (tokens.len() > 1 || is_noun) { Certainty::Plain } else { Certainty::Faint };
     let [only] = tokens else { return if content().all(Token::is_capitalised) { Certainty::Sure } else { otherwise } };
     // "Red nods" is a person; "Red light" and "paint it red" are not.
     let does_something = next.is_some_and(|next| {
@@ -274,8 +278,6 @@ fn certainty(prose: &Prose, span: &Span, is_whole: bool, is_person: bool) -> Cer
         next.is(&[",", ":", "?", "!", "(", "and", "can", "will", "would", "could", "doesn't", "isn't", "didn't"])
             || (finite_verb(&next.key).is_some() && !NATURE_VERBS.has_form(&next.key) && !takes_verb)
     });
-    let ends_phrase =
-        next.is_none_or(|next| !next.is_word() || FUNCTION_WORDS.has(&next.key) || finite_verb(&next.key).is_some());
     match only.shape {
         _ if !is_person || DETERMINERS.has(before) => otherwise,
         Shape::Title | Shape::Upper if does_something || only.clitic != Clitic::None => Certainty::Sure,

@@ -11,7 +11,7 @@ use rules::{Fault, RULES, Rule};
 use crate::campaign::{Campaign, EntityId};
 use crate::reading::Reading;
 use crate::scene::Turn;
-use crate::text::Position;
+use crate::text::{Position, fold_phrase};
 use crate::vault::{Problem, Settings, yaml};
 
 /// What every rule is given.
@@ -30,7 +30,7 @@ impl Review<'_> {
     fn is_granted(&self, phrase: &str) -> bool {
         let holds = |text: &str| format!(" {text} ").contains(&format!(" {phrase} "));
         let message = &self.turn.message.prose;
-        holds(&crate::text::fold_phrase(message.text).replace("'s", ""))
+        holds(&fold_phrase(message.text).replace("'s", ""))
             || self.campaign.settings.allow.iter().any(|allowed| holds(allowed))
     }
 }

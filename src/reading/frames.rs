@@ -91,9 +91,8 @@ impl Reading<'_> {
                     matches!(prose.key_before(i, back), "in" | "on" | "from" | "over" | "through" | "via" | "(")
                 });
                 // "In stone" is a carving, but "on the stone floor" is not.
-                if is_material && from(i).get(1).is_some_and(|next| next.is_word() && !FUNCTION_WORDS.has(&next.key))
-                    || is_material && matches!(prose.key_before(i, 2), "on" | "over" | "through")
-                {
+                let is_adjective = from(i).get(1).is_some_and(|next| next.is_word() && !FUNCTION_WORDS.has(&next.key));
+                if is_material && (is_adjective || matches!(prose.key_before(i, 2), "on" | "over" | "through")) {
                     return None;
                 }
                 let shows = || {

@@ -2,7 +2,9 @@
 //!
 //! Rules and movement patterns stay short because the work is done here, once.
 
+mod capitals;
 mod frames;
+mod opening;
 mod people;
 mod proper;
 mod roles;
@@ -13,7 +15,7 @@ pub use frames::Frame;
 pub use proper::ProperName;
 
 use crate::campaign::{Campaign, Certainty, EntityId, Gender, Kind};
-use crate::text::{Prose, Shape, Span, Tense, is_ordinary};
+use crate::text::{Prose, Shape, Span, Tense, fold, is_ordinary};
 
 /// Who can be referred to without being named.
 #[derive(Debug, Clone, Default)]
@@ -124,7 +126,7 @@ impl<'a> Reading<'a> {
         {
             if let Some((written, _)) = campaign.nearest_spelling(&token.key, if token.key.len() >= 8 { 2 } else { 1 })
             {
-                token.key = crate::text::fold(written);
+                token.key = fold(written);
             }
         }
         Self::new(campaign, prose, cast)

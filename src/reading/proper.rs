@@ -4,12 +4,11 @@ use std::collections::HashSet;
 
 use super::usage::is_counted;
 use super::{By, Mention, Reading};
-use crate::campaign::Certainty;
 use crate::text::vocabulary::{
-    AFFIXES, CAPITALISED_WORDS, DETERMINERS, FUNCTION_WORDS, GAME_TERMS, GIVEN_NAMES, HUMAN_VERBS, INTERJECTIONS,
-    NAME_HEADS, NAME_PARTICLES, PERSON_NOUNS, PLACE_KINDS, POSTURE_VERBS, SPECIES, SPEECH_VERBS, TITLES, TRADES,
+    AFFIXES, CAPITALISED_WORDS, DETERMINERS, FUNCTION_WORDS, GAME_TERMS, INTERJECTIONS, NAME_HEADS, NAME_PARTICLES,
+    PERSON_NOUNS, PLACE_KINDS, SPECIES, TITLES, TRADES,
 };
-use crate::text::{Clitic, Emphasis, Shape, Span, Token, finite_verb, is_ordinary};
+use crate::text::{Clitic, Emphasis, Shape, Span, Token, is_ordinary};
 
 /// A run of words that is written and used as a name.
 #[derive(Debug, Clone)]
@@ -26,7 +25,7 @@ pub(super) fn is_person_noun(word: &str) -> bool {
 }
 
 /// A noise, or an ordinary word that is merely missing from the dictionary.
-fn is_coined(word: &str) -> bool {
+pub(super) fn is_coined(word: &str) -> bool {
     let is_noise = INTERJECTIONS.has(word)
         || !word.contains(['a', 'e', 'i', 'o', 'u', 'y'])
         || word.as_bytes().windows(3).any(|w| w[0] == w[1] && w[1] == w[2]);
@@ -35,6 +34,12 @@ fn is_coined(word: &str) -> bool {
         if end == "prefix" { word.strip_prefix(affix) } else { word.strip_suffix(affix) }.is_some_and(is_root)
     });
     is_noise || is_derived || word.contains(|c: char| c.is_ascii_digit()) || word.ends_with("n't")
+}
+
+/// "NPCs", "DoT": more capitals than small letters.
+fn is_abbreviation(written: &str) -> bool {
+    let capitals = written.chars().filter(|c| c.is_uppercase()).count();
+    capitals > 1 && capitals * 2 > written.chars().count()
 }
 
 pub(super) fn is_compound(word: &str) -> bool {
@@ -105,23 +110,17 @@ impl Reading<'_> {
 
     /// Shouted words say nothing by their capitals, unless they are no words at all.
     fn is_capital(&self, at: usize) -> bool {
-        self.prose.tokens.get(at).is_some_and(|token| match token.shape {
-            Shape::Title => {
-                token.key != "i"
-                    && !(token.key.ends_with('s')
-                        && self.prose.text[token.span.clone()].chars().filter(|c| c.is_lowercase()).count() == 1
-                        && token.key.len() > 2)
-            }
+        let Some(token) = self.prose.tokens.get(at) else { return false };
+        match token.shape {
+            Shape::Title => token.key != "i" && !is_abbreviation(&self.prose.text[token.span.clone()]),
             Shape::Upper => {
-                self.is_script_label(at)
-                    || (token.key.len() > 5
-                        && !token.opens
-                        && !is_common(token)
-                        && !is_coined(&token.key)
-                        && !(is_compound(&token.key) && self.prose.key_before(at, 1) != "of"))
+                let is_word = is_common(token)
+                    || is_coined(&token.key)
+                    || (is_compound(&token.key) && self.prose.key_before(at, 1) != "of");
+                self.is_script_label(at) || (token.key.len() > 5 && !token.opens && !is_word)
             }
             _ => false,
-        })
+        }
     }
 
     /// The capitalised words from `start` on, with the small words that names hold.
@@ -230,73 +229,5 @@ impl Reading<'_> {
     fn is_titled_thing(&self, at: usize, run: &Span) -> bool {
         let token = &self.prose.tokens[at];
         TITLES.has(&token.key) && at + 1 < run.end && token.clitic == Clitic::S && !token.opens
-    }
-
-    /// Whether a run's first word, which would have a capital anyway, is part of a name.
-    fn opens_name(&self, run: &Span, lower: &HashSet<&str>) -> bool {
-        let prose = &self.prose;
-        let token = &prose.tokens[run.start];
-        let next = prose.after(run.start + 1).first();
-        let verb = next.filter(|next| finite_verb(&next.key).is_some()).map_or("", |next| &next.key);
-        let tags_speech = SPEECH_VERBS.has_form(verb)
-            && token.is_narration()
-            && prose.key(run.start.saturating_sub(1)) == "\""
-            && prose.key(run.start.saturating_sub(2)) != ".";
-        // "Flint leans on his elbows": only a person has elbows of his own.
-        let owns = !verb.is_empty()
-            && prose
-                .after(run.start + 2)
-                .iter()
-                .take_while(|word| word.shape == Shape::Lower)
-                .take(6)
-                .any(|word| word.is(&["his", "her"]))
-            && (POSTURE_VERBS.has_form(verb) || POSTURE_VERBS.has_form(prose.key(run.start + 2)));
-        let is_waiting = matches!(verb, "is" | "was")
-            && matches!(prose.key(run.start + 2), "waiting" | "sitting" | "standing" | "leaning");
-        let behaves = HUMAN_VERBS.has_form(verb) || tags_speech || owns || is_waiting;
-        let is_label = self.is_script_label(run.start);
-        if self.mention_at(run.start).is_some_and(|mention| mention.by == By::Name(Certainty::Sure)) {
-            return true;
-        }
-        if !is_common(token) {
-            let dropped_letter = prose.key(run.start + 1) == "'"
-                && token.clitic == Clitic::None
-                && token.quote.is_none_or(|quote| prose.quotes[quote].end != run.start + 2)
-                || prose.key(run.start.saturating_sub(1)) == "'"
-                    && token.quote.is_none_or(|quote| prose.quotes[quote].start + 1 != run.start);
-            let is_sound = run.len() == 1
-                && (token.emphasis == Emphasis::Italic && next.is_none_or(|next| !next.is_word())
-                    || token.is_narration() && token.key.len() <= 5 && prose.sentence_at(run.start).len() == 2);
-            let is_word = is_coined(&token.key)
-                || is_compound(&token.key) && token.emphasis != Emphasis::Bold
-                || lower.contains(token.key.as_str())
-                || next.is_some_and(|next| next.joined && next.shape == Shape::Lower);
-            let is_contraction = token.key.split_once('\'').is_some_and(|(first, rest)| {
-                (FUNCTION_WORDS.has(first) || first == "y" || rest == "t")
-                    && !prose.text[token.span.start + 1..token.span.end].contains(char::is_uppercase)
-            });
-            if is_contraction || dropped_letter {
-                return false;
-            }
-            return behaves
-                || is_label
-                || run.len() > 1
-                || (token.clitic == Clitic::S && !lower.contains(token.key.as_str()))
-                || !(is_word || is_sound);
-        }
-        let could_name = !is_person_noun(&token.key)
-            && !FUNCTION_WORDS.has(&token.key)
-            && !token.key.ends_with("ly")
-            && !token.key.ends_with("ing");
-        let is_given_name =
-            GIVEN_NAMES.has(&token.key) && (run.len() > 1 || !verb.is_empty() || token.clitic == Clitic::S);
-        let is_known = self.campaign.has_name_word(&token.key)
-            && run.len() == 1
-            && !self.campaign.is_in_a_name(&token.key)
-            && (!verb.is_empty() || prose.key(run.end) == ",");
-        could_name && is_known
-            || could_name
-                && (is_given_name
-                    || (run.len() == 1 && behaves && !token.key.ends_with('s') && !lower.contains(token.key.as_str())))
     }
 }

@@ -198,10 +198,8 @@ impl<'t> Prose<'t> {
                 (start, opens, stopped) = (at, true, false);
             }
             let is_word = token.is_word();
-            let next_opens = !is_word
-                && !token.is(&[",", ";", "&", "."])
-                && !(token.key == "'" && self.touches_previous(at))
-                && (opens_quote || !token.is(&["\""]));
+            let closes_quote = (token.key == "'" && self.touches_previous(at)) || (token.key == "\"" && !opens_quote);
+            let next_opens = !(is_word || closes_quote || token.is(&[",", ";", "&", "."]));
             stopped = self.ends_sentence(at) || (stopped && !is_word && !token.is(&[","]));
             // Speech may follow an *action* with no stop between them.
             let is_italic =

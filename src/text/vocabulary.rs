@@ -13,6 +13,7 @@ macro_rules! lists {
 
 lists! {
     "data/grammar.txt":
+        ABSTRACT_ENDINGS "abstract_endings",
         NUMBER_WORDS "number_words",
         ABBREVIATIONS "abbreviations",
         ADVERBS "adverbs",

@@ -5,6 +5,8 @@ mod context;
 mod files;
 mod init;
 mod lookup;
+mod movement;
+mod rules;
 mod secrets;
 mod story_forms;
 mod suites;

@@ -2,6 +2,7 @@ use super::{Example, Fault, Rule, first_of_each};
 use crate::campaign::{Field, Origin, Status};
 use crate::check::{Evidence, Level, Review};
 use crate::reading::{Mention, Role};
+use crate::text::Clitic;
 use crate::text::vocabulary::{CORPSE_VERBS, DEATH_CUES, MEDIA};
 
 pub const RULE: Rule = Rule {
@@ -33,7 +34,7 @@ fn find(review: &Review) -> Vec<Fault> {
             mention.is_named() && mention.role != Role::TalkedAbout && campaign[*id].status() == Status::Dead
         })?;
         let narration = prose.narration(prose.sentence_at(mention.tokens.start));
-        let is_part = prose.tokens[mention.tokens.end - 1].clitic == crate::text::Clitic::S;
+        let is_part = prose.tokens[mention.tokens.end - 1].clitic == Clitic::S;
         let lies_still = mention.role != Role::Speaks
             && (is_part || mention.verb.is_some_and(|verb| CORPSE_VERBS.starts(&prose.tokens[verb..]).is_some()));
         if is_summoned

@@ -1,6 +1,8 @@
-use super::{Example, Fault, Rule};
+use super::{Example, Fault, Rule, first_of_each};
 use crate::campaign::Moment;
 use crate::check::{Evidence, Level, Review};
+use crate::reading::Role;
+use crate::text::Sentence;
 use crate::text::vocabulary::OFFSCREEN_CUES;
 
 pub const RULE: Rule = Rule {
@@ -22,7 +24,7 @@ fn find(review: &Review) -> Vec<Fault> {
     let prose = &reply.prose;
     let fault = |moment: &Moment| {
         let pair = [moment.hook.entity, moment.other];
-        let is_heard = |sentence: &&crate::text::Sentence| {
+        let is_heard = |sentence: &&Sentence| {
             let narration = prose.narration(sentence.tokens.clone());
             let cues: Vec<&str> = (0..narration.len())
                 .filter_map(|at| OFFSCREEN_CUES.starts(&narration[at..]))
@@ -41,7 +43,7 @@ fn find(review: &Review) -> Vec<Fault> {
             reply
                 .mentions_in(heard.end..prose.tokens.len())
                 .iter()
-                .any(|mention| mention.id() == Some(id) && mention.role == crate::reading::Role::Acts)
+                .any(|mention| mention.id() == Some(id) && mention.role == Role::Acts)
         };
         let message =
             format!("the moment between {} and {} happens out of sight", review.name(pair[0]), review.name(pair[1]));
@@ -49,5 +51,5 @@ fn find(review: &Review) -> Vec<Fault> {
         (!pair.into_iter().all(is_seen))
             .then(|| (heard.start, Fault { is_broad: true, ..Fault::new(heard, message, Some(evidence)) }))
     };
-    super::first_of_each(turn.moments.iter().filter_map(fault))
+    first_of_each(turn.moments.iter().filter_map(fault))
 }

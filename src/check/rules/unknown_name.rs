@@ -1,8 +1,10 @@
+use std::collections::HashSet;
+
 use super::{Example, Fault, Rule};
 use crate::check::{Level, Review};
 use crate::reading::ProperName;
 use crate::text::vocabulary::{CAPITALISED_WORDS, DEMONYM_ENDINGS, FUNCTION_WORDS, PLACE_KINDS, REAL_PLACES, TITLES};
-use crate::text::{Shape, Token, is_ordinary};
+use crate::text::{Shape, Token, fold_phrase, is_ordinary};
 
 pub const RULE: Rule = Rule {
     name: "unknown-name",
@@ -20,7 +22,7 @@ pub const RULE: Rule = Rule {
 
 fn find(review: &Review) -> Vec<Fault> {
     let prose = &review.reply.prose;
-    let mut reported = std::collections::HashSet::new();
+    let mut reported = HashSet::new();
     let mut faults = Vec::new();
     for name in review.reply.proper_names.iter() {
         // "Orr" after "Jan Orr" is the same invention.
@@ -78,7 +80,7 @@ fn is_short_form(review: &Review, word: &str) -> bool {
         .into_iter()
         .chain(review.reply.mentions.iter().take(200).filter_map(|mention| review.reply.person(mention)));
     people.any(|id| {
-        crate::text::fold_phrase(review.name(id))
+        fold_phrase(review.name(id))
             .split(' ')
             .any(|part| part.len() > root.len() && (part.starts_with(root) || part.ends_with(word)))
     })
@@ -104,11 +106,8 @@ pub(super) fn is_known(review: &Review, name: &ProperName) -> bool {
     }
     let is_plain =
         |word: &str| is_ordinary(word) || CAPITALISED_WORDS.has(word) || TITLES.has(word) || word.chars().count() == 1;
-    if words.iter().any(|word| {
-        !is_plain(&word.key)
-            && !is_known_word(review, &word.key)
-            && !(REAL_PLACES.has(&word.key) && campaign.is_on_earth())
-    }) {
+    let is_real = |word: &str| REAL_PLACES.has(word) && campaign.is_on_earth();
+    if !words.iter().all(|word| is_plain(&word.key) || is_known_word(review, &word.key) || is_real(&word.key)) {
         return false;
     }
     if campaign.says(&phrase) || campaign.says(phrase.trim_end_matches('s')) || campaign.says(&format!("{phrase}s")) {

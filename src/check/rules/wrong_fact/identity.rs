@@ -4,8 +4,8 @@ use super::{Conflict, is_asserted};
 use crate::campaign::{EntityId, Sourced};
 use crate::check::Review;
 use crate::reading::{By, Mention, Role};
-use crate::text::vocabulary::{FUNCTION_WORDS, SPECIES, TRADES};
-use crate::text::{Clitic, List, Span, stem};
+use crate::text::vocabulary::{FUNCTION_WORDS, PREPOSITIONS, SPECIES, TRADES};
+use crate::text::{Clitic, List, Span, Tense, finite_verb, stem};
 
 pub(super) fn conflicts(review: &Review) -> Vec<Conflict> {
     let reply = review.reply;
@@ -62,9 +62,7 @@ fn stated_of(review: &Review, noun: &Span) -> Option<EntityId> {
         && prose.key(start) == "the"
         && person_at(noun.end + 1).is_some_and(|name| prose.key(name.tokens.end) == ",");
     if let Some(name) = person_at(noun.end + usize::from(is_set_off)).filter(is_whole).filter(|name| {
-        has_article
-            && (is_set_off
-                || crate::text::finite_verb(prose.key(name.tokens.end)).is_none_or(|tense| tense == reply.tense))
+        has_article && (is_set_off || finite_verb(prose.key(name.tokens.end)).is_none_or(|tense| tense == reply.tense))
     }) {
         return reply.person(name);
     }
@@ -82,8 +80,7 @@ fn stated_of(review: &Review, noun: &Span) -> Option<EntityId> {
                 && !(prose.key(noun.end) != "," && name.role == Role::TalkedAbout && prose.key(noun.end) == "and")
         }),
         "is" | "am" => person_at(link.checked_sub(1)?).filter(|mention| mention.by != By::Description),
-        "was" => person_at(link.checked_sub(1)?)
-            .filter(|mention| mention.is_named() && reply.tense == crate::text::Tense::Past),
+        "was" => person_at(link.checked_sub(1)?).filter(|mention| mention.is_named() && reply.tense == Tense::Past),
         "as" if (1..=3).any(|back| {
             matches!(prose.key_before(link, back), "life" | "years" | "works" | "work" | "job" | "career" | "living")
         }) =>
@@ -133,7 +130,7 @@ fn referred_to(review: &Review, noun: &Span, list: &List) -> Option<EntityId> {
     let is_placed = prose
         .after(mention.tokens.end)
         .first()
-        .is_some_and(|next| crate::text::vocabulary::PREPOSITIONS.has(&next.key) || next.is(&["who", "you"]));
+        .is_some_and(|next| PREPOSITIONS.has(&next.key) || next.is(&["who", "you"]));
     if is_introduced || belongs_here || is_placed {
         return None;
     }

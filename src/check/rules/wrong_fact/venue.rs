@@ -4,8 +4,8 @@ use super::{Conflict, is_asserted};
 use crate::campaign::{EntityId, Kind};
 use crate::check::Review;
 use crate::reading::Frame;
-use crate::text::vocabulary::{FUNCTION_WORDS, PLACE_KINDS, TRADE_SIGNS};
-use crate::text::{Clitic, Span, stem};
+use crate::text::vocabulary::{DISTANCE_CUES, FUNCTION_WORDS, PLACE_KINDS, TRADE_SIGNS};
+use crate::text::{Clitic, Span, finite_verb, fold_phrase, stem};
 
 pub(super) fn conflicts(review: &Review) -> Vec<Conflict> {
     let prose = &review.reply.prose;
@@ -16,7 +16,7 @@ pub(super) fn conflicts(review: &Review) -> Vec<Conflict> {
 fn conflict(review: &Review, place: EntityId, kinds: &[&str], tokens: Span) -> Option<Conflict> {
     let known = &review.campaign.traits(place).place_kinds;
     let is_general = |kind: &str| matches!(kind, "building" | "part" | "settlement" | "region");
-    let in_name = PLACE_KINDS.within(&crate::text::fold_phrase(&format!(
+    let in_name = PLACE_KINDS.within(&fold_phrase(&format!(
         "{} {}",
         review.name(place),
         review.campaign[place].aliases.join(" ")
@@ -49,8 +49,7 @@ fn by_name(review: &Review, at: usize) -> Option<Conflict> {
         .find(|i| !is_modifier(i))
         .filter(|i| prose.tokens[*i].is(&["a", "an", "the", "this", "that"]))?;
     let is_head = prose.after(at + length).first().is_none_or(|next| {
-        !next.joined
-            && (!next.is_word() || FUNCTION_WORDS.has(&next.key) || crate::text::finite_verb(&next.key).is_some())
+        !next.joined && (!next.is_word() || FUNCTION_WORDS.has(&next.key) || finite_verb(&next.key).is_some())
     });
     if !is_head || !is_asserted(review, at) || prose.tokens[at].is_capitalised() {
         return None;
@@ -71,7 +70,7 @@ fn by_name(review: &Review, at: usize) -> Option<Conflict> {
         let surrounds = matches!(prose.key_before(article, 1), "inside" | "fills" | "filled" | "around" | "")
             || prose.key(article) == "this";
         let is_elsewhere = reply.mention_at(at).is_some_and(|mention| mention.is_named())
-            || crate::text::vocabulary::DISTANCE_CUES.occurs(&prose.tokens[sentence.clone()]);
+            || DISTANCE_CUES.occurs(&prose.tokens[sentence.clone()]);
         surrounds
             && !is_elsewhere
             && prose.tokens[at].is_narration()

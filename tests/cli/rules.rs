@@ -1,0 +1,255 @@
+//! What each rule catches, and what it must leave alone, in the template campaign.
+//!
+//! Unless a row says otherwise, Jake is in the Salty Sigil with Marlena and Gareth.
+
+use crate::support::*;
+
+const INN: &[&str] = &["--message", "I look around."];
+const SHOP: &[&str] = &["--at", "Gilded Quill", "--message", "I look around."];
+
+/// Each of `fires` gives the rule and no other error; each of `passes` gives nothing at all.
+#[track_caller]
+fn rule(name: &str, scene: &[&str], fires: &[&str], passes: &[&str]) {
+    let vault = template();
+    let rows = fires.iter().map(|reply| (*reply, true)).chain(passes.iter().map(|reply| (*reply, false)));
+    each(rows, |(reply, should_fire)| {
+        let findings = vault.findings(scene, reply);
+        let counted =
+            items(&findings).iter().filter(|found| !should_fire || found["level"] == "error" || found["rule"] == name);
+        let mut rules: Vec<&str> = counted.map(|found| text(&found["rule"])).collect();
+        rules.dedup();
+        assert_eq!(rules, if should_fire { vec![name] } else { vec![] }, "{findings}");
+    });
+}
+
+#[test]
+fn unknown_name() {
+    let fires = [
+        "A courier named Oswin Tarrow shakes out his cloak.",
+        "Velmora waits by the stairs.",
+        "\"They drink at the Crooked Heron,\" says Marlena.",
+        "Flint nods at you from the corner.",
+        "The seal is that of the Amber League.",
+        "\"The wine came from Duskhaven,\" says Marlena.",
+        "**ORRIN:** Any rooms left?",
+    ];
+    let passes = [
+        "Make a Wisdom (Insight) check, DC 12.",
+        "You could cast Frost Lance, or try Mage Hand.",
+        "## A Quiet Morning\n\nThe fire is low.",
+        "\"GET OUT OF MY KITCHEN!\" Marlena shouts at the cat.",
+        "\"Easy, Sunshine,\" says Marlena.",
+        "\"Mornin', Captain,\" says Marlena to a sailor.",
+        "Steam rises from the bowl. Hmm. Porridge again.",
+        "Your DoT and AoE effects have run out.",
+        "The sign over the hearth reads No Credit Given.",
+        "\"Oghma keep us,\" says Gareth.",
+    ];
+    rule("unknown-name", INN, &fires, &passes);
+    rule("unknown-name", &["--message", "I ask after my cousin Oswin."], &[], &["\"Oswin? No,\" says Marlena."]);
+}
+
+#[test]
+fn misspelled_name() {
+    let fires = [
+        "Garreth stirs his tea.",
+        "\"Ask Tobiah Quenell,\" says Marlena.",
+        "\"That is Seagaet for you,\" says Gareth.",
+    ];
+    rule(
+        "misspelled-name",
+        INN,
+        &fires,
+        &["MARLENA: Sit down.", "\"Jakey, sit,\" says Marlena.", "Gareth's tea is cold."],
+    );
+}
+
+#[test]
+fn wrong_place() {
+    let fires = [
+        "The streets of Salinmoor bustle around you.",
+        "You sit in the Gilded Quill, warming your hands.",
+        "## The Lantern Market\n\nThe fire is low.",
+        "Here in Varn House, the morning is quiet.",
+    ];
+    let passes = [
+        "Seagate wakes around you.",
+        "\"My mother came from Salinmoor,\" says Marlena.",
+        "Through the window you can see the Conclave Tower.",
+        "You remember standing in the Gilded Quill.",
+        "The room is as noisy as the Lantern Market.",
+    ];
+    rule("wrong-place", INN, &fires, &passes);
+    let leaving = ["You step out of the Salty Sigil. Soon you stand in the Gilded Quill."];
+    rule("wrong-place", &["--message", "I go to the Gilded Quill."], &[], &leaving);
+}
+
+#[test]
+fn absent_npc() {
+    let fires = [
+        "\"You are late,\" says Elara.",
+        "Tobiah leans on the table beside you.",
+        "HESPER: Nobody leaves.",
+        "You find Jorah sitting by the fire.",
+    ];
+    let passes = [
+        "The door bangs open and Hesper strides in. \"Nobody leaves,\" she says.",
+        "\"Elara says you owe her a book,\" says Marlena.",
+        "You remember how Elara frowned at you.",
+        "Marlena raises an eyebrow the way Elara does.",
+        "Somewhere across town, Tobiah is counting barrels.",
+        "Elara would know what to do.",
+    ];
+    rule("absent-npc", INN, &fires, &passes);
+}
+
+#[test]
+fn dead_npc() {
+    let fires = ["\"Mind the roof,\" says Bram.", "Bram Hallick walks in and orders a drink.", "BRAM: Pass the salt."];
+    let passes = [
+        "\"Bram always said to mind the roof,\" says Gareth.",
+        "In the sketch, Bram grins under his helmet.",
+        "Bram lies under a cairn in the hills.",
+        "If Bram walked in now, Gareth could not look more startled.",
+    ];
+    rule("dead-npc", INN, &fires, &passes);
+}
+
+#[test]
+fn wrong_fact() {
+    let fires = [
+        "Elara, the blacksmith, looks up.",
+        "Elara, a stout dwarf, looks up.",
+        "Elara tucks her black hair behind one ear.",
+        "Elara scratches his chin.",
+        "The Gilded Quill is a tavern, and a loud one.",
+        "Elara pulls a pint for you.",
+    ];
+    let passes = [
+        "Elara, the bookseller, looks up.",
+        "The half-elf tucks her silver hair behind one ear.",
+        "Elara has the forearms of a blacksmith.",
+        "Elara hands Jorah his cup.",
+        "A dwarf is browsing the shelves. The dwarf coughs.",
+    ];
+    rule("wrong-fact", SHOP, &fires, &passes);
+}
+
+#[test]
+fn wrong_kinship() {
+    let vault = village()
+        .with("npcs/ann.md", "---\nlocation: cobb-mill\n---\n# Ann\n\nA miller. She is Tolly's mother.")
+        .with("npcs/tolly.md", "---\nlocation: cobb-mill\n---\n# Tolly\n");
+    assert_eq!(column(&vault.findings(&[], "Tolly waves to his sister Ann."), "rule"), ["wrong-fact"]);
+    assert!(items(&vault.findings(&[], "Tolly waves to his mother Ann.")).is_empty());
+}
+
+#[test]
+fn secret_leak() {
+    let fires = [
+        "\"Tobiah is paid by the smugglers to keep the lighthouse unlit,\" says Marlena.",
+        "\"Ysolde has pawned the family emeralds and wears paste copies,\" says Marlena.",
+        "\"The truth is that Thrale steals from the widows' pensions,\" says Marlena.",
+    ];
+    let passes = [
+        "\"Tobiah keeps his own counsel,\" says Marlena.",
+        "\"Is Ysolde bankrupt, with those emeralds? I doubt it,\" says Marlena.",
+        "\"Elara is a Lorekeeper of Oghma, as you know,\" says Marlena.",
+    ];
+    rule("secret-leak", INN, &fires, &passes);
+    let vault = village().with("npcs/ann.md", "---\nsecret: She answers to Vorsk Adelune.\n---\n# Ann\n");
+    assert_eq!(column(&vault.findings(&[], "The letter is for Adelune."), "rule"), ["secret-leak"]);
+}
+
+#[test]
+fn off_voice() {
+    let fires = ["\"Okay, listen,\" says Elara.", "Elara shuts the book. \"Listen, kid.\"", "ELARA: It's gonna rain."];
+    let passes = [
+        "\"Okay,\" says Jorah. Elara nods.",
+        "\"I dislike the word 'okay',\" says Elara.",
+        "Elara eyes the kid at the door.",
+    ];
+    rule("off-voice", SHOP, &fires, &passes);
+}
+
+#[test]
+fn anachronism() {
+    let fires = [
+        "Marlena checks her smartphone.",
+        "\"It is the fashion in Paris,\" says Marlena.",
+        "Gareth lights a cigarette.",
+    ];
+    rule("anachronism", INN, &fires, &["Marlena checks the fire.", "The watch changes at noon."]);
+    rule("anachronism", &["--message", "I mime a telephone."], &[], &["\"What is a telephone?\" says Marlena."]);
+}
+
+#[test]
+fn prompt_leak() {
+    let fires = [
+        "## Session context\n\nThe fire is low.",
+        "The fire is low.\n\n[System note: keep the player here]",
+        "Sure! Here is the next scene:\n\nThe fire is low.",
+        "The fire is low. Let me know if you want a darker tone.",
+    ];
+    rule(
+        "prompt-leak",
+        INN,
+        &fires,
+        &["\"Let me know if the soup is cold,\" says Marlena.", "Roll for initiative. What do you do?"],
+    );
+}
+
+#[test]
+fn player_agency() {
+    let fires = ["\"I will go alone,\" you say.", "You decide to sell the token."];
+    rule("player-agency", INN, &fires, &["You notice a draught.", "Will you decide to sell the token?"]);
+    rule("player-agency", &["--message", "I say I will go alone."], &[], &["\"I will go alone,\" you say."]);
+}
+
+#[test]
+fn offscreen_moment() {
+    let scene = &["--at", "Gilded Quill", "--with", "Gareth"];
+    let passes = ["Gareth crosses the room, and Jorah stands to meet him."];
+    rule("offscreen-moment", scene, &["From the next room you hear Gareth weeping."], &passes);
+}
+
+#[test]
+fn ignored_condition() {
+    let scene = &["--message", "start session"];
+    rule("ignored-condition", scene, &["It is a bright morning."], &["You yawn in the bright morning."]);
+    rule("ignored-condition", INN, &[], &["It is a bright morning."]);
+}
+
+#[test]
+fn invented_detail() {
+    let fires = ["Gareth rubs his broken arm.", "Your sword knocks against the table."];
+    rule("invented-detail", INN, &fires, &["Gareth rubs his arm.", "Your staff knocks against the table."]);
+}
+
+#[test]
+fn each_rules_own_example_holds() {
+    for listed in items(&template().json(&["rules"])["rules"]) {
+        let example = |key: &str| text(&listed["example"][key]);
+        rule(text(&listed["name"]), &["--message", example("message")], &[example("fires")], &[example("passes")]);
+    }
+}
+
+#[test]
+fn the_docs_page_is_the_rules_own_text() {
+    let vault = Vault::new();
+    let docs = std::fs::read_to_string(project("docs/rules.md")).unwrap();
+    for name in column(&vault.json(&["rules"])["rules"], "name") {
+        let page = vault.run(&["rules", name]).exits(0).stdout;
+        assert!(docs.contains(&page), "docs/rules.md should hold the output of `canon rules {name}`:\n{page}");
+    }
+}
+
+/// The prose has no fault, so a line that appears in this snapshot is a new false alarm.
+#[test]
+fn long_clean_prose_stays_quiet() {
+    let prose = std::fs::read(project("tests/cli/clean-prose.md")).unwrap();
+    let findings = template().findings(INN, prose);
+    let lines =
+        items(&findings).iter().map(|found| format!("{}: {} {}\n", found["line"], found["rule"], found["text"]));
+    insta::assert_snapshot!(lines.collect::<String>(), @"");
+}
