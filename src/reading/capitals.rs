@@ -62,7 +62,9 @@ impl Reading<'_> {
             .find(|token| !is_small(token) || token.is(&[":", "|", "—", ".", "!", "?", ","]));
         let is_label = rest.map_or(!lead.iter().any(|token| token.key == "the"), |next| next.is(&[":", "|", "—"]))
             && prose.tokens[run.start].is_narration();
+        let is_subject = prose.after(run.end).first().is_some_and(|next| next.is(&["is", "was", "are", "has"]));
         let is_choice = paragraph.layout == Layout::Item
+            && !is_subject
             && prose.tokens[run.start].emphasis == Emphasis::Bold
             && lead.iter().all(|token| token.emphasis == Emphasis::Bold);
         let in_table = prose.key(paragraph.tokens.start) == "|" || prose.tokens[run.start].emphasis == Emphasis::Code;

@@ -13,6 +13,7 @@ mod usage;
 
 pub use frames::Frame;
 pub use proper::ProperName;
+pub use roles::tells_of_arrival;
 
 use crate::campaign::{Campaign, Certainty, EntityId, Gender, Kind};
 use crate::text::{Prose, Shape, Span, Tense, fold, is_ordinary};

@@ -3,9 +3,12 @@
 use std::collections::HashSet;
 
 use super::proper::{is_coined, is_common, is_compound, is_person_noun};
+use super::usage::is_head;
 use super::{By, Reading};
 use crate::campaign::Certainty;
-use crate::text::vocabulary::{FUNCTION_WORDS, GIVEN_NAMES, HUMAN_VERBS, POSTURE_VERBS, SPEECH_VERBS};
+use crate::text::vocabulary::{
+    FUNCTION_WORDS, GIVEN_NAMES, HUMAN_VERBS, MOVE_WORDS, PERSON_TAKERS, PLACE_KINDS, POSTURE_VERBS, SPEECH_VERBS,
+};
 use crate::text::{Clitic, Emphasis, Shape, Span, finite_verb};
 
 impl Reading<'_> {
@@ -36,6 +39,7 @@ impl Reading<'_> {
             || next.is_some_and(|next| next.joined && next.shape == Shape::Lower);
         run.len() > 1
             || is_owner
+            || (self.is_hailed(run) && !is_coined(&token.key))
             || self.is_script_label(run.start)
             || self.behaves(run.start)
             || !(is_word || is_sound)
@@ -50,13 +54,23 @@ impl Reading<'_> {
             return false;
         }
         if run.len() > 1 {
-            return GIVEN_NAMES.has(word);
+            // "Anemone Court", "Port Lumen"; but "Try Market Street" starts with an order.
+            let is_place = PLACE_KINDS.has(word) || (run.len() == 2 && is_head(&prose.tokens[run.end - 1]));
+            let is_order = PERSON_TAKERS.has(word) || MOVE_WORDS.has(word) || word.ends_with("ed");
+            return GIVEN_NAMES.has(word)
+                || (is_place && !is_order && self.mentions_in(run.clone()).iter().all(|mention| !mention.is_named()));
         }
         let has_verb = self.verb_after(run.start).is_some();
+        let is_hailed = (!token.is_narration() || self.is_hailed(run)) && prose.key(run.end) == "," && !is_also_lower;
         let is_in_notes = campaign.has_name_word(word) && !campaign.is_in_a_name(word);
         (is_in_notes && (has_verb || prose.key(run.end) == ","))
-            || (GIVEN_NAMES.has(word) && (has_verb || token.clitic == Clitic::S))
+            || (GIVEN_NAMES.has(word) && (has_verb || token.clitic == Clitic::S || is_hailed))
             || (self.behaves(run.start) && !word.ends_with('s') && !is_also_lower)
+    }
+
+    /// "Kelstan, you are next."
+    fn is_hailed(&self, run: &Span) -> bool {
+        self.prose.key(run.end) == "," && matches!(self.prose.key(run.end + 1), "you" | "your")
     }
 
     fn verb_after(&self, at: usize) -> Option<&str> {
@@ -89,7 +103,7 @@ impl Reading<'_> {
         let quote = token.quote.map(|quote| &prose.quotes[quote]);
         let drops_end =
             prose.key(at + 1) == "'" && token.clitic == Clitic::None && quote.is_none_or(|quote| quote.end != at + 2);
-        let drops_start = prose.key(at.saturating_sub(1)) == "'" && quote.is_none_or(|quote| quote.start + 1 != at);
+        let drops_start = prose.key_before(at, 1) == "'" && quote.is_none_or(|quote| quote.start + 1 != at);
         let has_inner_capital = prose.text[token.span.clone()].chars().skip(1).any(char::is_uppercase);
         let is_contraction = token
             .key

@@ -42,11 +42,15 @@ fn is_abbreviation(written: &str) -> bool {
     capitals > 1 && capitals * 2 > written.chars().count()
 }
 
-pub(super) fn is_compound(word: &str) -> bool {
+/// Whether a word is two ordinary ones, each of at least `shortest` letters.
+fn joins_words(word: &str, shortest: usize) -> bool {
     word.is_ascii()
-        && word.len() < 20
-        && (3..word.len().saturating_sub(2))
-            .any(|at| is_ordinary(&word[..at]) && is_ordinary(&word[at..]) && word.len() >= 7)
+        && (7..20).contains(&word.len())
+        && (shortest..=word.len() - shortest).any(|at| is_ordinary(&word[..at]) && is_ordinary(&word[at..]))
+}
+
+pub(super) fn is_compound(word: &str) -> bool {
+    joins_words(word, 3)
 }
 
 pub(super) fn is_common(token: &Token) -> bool {
@@ -190,10 +194,11 @@ impl Reading<'_> {
         let is_strange = |word: &Token| word.is_word() && word.shape != Shape::Lower && !is_common(word);
         // A label such as "Cooldown:" is a coinage, not a name.
         let is_label = self.is_title_case(&run)
-            && words.iter().all(|word| {
+            && words.iter().zip(start..).all(|(word, at)| {
                 !is_strange(word)
-                    || matches!(prose.key(run.end), ":" | "|") && is_compound(&word.key)
+                    || (matches!(prose.key(run.end), ":" | "|") && is_compound(&word.key))
                     || is_coined(&word.key)
+                    || (words.len() > 1 && self.mention_at(at).is_some_and(Mention::is_named))
             });
         let is_name =
             if words.iter().any(is_strange) { !self.is_coinage(&name) } else { self.is_used_as_name(&name, &run) };
@@ -203,20 +208,34 @@ impl Reading<'_> {
     /// A lone word that the dictionary lacks, used as no name is: "his Sudoku", "a Byronic scowl".
     fn is_coinage(&self, name: &ProperName) -> bool {
         let prose = &self.prose;
-        let [word] = &prose.tokens[name.tokens.clone()] else { return false };
+        let word = match &prose.tokens[name.tokens.clone()] {
+            [word] => word,
+            // "Your Wizardship" is a courtesy, and "Two Thruster Bearings" are goods.
+            [owner, word] if owner.is(&["your", "his", "her"]) => {
+                return word.key.ends_with("ship") || word.key.ends_with("ness");
+            }
+            [_, .., last] => {
+                return is_counted(prose.key_before(name.tokens.start, 1))
+                    && self.is_title_case(&name.tokens)
+                    && is_common(last);
+            }
+            [] => return false,
+        };
         let before = prose.key_before(name.tokens.start, 1);
         let is_adjective = ["ian", "esque", "ic"].iter().any(|ending| word.key.ends_with(ending))
             && DETERMINERS.has(before)
             && self.modifies_noun(name.tokens.end);
-        let is_thing = is_counted(before) && is_compound(&word.key)
-            || matches!(before, "his" | "her")
-                && !self.modifies_noun(name.tokens.end)
-                && word.emphasis == Emphasis::None;
-        is_adjective
-            || is_thing
-            || (is_compound(&word.key)
-                && (name.is_address
-                    || self.is_rules_talk(&name.tokens) && word.clitic == Clitic::None && before != "the"))
+        let is_thing = !self.modifies_noun(name.tokens.end)
+            && ((is_counted(before) && is_compound(&word.key))
+                || (matches!(before, "his" | "her") && word.emphasis == Emphasis::None));
+        // Short words join by chance, as "dun" and "stan" do.
+        let is_nickname = name.is_address && joins_words(&word.key, 4);
+        let is_term = is_compound(&word.key)
+            && word.clitic == Clitic::None
+            && before != "the"
+            && self.is_rules_talk(&name.tokens)
+            && prose.key(name.tokens.end) != ",";
+        is_adjective || is_thing || is_nickname || is_term
     }
 
     pub fn is_script_label(&self, at: usize) -> bool {
@@ -225,9 +244,11 @@ impl Reading<'_> {
             .is_some_and(|label| label.contains(&at))
     }
 
-    /// In "the Widow's Walk" and "the King of Swords" the title is part of the name.
+    /// In "the Widow's Walk" and "a cat named Duchess" the title is part of the name.
     fn is_titled_thing(&self, at: usize, run: &Span) -> bool {
         let token = &self.prose.tokens[at];
-        TITLES.has(&token.key) && at + 1 < run.end && token.clitic == Clitic::S && !token.opens
+        let is_called =
+            run.len() == 1 && (1..=2).any(|back| matches!(self.prose.key_before(at, back), "name" | "named"));
+        TITLES.has(&token.key) && !token.opens && (is_called || (at + 1 < run.end && token.clitic == Clitic::S))
     }
 }

@@ -3,10 +3,22 @@
 use super::proper::is_person_noun;
 use super::{By, Frame, Mention, Reading, Role};
 use crate::text::vocabulary::{
-    ARRIVALS, BODY_NOUNS, CLAUSE_OPENERS, FUNCTION_WORDS, HABIT_WORDS, HUMAN_VERBS, LASTING_STATES, PERCEPTION_VERBS,
-    POSTURE_VERBS, PREPOSITIONS, SPEECH_VERBS, STATE_VERBS,
+    ARRIVALS, BODY_NOUNS, CLAUSE_OPENERS, FUNCTION_WORDS, GESTURE_VERBS, HABIT_WORDS, HUMAN_VERBS, LASTING_STATES,
+    PERCEPTION_VERBS, POSTURE_VERBS, PREPOSITIONS, SPEECH_VERBS, STATE_VERBS,
 };
-use crate::text::{Clitic, Layout, Shape, Span, Tense, Token, finite_verb, is_adverb, is_participle, stem};
+use crate::text::{
+    Clitic, Layout, Shape, Span, Tense, Token, finite_verb, is_adverb, is_participle, is_past_participle, stem,
+};
+
+/// "Pulls up outside" is an arrival; "pulls up a chair" and "rolls up her sleeve" are not.
+pub fn tells_of_arrival(tokens: &[Token]) -> bool {
+    (0..tokens.len()).any(|at| {
+        ARRIVALS.starts(&tokens[at..]).is_some_and(|(length, _)| {
+            let has_object = tokens.get(at + length).is_some_and(|next| next.is(&["a", "an", "his", "her", "their"]));
+            !(has_object && tokens[at + length - 1].key == "up")
+        })
+    })
+}
 
 impl Reading<'_> {
     /// Present unless most narrated subjects take a past verb. Speech tags weigh double, as they
@@ -218,13 +230,15 @@ impl Reading<'_> {
             "doesn't" | "didn't" | "does" | "did" => rest.iter().take(3).any(|token| {
                 HUMAN_VERBS.has(&token.key) && !STATE_VERBS.has(&token.key) || token.is(&["look", "blink", "turn"])
             }),
+            // What someone has done, they need not be here to do.
+            "has" | "had" if next.is_some_and(|next| is_past_participle(&next.key)) => false,
             key => !STATE_VERBS.has_form(key) && !next.is_some_and(|next| next.is(&["nothing", "no"])),
         };
         let by_speech = |token: Option<&Token>| token.is_some_and(|token| !token.is_narration());
         let tags = SPEECH_VERBS.has_form(prose.key(verb))
             && (by_speech(start.checked_sub(1).and_then(|at| prose.tokens.get(at)))
                 || by_speech(prose.tokens.get(verb + narrated.len())));
-        let role = if ARRIVALS.occurs(narrated) {
+        let role = if tells_of_arrival(narrated) {
             Role::Arrives
         } else if tags {
             Role::Speaks
@@ -256,6 +270,16 @@ impl Reading<'_> {
             (before, self.tense),
             ("sits" | "stands" | "waits" | "leans" | "lounges", Tense::Present) | ("sat" | "stood", Tense::Past)
         );
-        is_found || is_inverted
+        // "You bump into Ann, who lifts her hat."
+        let is_met = match after[..] {
+            [who, verb, ..] if who.key == "who" && self.tense == Tense::Present => {
+                finite_verb(&verb.key) == Some(Tense::Present)
+                    && (GESTURE_VERBS.has_form(&verb.key) || POSTURE_VERBS.has_form(&verb.key))
+                    && prose.key(prose.sentence_at(start).start) == "you"
+                    && !matches!(before, "of" | "about" | "for")
+            }
+            _ => false,
+        };
+        is_found || is_inverted || is_met
     }
 }

@@ -23,7 +23,7 @@ fn is_abstract(word: &Token) -> bool {
     word.key.len() > 5 && ABSTRACT_ENDINGS.rows().any(|(_, ending)| word.key.ends_with(ending))
 }
 
-fn is_head(word: &Token) -> bool {
+pub(super) fn is_head(word: &Token) -> bool {
     PLACE_KINDS.has_form(&word.key) || NAME_HEADS.has_form(&word.key)
 }
 
@@ -122,7 +122,10 @@ impl Candidate<'_> {
     /// "A man called Flint", "my name is Flint".
     fn is_introduced(&self) -> bool {
         let is_naming = |back| NAMING_WORDS.has(self.prose.key_before(self.run.start, back));
-        !self.first.opens && (is_naming(1) || (is_naming(2) && matches!(self.before, "is" | "was" | "as" | "me")))
+        let is_own_name = self.before.ends_with("self") && NAMING_WORDS.has_form(self.governor());
+        let is_linked =
+            matches!(self.before, "is" | "was" | "as" | "me") || (self.before == "the" && self.governor() != "call");
+        !self.first.opens && (is_naming(1) || (is_naming(2) && is_linked) || is_own_name)
     }
 
     /// "Captain Flint", but not "Lord Mayor" or "Queen of Hearts".
@@ -137,7 +140,7 @@ impl Candidate<'_> {
         let before_of = self.words.windows(2).find(|pair| pair[1].key == "of");
         let head = before_of.map_or(self.last, |pair| pair[0]);
         let is_gear = is_counted(self.before) && GEAR.has(&head.key);
-        let leads = PLACE_KINDS.has(&self.first.key) && !self.first.opens;
+        let leads = PLACE_KINDS.has(&self.first.key);
         !self.is_lone() && !is_gear && (is_head(head) || leads)
     }
 
@@ -157,7 +160,9 @@ impl Candidate<'_> {
             && matches!(self.prose.key_before(self.run.start, 1), "could" | "can" | "or" | "may")
             && finite_verb(&format!("{}s", self.first.key)).is_some();
         let has_inner_article = self.before == "the" && self.name.tokens.start > self.run.start + 1;
-        self.words.iter().any(is_grammar) || is_choice || has_inner_article
+        // "The Drum of Seven Winters" holds small words, but has the shape of a name.
+        let is_titled = self.before == "the" && self.words.get(1).is_some_and(|second| second.key == "of");
+        (self.words.iter().any(is_grammar) && !is_titled) || is_choice || has_inner_article
     }
 
     /// "Deck 4", "Rule Nine".

@@ -59,6 +59,12 @@ pub fn is_participle(word: &str) -> bool {
     word.ends_with("ing") && !FUNCTION_WORDS.has(word) && bases(word).iter().any(|b| is_verb(b))
 }
 
+pub fn is_past_participle(word: &str) -> bool {
+    word == "been"
+        || finite_verb(word) == Some(Tense::Past)
+        || (IRREGULAR_OTHER.group(word).is_some_and(is_verb) && !word.ends_with('s'))
+}
+
 pub fn is_adverb(word: &str) -> bool {
     ADVERBS.has(word) || (word.len() > 4 && word.ends_with("ly") && is_listed(word) && !is_verb(word))
 }

@@ -20,6 +20,8 @@ fn moves() {
         ("Time to pay Tobiah a visit.", "Docks"),
         ("I leave the Sigil for the Lantern Market.", "Lantern Market"),
         ("I thank Marlena, and we set off for Varn House.", "Varn House"),
+        ("I slip out of the yard and into the market.", "Lantern Market"),
+        ("I retrace my steps to the North Gate.", "North Gate"),
         ("Cut to the Conclave Tower.", "Conclave Tower"),
         ("Jake hurries to the bookshop.", "Gilded Quill"),
     ];
@@ -40,6 +42,8 @@ fn stays() {
         "Gareth goes to the market.",
         "I walked to the North Gate yesterday.",
         "I point to the tower.",
+        "I go pale and point to the tower.",
+        "Next session I want to visit the docks.",
         "I go to the window.",
         "I go over to Marlena.",
         "I think about going to Varn House.",

@@ -32,6 +32,11 @@ fn unknown_name() {
         "The seal is that of the Amber League.",
         "\"The wine came from Duskhaven,\" says Marlena.",
         "**ORRIN:** Any rooms left?",
+        "‘Sit down.’\n\nKerensa thanks her.",
+        "\"Oi, Kelstan!\" Marlena calls to the yard.",
+        "Thistle Court is where the rich live.",
+        "The ship is called the Riptide.",
+        "\"They want the Harp of Nine Sorrows,\" says Gareth.",
     ];
     let passes = [
         "Make a Wisdom (Insight) check, DC 12.",
@@ -42,6 +47,8 @@ fn unknown_name() {
         "\"Mornin', Captain,\" says Marlena to a sailor.",
         "Steam rises from the bowl. Hmm. Porridge again.",
         "Your DoT and AoE effects have run out.",
+        "## What Gareth Saw\n\nThe fire is low.",
+        "\"Yes, Your Wizardship,\" says Marlena.",
         "The sign over the hearth reads No Credit Given.",
         "\"Oghma keep us,\" says Gareth.",
     ];
@@ -71,6 +78,7 @@ fn wrong_place() {
         "You sit in the Gilded Quill, warming your hands.",
         "## The Lantern Market\n\nThe fire is low.",
         "Here in Varn House, the morning is quiet.",
+        "Rain rattles round the Conclave Tower, where you sit waiting.",
     ];
     let passes = [
         "Seagate wakes around you.",
@@ -91,6 +99,8 @@ fn absent_npc() {
         "Tobiah leans on the table beside you.",
         "HESPER: Nobody leaves.",
         "You find Jorah sitting by the fire.",
+        "\"Move over,\" Elara says, rolling up her sleeves.",
+        "You bump into Tobiah, who lifts his hat.",
     ];
     let passes = [
         "The door bangs open and Hesper strides in. \"Nobody leaves,\" she says.",
@@ -99,6 +109,7 @@ fn absent_npc() {
         "Marlena raises an eyebrow the way Elara does.",
         "Somewhere across town, Tobiah is counting barrels.",
         "Elara would know what to do.",
+        "Across the label, Elara has drawn a star for you.",
     ];
     rule("absent-npc", INN, &fires, &passes);
 }
@@ -124,6 +135,8 @@ fn wrong_fact() {
         "Elara scratches his chin.",
         "The Gilded Quill is a tavern, and a loud one.",
         "Elara pulls a pint for you.",
+        "Elara laughs until her brown eyes water.",
+        "Elara, the shop's gnome bookseller, looks up.",
     ];
     let passes = [
         "Elara, the bookseller, looks up.",

@@ -1,9 +1,9 @@
 use super::{Example, Fault, Rule, first_of_each};
 use crate::campaign::{EntityId, Field, Kind, Origin, Status};
 use crate::check::{Evidence, Level, Review};
-use crate::reading::{By, Frame, Mention, Role};
+use crate::reading::{By, Frame, Mention, Role, tells_of_arrival};
 use crate::text::vocabulary::{
-    ARRIVALS, BODY_NOUNS, ENTRANCE_CUES, GESTURE_VERBS, HUMAN_VERBS, MEDIA, POSTURE_VERBS, PREPOSITIONS, SUMMONS,
+    BODY_NOUNS, ENTRANCE_CUES, GESTURE_VERBS, HUMAN_VERBS, MEDIA, POSTURE_VERBS, PREPOSITIONS, SUMMONS,
 };
 use crate::text::{Sentence, Token};
 
@@ -88,7 +88,7 @@ fn has_come(review: &Review, mention: &Mention) -> bool {
         let narration = prose.narration(sentence.tokens.clone());
         let is_about_them = sentence.tokens.contains(&mention.tokens.start) || subject.is_some();
         (ENTRANCE_CUES.occurs(&narration) && sentence.tokens.start <= mention.tokens.start)
-            || (!is_someone_else && is_about_them && ARRIVALS.occurs(&narration))
+            || (!is_someone_else && is_about_them && tells_of_arrival(&narration))
     })
 }
 

@@ -61,7 +61,7 @@ pub(super) fn is_known_word(review: &Review, word: &str) -> bool {
         || (!is_ordinary(word) && campaign.says(word))
 }
 
-/// "Kes" for Kestrin, "Marly" for Marlena.
+/// "Kes" for Kestrin, "Marly" for Marlena. One letter short is a slip, not a nickname.
 fn is_short_form(review: &Review, word: &str) -> bool {
     let root = word
         .strip_suffix("ie")
@@ -80,9 +80,9 @@ fn is_short_form(review: &Review, word: &str) -> bool {
         .into_iter()
         .chain(review.reply.mentions.iter().take(200).filter_map(|mention| review.reply.person(mention)));
     people.any(|id| {
-        fold_phrase(review.name(id))
-            .split(' ')
-            .any(|part| part.len() > root.len() && (part.starts_with(root) || part.ends_with(word)))
+        fold_phrase(review.name(id)).split(' ').any(|part| {
+            (part.len() > root.len() + 1 || root != word) && (part.starts_with(root) || part.ends_with(word))
+        })
     })
 }
 

@@ -35,7 +35,7 @@ fn find(review: &Review) -> Vec<Fault> {
         let place =
             mention.id().filter(|id| campaign[*id].kind == Kind::Location && mention.is_named() && !is_near(*id))?;
         // A town's scene may show any of its parts, so long as the party is not put inside one.
-        let is_part = campaign.contains(here, place);
+        let is_part = campaign.contains(here, place) && !campaign.is_history(place);
         if is_part && (!campaign.is_wide(here) || campaign.is_wide(place) || turn.message.named().contains(&place)) {
             return None;
         }
@@ -109,7 +109,13 @@ fn claim(review: &Review, mention: &Mention) -> Claim {
             Claim::Describes,
         );
     }
-    if is_scene_heading(review, mention, start) || is_here && frame == Frame::Scene {
+    let is_where_we_are = match prose.after(mention.tokens.end) {
+        [comma, rest @ ..] if comma.key == "," && prose.key(mention.tokens.end + 1) == "where" => PRESENCE_CUES
+            .starts_exactly(rest)
+            .is_some_and(|(length, _)| reply.is_in_tense(&rest[length - 1].key) && (reply.tense == Tense::Present)),
+        _ => false,
+    };
+    if is_scene_heading(review, mention, start) || ((is_here || is_where_we_are) && frame == Frame::Scene) {
         return Claim::Surrounds;
     }
     let is_break = |at: &usize| prose.tokens[*at].is(&[";", "and", ":", "\""]);

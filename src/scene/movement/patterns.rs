@@ -34,7 +34,7 @@ patterns! {
     TO_PLACE = r"^(?:
           (?:GO|TAKE|BEOFF)_(?:[A-Za-z0-9']+_){0,10}?(?:TO|INTO)_
         | (?:GO|BEOFF)_(?:WAY_|ADV_){0,3}(?:for_|in_|WAY_)
-        | (?:TAKE|[a-z]+)_(?:[A-Za-z]+_){0,6}?all_the_way_(?:WAY_|TO_|INTO_){1,3}
+        | (?:GO|TAKE|[a-z]+)_(?:[A-Za-z,]+_){0,6}?all_the_way_(?:WAY_|TO_|INTO_){1,3}
         | [a-z]{3,}_(?:(?:it_|my_steps_|our_steps_)(?:WAY_)*|(?:WAY_)+)(?:TO|INTO)_
         | VISIT_(?:WAY_|TO_|at_|in_){0,2}
         | GATHER_(?:[a-z]+_|WAY_|PERSON_){0,2}?(?:at|in|outside)_
@@ -62,6 +62,8 @@ patterns! {
     SUBJECT = r"(?:^|_)(?:SELF|we|us|PC|time|he|she|they|you|someone|who)_|(?:^|[,;]_)PERSON_";
     DOUBT = r"IF_|SAY_|MIGHT_";
     FUTURE = r"will_|GO_TO_|gonna_|want_|let_us_";
+    /// The end of a route, as in "out of the gate and into".
+    LAST_LEG = r"(?:AND_(?:WAY_)*)?(?:IN)?TO_$";
     /// Words that are no part of a route: "I go pale and point to the tower".
     OFF_ROUTE = r"(?:AND|TO|SAY|IF|SEE|NOT|MIGHT|IDEA|STILL|UNTIL)_";
     UNSURE_TAIL = r"^(?:[^,;]*?_)?LATER_|^or_|^in_my_|but_(?:ADV|NOT_yet)_SELF|but_NOT_yet|^,?_?IF_(?:[^a]|a[^n])|^WHEN_|^,_LATER_[.!]?_?$";

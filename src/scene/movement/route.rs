@@ -81,7 +81,8 @@ pub(super) fn leads_to(campaign: &Campaign, message: &Reading, mention: &Mention
     let starts = before.match_indices('_').map(|(at, _)| at + 1).rev().take(12).chain([0]);
     let mut routes = starts.filter(|start| {
         let route = &before[*start..];
-        let inner = route.split_once('_').map_or("", |(_, rest)| rest).trim_end_matches("TO_");
+        let inner = route.split_once('_').map_or("", |(_, rest)| rest);
+        let inner = LAST_LEG.find(inner).map_or(inner, |leg| &inner[..leg.start]);
         let is_route =
             |pattern: &Pattern| pattern.is_in(route) && !route.starts_with("went_") && !route.starts_with("did_");
         let owns_place = prose.tokens[mention.tokens.end - 1].clitic == Clitic::S;

@@ -18,9 +18,9 @@ pub(super) fn skeleton(campaign: &Campaign, message: &Reading, span: Span) -> St
     while at < span.end {
         let token = &prose.tokens[at];
         let named = message.mention_at(at).filter(|mention| mention.is_named() || mention.by == By::OtherName);
-        let classed = MOVE_WORDS
-            .starts(&prose.tokens[at..span.end])
-            .filter(|(_, classes)| prose.key_before(at, 1) != "the" || classes.contains(&"IDEA"));
+        let classed = MOVE_WORDS.starts(&prose.tokens[at..span.end]).filter(|(_, classes)| {
+            !matches!(prose.key_before(at, 1), "the" | "my" | "our") || classes.contains(&"IDEA")
+        });
         let (length, word) = match (named, classed) {
             (Some(mention), None | Some((1, _))) => (mention.tokens.end - at, class_of(campaign, mention)),
             // What has happened already moves nobody now.

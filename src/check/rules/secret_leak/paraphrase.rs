@@ -16,6 +16,8 @@ const SAME_IDEA: f32 = 0.8;
 /// A word that the open notes or the player use too gives less away.
 const PUBLIC_SHARE: f32 = 0.35;
 const OTHER_PERSON: f32 = 0.8;
+/// Two telling words side by side, as the secret has them.
+const SAME_PAIR: f32 = 1.0;
 const REVEAL_CUE: f32 = 0.8;
 // A long secret and a long sentence share more words by chance, so the bar rises with both.
 const BAR: f32 = 1.4;
@@ -31,7 +33,10 @@ pub(super) struct Window {
     tokens: Span,
     length: usize,
     stems: HashSet<String>,
+    pairs: HashSet<[String; 2]>,
     families: HashSet<&'static str>,
+    /// Who speaks of themselves here.
+    confessor: Option<EntityId>,
     people: HashSet<EntityId>,
     /// The stems of words that could stand for someone: "the surgeon", "the gang".
     descriptions: HashSet<String>,
@@ -44,6 +49,8 @@ struct Idea {
     stem: String,
     families: &'static [&'static str],
     is_public: bool,
+    /// Its token in the secret.
+    at: usize,
 }
 
 struct Secret {
@@ -91,6 +98,15 @@ impl Window {
             prose.sentence_at(tokens.start.saturating_sub(1)).start.max(prose.paragraph_at(tokens.start).tokens.start);
         Self {
             length: words.len(),
+            pairs: words
+                .windows(2)
+                .filter(|pair| pair[0] + 1 == pair[1])
+                .map(|pair| [stem(prose.key(pair[0])), stem(prose.key(pair[1]))])
+                .collect(),
+            confessor: tokens
+                .clone()
+                .filter(|at| prose.tokens[*at].is(&["i", "my"]))
+                .find_map(|at| reply.speaker_at(at)),
             stems: words.iter().map(|at| stem(prose.key(*at))).collect(),
             families: words
                 .iter()
@@ -147,6 +163,7 @@ impl Secret {
                     || (token.is_capitalised() && !token.opens && campaign.has_name_word(&token.key));
                 ideas.push(Idea {
                     stem,
+                    at,
                     families: IDEAS.starts(&prose.tokens[at..]).map_or(&[], |(_, groups)| groups),
                     is_public,
                 });
@@ -177,16 +194,27 @@ impl Secret {
         };
         let is_meant = |id: &EntityId| window.people.contains(id) || is_described(id);
         let others = self.others.iter().filter(|id| is_meant(id)).count().min(2);
-        let is_attached = is_meant(&self.owner) || review.turn.scene.place == Some(self.owner);
+        // A hidden note is about those whom it names.
+        let is_at_hand = |id: &EntityId| is_meant(id) || review.turn.scene.place == Some(*id);
+        let is_attached =
+            is_at_hand(&self.owner) || (campaign[self.owner].is_secret && self.others.iter().any(is_at_hand));
+        let shares_pair = self.ideas.windows(2).any(|pair| {
+            pair[0].at + 1 == pair[1].at
+                && !pair[0].is_public
+                && !pair[1].is_public
+                && window.pairs.contains(&[pair[0].stem.clone(), pair[1].stem.clone()])
+        });
+        let explains = window.is_exposition || window.has_reveal_cue || window.confessor == Some(self.owner);
         let found = telling
             + public * PUBLIC_SHARE
             + others as f32 * OTHER_PERSON
+            + if shares_pair { SAME_PAIR } else { 0.0 }
             + if window.has_reveal_cue { REVEAL_CUE } else { 0.0 };
         let bar = BAR
             + BAR_PER_IDEA * self.ideas.len().min(30) as f32
             + BAR_PER_WORD * window.length as f32
             + if is_attached { 0.0 } else { BAR_UNATTACHED }
-            + if window.is_exposition || window.has_reveal_cue { 0.0 } else { BAR_ACTION };
+            + if explains { 0.0 } else { BAR_ACTION };
         (telling >= if others > 0 && is_attached { SAME_IDEA } else { 2.0 * SAME_IDEA }).then_some(found - bar)
     }
 }

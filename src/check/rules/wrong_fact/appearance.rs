@@ -16,7 +16,10 @@ pub(super) fn conflicts(review: &Review) -> Vec<Conflict> {
         let is_passing = PASSING_LOOKS.occurs(sentence)
             || (look.feature == "eyes" && look.values == ["red"])
             || review.reply.frame_at(look.tokens.start) == Frame::Past;
-        let id = owner(review, &look).filter(|_| !is_passing && is_asserted(review, look.tokens.start))?;
+        // "Her blue eyes" takes the colour for granted, even inside a wish.
+        let is_presumed = matches!(prose.key_before(look.tokens.start, 1), "his" | "her") && look.tokens.len() > 1;
+        let id =
+            owner(review, &look).filter(|_| !is_passing && (is_presumed || is_asserted(review, look.tokens.start)))?;
         let known: Vec<_> =
             review.campaign.traits(id).looks.iter().filter(|known| known.value.feature == look.feature).collect();
         let line = known.first().filter(|_| !known.iter().any(|known| known.value.agrees_with(&look)))?.line;

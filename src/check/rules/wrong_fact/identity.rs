@@ -67,10 +67,9 @@ fn stated_of(review: &Review, noun: &Span) -> Option<EntityId> {
         return reply.person(name);
     }
     let link = start.checked_sub(1).filter(|link| sentence.contains(link) && has_article)?;
-    let closes = prose
-        .after(noun.end)
-        .first()
-        .is_none_or(|next| !next.is_word() || next.is(&["of", "who", "with", "at", "in", "from", "here"]));
+    let closes = prose.after(noun.end).first().is_none_or(|next| {
+        !next.is_word() || TRADES.has(&next.key) || next.is(&["of", "who", "with", "at", "in", "from", "here"])
+    });
     let subject = match prose.key(link) {
         // In "Ann, the cook, and Tom" there are three.
         "," | "—" | "(" => person_at(link.checked_sub(1)?).filter(is_whole).filter(|name| {
@@ -142,5 +141,8 @@ fn referred_to(review: &Review, noun: &Span, list: &List) -> Option<EntityId> {
         && (addressed() == Some(id)
             || focus.is_some_and(|focus| prose.paragraph_at(focus.tokens.start).tokens.contains(&noun.start)));
     let is_active = mention.role != Role::TalkedAbout || prose.tokens[mention.tokens.end - 1].clitic == Clitic::S;
-    (if is_species { is_active } else { carries_on }).then_some(id)
+    // "The young potter" shares a word with the young dyer just shown.
+    let is_alike = focus.is_some_and(|focus| prose.paragraph_at(focus.tokens.start).tokens.contains(&noun.start))
+        && (mention.tokens.start + 1..noun.start).any(|at| campaign.traits(id).epithets.contains(&stem(prose.key(at))));
+    (if is_species || is_alike { is_active } else { carries_on }).then_some(id)
 }
