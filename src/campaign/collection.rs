@@ -5,7 +5,7 @@ use super::entity::{Kind, Status};
 use super::outline::Placed;
 use super::title::Title;
 use crate::text::Span;
-use crate::text::vocabulary::{COLLECTION_WORDS, FIELDS, KIND_WORDS, NAME_PARTICLES};
+use crate::text::vocabulary::{COLLECTION_WORDS, FIELDS, KIND_WORDS, NAME_PARTICLES, TOPIC_HEADS};
 use crate::vault::Form;
 
 /// The blocks of each entity. The first of them names it.
@@ -42,13 +42,18 @@ fn section(blocks: &[Placed], at: usize) -> Span {
 
 /// "Allies" and "Background" group or describe entities; they are not ones.
 fn is_generic(title: &str, kind: Kind) -> bool {
-    let label = label_of(title);
+    let label = label_of(&Title::read(title).name);
     let is_plain = |word: &str| {
         COLLECTION_WORDS.has(word) || KIND_WORDS.has(word) || FIELDS.has(word) || Status::read(word).is_some()
     };
     let head = label.rsplit(' ').next().unwrap_or_default();
     let names_a_group = kind != Kind::Thread && head.ends_with('s') && (KIND_WORDS.has(head) || FIELDS.has(head));
     is_plain(&label) && !label.contains(' ') || FIELDS.has(&label) || label.split(' ').all(is_plain) || names_a_group
+}
+
+/// "Risk Assessment", "Current Dynamics": a heading that ends as no name does.
+fn is_topic(title: &str) -> bool {
+    title.contains(' ') && label_of(title).rsplit(' ').next().is_some_and(|head| TOPIC_HEADS.has_form(head))
 }
 
 fn is_name(title: &str, kind: Kind) -> bool {
@@ -58,6 +63,7 @@ fn is_name(title: &str, kind: Kind) -> bool {
         |word: &str| !word.starts_with(char::is_lowercase) || NAME_PARTICLES.has(word) || word.contains('\'');
     name.contains(char::is_alphabetic)
         && !is_generic(name, kind)
+        && (kind == Kind::Thread || !is_topic(name))
         && (kind == Kind::Thread || (name.split(' ').count() <= 7 && name.split(' ').all(is_proper)))
 }
 
@@ -68,10 +74,11 @@ fn is_entity(section: &[Placed], kind: Kind) -> bool {
     let own = rest.iter().take_while(|block| level(block).is_none()).count();
     let top = rest.iter().filter_map(level).min();
     let children: Vec<&Placed> = rest.iter().filter(|block| top.is_some() && level(block) == top).collect();
-    let described = children
-        .iter()
-        .filter(|child| child.topic.is_some() || child.is_secret || is_generic(&child.block.text, kind))
-        .count();
+    // What a child only inherits from this heading says nothing of the child.
+    let describes = |child: &&&Placed| {
+        child.topic != heading.topic || child.is_secret != heading.is_secret || is_generic(&child.block.text, kind)
+    };
+    let described = children.iter().filter(describes).count();
     let has_fields = rest[..own].iter().any(|block| block.block.label.is_some());
     let is_group =
         !children.is_empty() && described * 2 < children.len() && !has_fields && (own == 0 || kind != Kind::Thread);

@@ -1,5 +1,6 @@
 //! Everything learned from one note. It depends on that note and the settings alone.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::classify::{classify, collection_kind, kind_of_opening, label_of};
@@ -31,6 +32,8 @@ impl Note {
     }
 
     pub fn read(path: NotePath, text: &str, settings: &Settings) -> Self {
+        // Classic Mac line ends would hide the frontmatter, and any secret in it.
+        let text = &if text.contains('\n') { Cow::Borrowed(text) } else { Cow::Owned(text.replace('\r', "\n")) };
         let front = Frontmatter::read(text);
         let assigned =
             settings.kinds.iter().find(|(_, globs)| globs.is_match(path.as_str())).map(|(kind, _)| kind.name.as_str());

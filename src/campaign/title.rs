@@ -31,6 +31,8 @@ impl Title {
         let name: Vec<&str> = name.split_whitespace().filter(|word| !is_mark(word)).collect();
         let name = printable(&name.join(" "));
         let name = name.trim_start_matches(|c: char| !c.is_alphanumeric() && c != '"');
+        // What follows a star or other emoji is a rating.
+        let name = name.split(|c| matches!(c, '\u{2600}'..='\u{2bff}' | '\u{1f300}'..)).next().unwrap_or(name);
         let name = name.trim_end_matches(|c: char| !c.is_alphanumeric() && !"\"”?!.".contains(c));
         let mut aliases = Vec::new();
         if let [before, nickname, after] = name.split(['"', '“', '”']).collect::<Vec<_>>()[..] {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 
 use super::output;
-use crate::campaign::{Audience, Campaign, Library};
+use crate::campaign::{Audience, Campaign, Kind, Library};
 use crate::scene::{Overrides, Scene, Turn};
 use crate::vault::{self, Decoded};
 
@@ -66,7 +66,7 @@ pub fn read_reply(path: &Path) -> Result<Decoded> {
     anyhow::ensure!(
         !file.text.contains('\0'),
         "{} is not text, or is UTF-16 with no byte-order mark; save it as UTF-8",
-        path.display()
+        if path == "-" { Path::new("the reply") } else { path }.display()
     );
     if file.is_damaged {
         output::warning(format_args!("{} {}", path.display(), Decoded::DAMAGE));
@@ -105,8 +105,7 @@ impl SceneArgs {
     pub fn start(&self, campaign: &Campaign) -> Result<Scene> {
         let overrides = Overrides { pc: self.pc.clone(), at: self.at.clone(), with: self.with.clone() };
         let scene = Scene::start(campaign, &overrides)?;
-        let asked =
-            self.with.iter().flatten().filter_map(|name| campaign.lookup(name, crate::campaign::Kind::PEOPLE).ok());
+        let asked = self.with.iter().flatten().filter_map(|name| campaign.lookup(name, Kind::PEOPLE).ok());
         for id in asked.filter(|id| !scene.people().contains(id)) {
             output::warning(format_args!("{} is dead or missing, and so is not in the scene", campaign[id].name));
         }

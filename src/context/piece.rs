@@ -70,7 +70,7 @@ pub(super) struct Piece {
 }
 
 impl Piece {
-    fn entity(&self) -> Option<EntityId> {
+    pub fn entity(&self) -> Option<EntityId> {
         match self.content {
             Content::Name(_, id) => Some(id),
             Content::Passage(_, id) => Some(id.entity),

@@ -1,6 +1,6 @@
 //! Chooses what the scene itself puts in a block, and ranks it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::Level;
 use super::piece::{Content, Piece, Section, Why};
@@ -45,7 +45,11 @@ pub(super) fn select(turn: &Turn, level: Level) -> Vec<Piece> {
     }
     retrieve::add(&mut selection, level);
     let mut pieces = selection.pieces;
-    pieces.sort_by_key(|piece| piece.rank);
+    // At equal rank notes take turns, so that a tight budget gives everyone a line.
+    let mut turns: HashMap<_, usize> = HashMap::new();
+    pieces.sort_by_cached_key(|piece| {
+        (piece.rank, *turns.entry((piece.entity(), piece.rank)).and_modify(|turn| *turn += 1).or_default())
+    });
     let mut seen = HashSet::new();
     pieces.retain(|piece| seen.insert(piece.content));
     pieces
@@ -100,6 +104,12 @@ impl Selection<'_> {
         };
         let ranked = campaign.passages(id).filter(is_told).take(200).map(|passage| {
             let topic = campaign[passage].topic;
+            // A list of links says who belongs here, not what the place is like.
+            if let [link] = &campaign[passage].links[..]
+                && link.ends_with(&campaign[passage].text)
+            {
+                return (worth(Some(Field::Connections)), passage);
+            }
             let repeats = seen.iter().filter(|other| **other == topic).count();
             seen.push(topic);
             let worth = match topic {

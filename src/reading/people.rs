@@ -169,7 +169,9 @@ impl Reading<'_> {
         // In "the elf woman" and "Sergeant Orr" the last word stands for the person.
         let is_modifier = prose.tokens[end - 1].clitic == Clitic::None
             && prose.after(end).first().is_some_and(|next| {
-                end == next_name || next.joined || is_person_noun(&next.key) && finite_verb(&next.key).is_none()
+                end + usize::from(next.key == ".") == next_name
+                    || next.joined
+                    || is_person_noun(&next.key) && finite_verb(&next.key).is_none()
             });
         if is_modifier || prose.tokens[at].shape == Shape::Upper && !prose.tokens[at].opens {
             return None;
@@ -192,12 +194,21 @@ impl Reading<'_> {
             .rev()
             .filter(|i| !FUNCTION_WORDS.has(prose.key(*i)))
             .find_map(|i| Gender::of_word(prose.key(i)));
-        let ids = if prose.key(span.start) == "the" && prose.tokens[at].is_narration() {
-            self.described(&span, at, gender, cast)
-        } else {
-            None
-        };
+        let is_definite = prose.key(span.start) == "the" && prose.tokens[at].is_narration();
+        let ids =
+            self.glossed(&span).or_else(|| is_definite.then(|| self.described(&span, at, gender, cast)).flatten());
         Some(Mention { gender, ..Mention::new(span, ids.into_iter().collect(), By::Description) })
+    }
+
+    /// In "Ann, the cook, looks up" the cook is Ann. In "Ann, the cook, and Tom" she may not be.
+    fn glossed(&self, span: &Span) -> Option<EntityId> {
+        let prose = &self.prose;
+        let is_set_off = prose.key_before(span.start, 1) == ","
+            && prose.key(span.end) == ","
+            && finite_verb(prose.key(span.end + 1)).is_some();
+        let name =
+            self.mentions.last().filter(|name| is_set_off && name.is_named() && name.tokens.end + 1 == span.start)?;
+        self.person(name).filter(|_| !PREPOSITIONS.has(prose.key_before(name.tokens.start, 1)))
     }
 
     /// The one person, here or already named, whom "the ..." fits.

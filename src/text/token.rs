@@ -114,7 +114,7 @@ pub(super) fn scan(text: &str, line: Span, tokens: &mut Vec<Token>) {
             at = text.len() - after.len();
             continue;
         }
-        let length = if let Some(length) = link_syntax(rest) {
+        let length = if let Some(length) = unseen(rest) {
             length
         } else if rest.starts_with("**") || rest.starts_with("__") {
             bold = !bold;
@@ -151,12 +151,14 @@ fn mark_key(c: char) -> String {
     .to_string()
 }
 
-/// The length of link punctuation and hidden targets, which a reader never sees.
-fn link_syntax(rest: &str) -> Option<usize> {
+/// The length of link punctuation, hidden targets and colour codes, which a reader never sees.
+fn unseen(rest: &str) -> Option<usize> {
     let near = &rest[..rest.floor_char_boundary(300)];
     if near.starts_with("[[") {
         let inside = &near[..near.find("]]")?];
         Some(inside.find('|').map_or(2, |bar| bar + 1))
+    } else if near.starts_with("\x1b[") {
+        near.find(|c: char| c.is_ascii_alphabetic()).map(|end| end + 1)
     } else if near.starts_with("](") {
         near.find(')').map(|close| close + 1)
     } else {

@@ -31,6 +31,7 @@ lists! {
         NAME_PARTICLES "name_particles",
         PREPOSITIONS "prepositions";
     "data/notes.txt":
+        TOPIC_HEADS "topic_heads",
         NOT_THERE_CUES "not_there_cues",
         CASE_ENDINGS "case_endings",
         CHARACTER_WORDS "character_words",

@@ -179,3 +179,11 @@ fn an_unusable_cache_changes_no_answer() {
     let args = ["context", "Who wears a borrowed cardigan?"];
     assert_eq!(template().with("../cache", "not a folder").json(&args), template().json(&args));
 }
+
+#[test]
+fn bare_carriage_returns_end_lines_too() {
+    let note = "---\rlocation: cobb-mill\rsecret: She sank the ferry.\r---\r# Ann\r\rA miller.\r";
+    let block = village().with("npcs/ann.md", note).block(&[]);
+    assert_has(&block, &["Ann [active]", "A miller"]);
+    assert_lacks(&block, &["ferry"]);
+}

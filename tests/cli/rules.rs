@@ -60,6 +60,7 @@ fn unknown_name() {
 fn misspelled_name() {
     let fires = [
         "Garreth stirs his tea.",
+        "\x1b[32mGarreth stirs his tea.\x1b[0m",
         "\"Ask Tobiah Quenell,\" says Marlena.",
         "\"That is Seagaet for you,\" says Gareth.",
     ];
@@ -135,6 +136,7 @@ fn wrong_fact() {
         "Elara scratches his chin.",
         "The Gilded Quill is a tavern, and a loud one.",
         "Elara pulls a pint for you.",
+        "Dr. Elara smooths her black hair.",
         "Elara laughs until her brown eyes water.",
         "Elara, the shop's gnome bookseller, looks up.",
     ];
@@ -176,7 +178,12 @@ fn secret_leak() {
 
 #[test]
 fn off_voice() {
-    let fires = ["\"Okay, listen,\" says Elara.", "Elara shuts the book. \"Listen, kid.\"", "ELARA: It's gonna rain."];
+    let fires = [
+        "\"Okay, listen,\" says Elara.",
+        "Elara shuts the book. \"Listen, kid.\"",
+        "ELARA: It's gonna rain.",
+        "Elara, the owner, shuts the book. \"Okay.\"",
+    ];
     let passes = [
         "\"Okay,\" says Jorah. Elara nods.",
         "\"I dislike the word 'okay',\" says Elara.",

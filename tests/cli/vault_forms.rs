@@ -244,3 +244,10 @@ fn one_campaign_is_picked_out_of_several() {
         .with("canon.yaml", "campaign: Games/Fen\n");
     assert_eq!(column(&vault.json(&["list"])["entities"], "path"), ["Games/Fen/NPCs/Odo.md"]);
 }
+
+#[test]
+fn headings_that_group_people_are_not_people() {
+    let directory = "# NPC Directory\n## Allies & Old Friends\n### **Ann Orr** ⭐⭐ TRUSTED\n- **Role:** Miller\n\
+        ### **Tolly the Imp**\n- **Role:** Familiar\n## Risk Assessment\n- **Overall:** Low\n";
+    assert_eq!(Vault::new().with("npc_directory.md", directory).names("npc"), ["Ann Orr", "Tolly the Imp"]);
+}
