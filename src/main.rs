@@ -6,6 +6,8 @@ mod campaign;
 mod check;
 mod cli;
 mod context;
+mod judge;
+mod model;
 mod play;
 #[cfg(test)]
 mod properties;

@@ -7,10 +7,14 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::findings::Located;
+use super::model::{self, ModelArgs};
 use super::options::{self, Format, Global, SceneArgs, Secrets};
 use super::{Exit, output};
 use crate::campaign::{Audience, Campaign};
 use crate::check::{self, Checker, Evidence, Finding, Level};
+use crate::context::Prompts;
+use crate::judge::Judge;
+use crate::model::Model;
 use crate::scene::Turn;
 use crate::vault;
 
@@ -28,10 +32,15 @@ pub struct Args {
     /// Mend misspelled names in each file
     #[arg(long)]
     fix: bool,
+    /// Also ask a model for what rules cannot see; it is sent secrets only with --secrets
+    #[arg(long)]
+    judge: bool,
     #[command(flatten)]
     secrets: Secrets,
     #[command(flatten)]
     scene: SceneArgs,
+    #[command(flatten)]
+    model: ModelArgs,
 }
 
 struct Checked {
@@ -44,15 +53,27 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let files: Vec<&Path> = args.files.iter().map(PathBuf::as_path).collect();
     let reads_input = files.iter().any(|file| *file == "-");
     ensure!(!(args.fix && reads_input), "--fix rewrites files, so it cannot take standard input; give a file");
-    let campaign = options::open(&global.root(None)?, &files)?.campaign(Audience::Table);
+    let model = args.judge.then(|| args.model.require()).transpose()?;
+    ensure!(
+        !(reads_input && model.as_ref().is_some_and(Model::is_manual)),
+        "the manual model's answer comes on standard input, so the reply cannot; give a file"
+    );
+    let root = global.root(None)?;
+    let campaign = options::open(&root, &files)?.campaign(Audience::Table);
     let checker = checker(&campaign)?;
     let turn = Turn::new(&campaign, &args.scene.start(&campaign)?, &args.message);
     options::warn_of_ambiguity(&turn);
     if reads_input && std::io::stdin().is_terminal() {
         output::note("paste the reply, then press Ctrl-D (on Windows, Ctrl-Z and Enter)");
     }
-    let checked: Vec<Checked> =
+    let mut checked: Vec<Checked> =
         files.iter().map(|file| check_file(file, args, &checker, &turn)).collect::<Result<_>>()?;
+    if let Some(model) = &model {
+        let judge = Judge { model, prompts: &Prompts::load(&root)?, audience: args.secrets.audience() };
+        for each in checked.iter_mut().filter(|each| !each.text.trim().is_empty()) {
+            add_opinion(each, &judge, &turn)?;
+        }
+    }
     let located = || {
         checked.iter().flat_map(|each| {
             each.findings.iter().map(move |finding| (Located { file: &each.file, finding }, each.text.as_str()))
@@ -110,4 +131,24 @@ fn check_file(path: &Path, args: &Args, checker: &Checker, turn: &Turn) -> Resul
         findings.iter_mut().filter_map(|finding| finding.evidence.as_mut()).for_each(Evidence::disclose);
     }
     Ok(Checked { file: name, text, findings })
+}
+
+fn add_opinion(checked: &mut Checked, judge: &Judge, turn: &Turn) -> Result<()> {
+    let name = if checked.file == "-" { "the reply" } else { &checked.file };
+    let opinion = judge
+        .review(turn, &checked.text, &checked.findings, &mut model::tell_of_retries)
+        .with_context(|| format!("{name} could not be judged"))?;
+    let usage = opinion.usage.map(|usage| format!(": {usage}")).unwrap_or_default();
+    output::note(format_args!("{} judged {name}{usage}", judge.model.name()));
+    if opinion.dropped > 0 {
+        let claims = output::count(opinion.dropped, "claim");
+        output::note(format_args!("dropped {claims} with a quote that is not in the reply, or of no known kind"));
+    }
+    if opinion.unsent_secrets > 0 {
+        let secrets = output::count(opinion.unsent_secrets, "secret");
+        output::warning(format_args!("the model's window had no room for {secrets}; raise --window"));
+    }
+    checked.findings.extend(opinion.findings);
+    checked.findings.sort_by_key(|finding| finding.start);
+    Ok(())
 }

@@ -6,6 +6,7 @@ mod doctor;
 mod findings;
 mod init;
 mod list;
+mod model;
 mod options;
 mod output;
 mod rules;

@@ -16,10 +16,11 @@ pub(super) enum Template {
     Full,
     Light,
     Reference,
+    Judge,
 }
 
 impl Template {
-    const ALL: [Self; 4] = [Self::Narrator, Self::Full, Self::Light, Self::Reference];
+    const ALL: [Self; 5] = [Self::Narrator, Self::Full, Self::Light, Self::Reference, Self::Judge];
 
     /// The file's name, and the built-in text.
     fn source(self) -> (&'static str, &'static str) {
@@ -28,6 +29,7 @@ impl Template {
             Self::Full => ("context-full.md", include_str!("../../prompts/context-full.md")),
             Self::Light => ("context-light.md", include_str!("../../prompts/context-light.md")),
             Self::Reference => ("reference.md", include_str!("../../prompts/reference.md")),
+            Self::Judge => ("judge.md", include_str!("../../prompts/judge.md")),
         }
     }
 }
@@ -80,6 +82,10 @@ impl Prompts {
             .and_then(|template| template.render(Serde(values)))
             .map_err(|error| problem(&error))?;
         Ok(text.trim().replace("\n\n\n", "\n\n"))
+    }
+
+    pub fn judge(&self, values: &impl Serialize) -> Result<String, Problem> {
+        self.render(Template::Judge, values)
     }
 
     /// The system prompt. It holds nothing that changes between turns, so providers can cache it.

@@ -1,0 +1,106 @@
+//! What a model says is wrong, and whether that stands.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use strum::IntoEnumIterator;
+
+use crate::text::vocabulary::FUNCTION_WORDS;
+use crate::text::{Prose, Span, Token};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::EnumIter)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Kind {
+    Mechanic,
+    Relationship,
+    Contradiction,
+    Secret,
+}
+
+impl Kind {
+    pub fn rule(self) -> &'static str {
+        match self {
+            Self::Mechanic => "judge-mechanic",
+            Self::Relationship => "judge-relationship",
+            Self::Contradiction => "judge-contradiction",
+            Self::Secret => "judge-secret",
+        }
+    }
+
+    /// The message, for when the model's own cannot be shown.
+    pub fn summary(self) -> &'static str {
+        match self {
+            Self::Mechanic => "this may invent a power or a rule",
+            Self::Relationship => "this may go against the person's disposition",
+            Self::Contradiction => "this may contradict the notes",
+            Self::Secret => "this may give away a secret",
+        }
+    }
+
+    /// Whether a finding of `rule` on the same words is about the same fault.
+    pub fn repeats(self, rule: &str) -> bool {
+        rule == self.rule() || self == Self::Contradiction || (self == Self::Secret && rule == super::LEAK_RULE)
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct Claims {
+    /// Read one by one, so that a bad one does not take the others with it.
+    pub findings: Vec<Value>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Claim {
+    pub kind: Kind,
+    quote: String,
+    #[serde(default)]
+    pub reason: String,
+    #[serde(default)]
+    secret: Value,
+}
+
+impl Claim {
+    /// The claim and the bytes that it quotes, if they are really in the reply.
+    pub fn standing(claim: Value, reply: &Prose, saw_secrets: bool) -> Option<(Self, Span)> {
+        let claim = Self::deserialize(claim).ok().filter(|claim| saw_secrets || claim.kind != Kind::Secret)?;
+        let bytes = locate(&claim.quote, reply)?;
+        Some((claim, bytes))
+    }
+
+    /// The secret's number in the prompt, from 1.
+    pub fn secret(&self) -> Option<usize> {
+        self.secret.as_u64().filter(|_| self.kind == Kind::Secret)?.try_into().ok()
+    }
+}
+
+/// The bounds keep a small model from running on until it is cut off.
+pub(super) fn schema(has_secrets: bool) -> Value {
+    let kinds: Vec<Kind> = Kind::iter().filter(|kind| has_secrets || *kind != Kind::Secret).collect();
+    let text = json!({ "type": "string", "maxLength": 240 });
+    let mut fields =
+        vec![("kind", json!({ "type": "string", "enum": kinds })), ("quote", text.clone()), ("reason", text)];
+    fields.extend(has_secrets.then(|| ("secret", json!({ "type": "integer" }))));
+    object(vec![("findings", json!({ "type": "array", "maxItems": 5, "items": object(fields) }))])
+}
+
+fn object(fields: Vec<(&str, Value)>) -> Value {
+    let required: Vec<&str> = fields.iter().map(|(name, _)| *name).collect();
+    json!({ "type": "object", "properties": Value::from_iter(fields), "required": required, "additionalProperties": false })
+}
+
+/// Word for word, but not mark for mark: models tidy quotation marks, emphasis and line breaks.
+fn locate(quote: &str, reply: &Prose) -> Option<Span> {
+    fn words<'p>(prose: &'p Prose) -> Vec<(usize, &'p Token)> {
+        prose.tokens.iter().enumerate().filter(|(_, token)| token.is_word()).collect()
+    }
+    let quote = Prose::read(quote);
+    let (wanted, said) = (words(&quote), words(reply));
+    // "The" is in every reply, and shows nothing.
+    if wanted.len() < 3 && wanted.iter().all(|(_, word)| FUNCTION_WORDS.has(&word.key)) {
+        return None;
+    }
+    let is_same = |run: &&[(usize, &Token)]| {
+        run.iter().zip(&wanted).all(|((_, said), (_, wanted))| said.key == wanted.key && said.clitic == wanted.clitic)
+    };
+    let run = said.windows(wanted.len()).find(is_same)?;
+    Some(reply.bytes(&(run.first()?.0..run.last()?.0 + 1)))
+}

@@ -1,0 +1,142 @@
+//! A model's second opinion on a reply, for faults that rules cannot see.
+
+mod claim;
+mod secrets;
+
+use serde_json::json;
+
+use claim::{Claim, Claims};
+
+use crate::campaign::{Audience, PassageId};
+use crate::check::{Checker, Finding, Level};
+use crate::context::{Block, Budget, Level as Detail, Prompts};
+use crate::model::{self, Malformed, Message, Model, Progress, Request, Sampling, Usage};
+use crate::scene::Turn;
+use crate::text::{Position, Prose, Span, clip, printable};
+use crate::vault::{Problem, Settings};
+
+const ANSWER_TOKENS: usize = 800;
+const BYTES_PER_TOKEN: usize = 3;
+/// A judge that has no notes to go by could only guess.
+const FEWEST_NOTE_TOKENS: usize = 300;
+const LEAK_RULE: &str = "secret-leak";
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Prompt(#[from] Problem),
+    #[error(transparent)]
+    Model(#[from] model::Error),
+    #[error("{0}: {1}. Ask again, or choose a larger model.")]
+    Malformed(String, Malformed),
+    #[error("it does not fit the model's window of {0} tokens beside the notes; judge it in parts, or raise --window")]
+    TooLong(usize),
+}
+
+pub struct Judge<'a> {
+    pub model: &'a Model,
+    pub prompts: &'a Prompts,
+    /// Secrets go to the model only for the game master.
+    pub audience: Audience,
+}
+
+pub struct Opinion {
+    /// All warnings, since each is a guess.
+    pub findings: Vec<Finding>,
+    /// Claims that did not stand.
+    pub dropped: usize,
+    /// Secrets that the window had no room for.
+    pub unsent_secrets: usize,
+    pub usage: Option<Usage>,
+}
+
+impl Judge<'_> {
+    /// `turn` is of the campaign as the table knows it, and `known` is what the rules have found.
+    pub fn review(
+        &self,
+        turn: &Turn,
+        reply: &str,
+        known: &[Finding],
+        progress: &mut dyn FnMut(Progress),
+    ) -> Result<Opinion, Error> {
+        let mut secrets = match self.audience {
+            Audience::GameMaster => secrets::nearest_first(turn, reply),
+            Audience::Table => Vec::new(),
+        };
+        let all_secrets = secrets.len();
+        let request = self.request(turn, reply, &mut secrets)?;
+        let answer = self.model.ask_json::<Claims>(&request, progress)?;
+        let claims = answer.value.map_err(|why| Error::Malformed(self.model.name().to_owned(), why))?.findings;
+        let prose = Prose::read(reply);
+        let (mut findings, mut dropped) = (Vec::new(), 0);
+        for claim in claims {
+            let Some((claim, bytes)) = Claim::standing(claim, &prose, !secrets.is_empty()) else {
+                dropped += 1;
+                continue;
+            };
+            let overlaps = |other: &&Finding| other.start < bytes.end && bytes.start < other.end;
+            if !known.iter().chain(&findings).filter(overlaps).any(|other| claim.kind.repeats(other.rule)) {
+                findings.push(self.finding(turn, reply, &claim, bytes, &secrets)?);
+            }
+        }
+        Ok(Opinion { findings, dropped, unsent_secrets: all_secrets - secrets.len(), usage: answer.usage })
+    }
+
+    /// Fits the notes to the window, and cuts `secrets` down to those that are sent.
+    fn request(&self, turn: &Turn, reply: &str, secrets: &mut Vec<PassageId>) -> Result<Request, Error> {
+        let render = |context: &str, secrets: &[String]| {
+            let message = turn.message.prose.text.trim();
+            self.prompts
+                .judge(&json!({ "context": context, "secrets": secrets, "message": message, "reply": reply.trim() }))
+        };
+        let tokens = |text: &str| text.len().div_ceil(BYTES_PER_TOKEN);
+        // An empty secret stands in for the list, so that the words which come with one are counted.
+        let frame = render("", secrets.first().map(|_| String::new()).as_slice())?;
+        let room = self.model.window().saturating_sub(tokens(&frame) + ANSWER_TOKENS);
+        if room < FEWEST_NOTE_TOKENS {
+            return Err(Error::TooLong(self.model.window()));
+        }
+        let share = if secrets.is_empty() { room } else { room * 2 / 3 };
+        let budget = Budget::new(Some(share.min(Budget::new(None, turn.campaign).tokens())), turn.campaign);
+        let block = Block::build(turn, Detail::Full, budget, self.prompts)?;
+        let lines = secrets::fit(turn.campaign, secrets, room.saturating_sub(block.tokens()) * BYTES_PER_TOKEN);
+        Ok(Request {
+            system: String::new(),
+            messages: vec![Message::user(render(&block.text, &lines)?)],
+            max_tokens: ANSWER_TOKENS,
+            schema: Some(claim::schema(!secrets.is_empty())),
+            sampling: Sampling { temperature: Some(0.0), ..Sampling::default() },
+        })
+    }
+
+    fn finding(
+        &self,
+        turn: &Turn,
+        reply: &str,
+        claim: &Claim,
+        bytes: Span,
+        sent: &[PassageId],
+    ) -> Result<Finding, Error> {
+        let reason = clip(&printable(&claim.reason).split_whitespace().collect::<Vec<_>>().join(" "), 300);
+        // A model that was told no secret may still guess one. The vault's settings cannot turn this off.
+        let spoils = self.audience == Audience::Table
+            && Checker::new(&Settings::default())?.check(turn, &reason).iter().any(|found| found.rule == LEAK_RULE);
+        let mut message = if spoils || reason.is_empty() { claim.kind.summary().to_owned() } else { reason };
+        if let Some(id) = claim.secret().and_then(|number| sent.get(number.checked_sub(1)?)) {
+            message = format!("{message} ({}:{})", turn.campaign[id.entity].path, turn.campaign[*id].line);
+        }
+        let position = Position::START.advance(reply, bytes.start);
+        Ok(Finding {
+            rule: claim.kind.rule(),
+            level: Level::Warning,
+            start: bytes.start,
+            end: bytes.end,
+            line: position.line,
+            column: position.column,
+            text: reply.get(bytes).unwrap_or_default().to_owned(),
+            message,
+            evidence: None,
+            fix: None,
+        })
+    }
+}

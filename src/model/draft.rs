@@ -1,0 +1,200 @@
+//! A reply as it arrives. Every kind of model writes into one, so that none can pass reasoning on.
+
+use std::ops::Add;
+use std::time::Duration;
+
+use super::keys::Keys;
+use super::reasoning::{Part, Splitter};
+use super::{Error, Progress, Reply, Usage};
+use crate::text::printable;
+
+/// Far more than any reply, and little enough that one without end is stopped.
+const LARGEST_REPLY: usize = 1 << 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stop {
+    Finished,
+    CutOff,
+    Refused,
+}
+
+/// What one try has brought.
+#[derive(Default)]
+struct Attempt {
+    splitter: Splitter,
+    text: String,
+    bytes: usize,
+    has_reasoned: bool,
+    is_shown: bool,
+}
+
+pub(super) struct Draft<'a> {
+    progress: &'a mut dyn FnMut(Progress),
+    wants_json: bool,
+    omits_opening_tag: bool,
+    attempt: Attempt,
+    /// What earlier tries cost.
+    spent: Option<Usage>,
+    pub usage: Option<Usage>,
+    pub stop: Option<Stop>,
+    pub refusal: String,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(progress: &'a mut dyn FnMut(Progress), wants_json: bool, omits_opening_tag: bool) -> Self {
+        let (attempt, refusal) = Default::default();
+        Self { progress, wants_json, omits_opening_tag, attempt, spent: None, usage: None, stop: None, refusal }
+    }
+
+    pub fn write(&mut self, piece: &str) -> Result<(), Error> {
+        self.attempt.bytes += piece.len();
+        if self.attempt.bytes > LARGEST_REPLY {
+            return Err(Error::new("the reply ran past 1 MiB, and was stopped"));
+        }
+        let piece = printable(piece);
+        let start = if self.attempt.text.is_empty() { piece.trim_start() } else { &self.attempt.text };
+        // A tag inside JSON is part of a string, such as a quotation from the text under review.
+        if self.wants_json && start.starts_with('{') && self.attempt.splitter.is_idle() {
+            self.take(Part::Text(piece));
+        } else {
+            self.attempt.splitter.push(&piece).into_iter().for_each(|part| self.take(part));
+        }
+        Ok(())
+    }
+
+    /// Notes reasoning that the server keeps apart.
+    pub fn reason(&mut self) {
+        self.take(Part::Reasoning);
+    }
+
+    fn take(&mut self, part: Part) {
+        match part {
+            Part::Text(text) => {
+                let text = if self.attempt.text.is_empty() { text.trim_start() } else { &text };
+                self.attempt.text.push_str(text);
+                if self.is_holding_back() {
+                    (self.progress)(Progress::Thinking);
+                } else if !text.is_empty() {
+                    let unseen = if self.attempt.is_shown { text } else { &self.attempt.text };
+                    (self.progress)(Progress::Text(unseen));
+                    self.attempt.is_shown = true;
+                }
+            }
+            Part::Reasoning => {
+                self.attempt.has_reasoned = true;
+                (self.progress)(Progress::Thinking);
+            }
+            Part::LoneClosingTag => {
+                self.omits_opening_tag = true;
+                self.retract();
+                self.reason();
+            }
+        }
+    }
+
+    fn is_holding_back(&self) -> bool {
+        self.omits_opening_tag && !self.attempt.has_reasoned
+    }
+
+    fn retract(&mut self) {
+        self.attempt.text.clear();
+        if std::mem::take(&mut self.attempt.is_shown) {
+            (self.progress)(Progress::Retracted);
+        }
+    }
+
+    pub fn start_again(&mut self, reason: &str, wait: Duration) {
+        self.retract();
+        self.spent = self.total();
+        (self.attempt, self.usage, self.stop, self.refusal) = Default::default();
+        (self.progress)(Progress::Retrying { reason, wait });
+    }
+
+    fn total(&self) -> Option<Usage> {
+        self.spent.into_iter().chain(self.usage).reduce(Usage::add)
+    }
+
+    pub fn omits_opening_tag(&self) -> bool {
+        self.omits_opening_tag
+    }
+
+    /// Whether reasoning, seen or hidden, left the reply too few tokens.
+    pub fn was_starved(&self) -> bool {
+        self.stop == Some(Stop::CutOff)
+            && (self.attempt.has_reasoned || self.is_holding_back() || self.attempt.text.is_empty())
+    }
+
+    /// Ends the text, and returns it as it stands.
+    pub fn close(&mut self) -> &str {
+        self.attempt.splitter.finish().into_iter().for_each(|part| self.take(part));
+        self.attempt.text.trim_end()
+    }
+
+    pub fn hide(&mut self, keys: &Keys) {
+        keys.hide_in_reply(&mut self.attempt.text);
+    }
+
+    pub fn into_reply(mut self) -> Result<Reply, Error> {
+        let text = self.close().to_owned();
+        let is_cut_off = self.stop == Some(Stop::CutOff);
+        if is_cut_off && (text.is_empty() || self.is_holding_back()) {
+            return Err(Error::new("the model ran out of tokens before it began its reply")
+                .mend("Raise --window, or choose a model that reasons less"));
+        }
+        if text.is_empty() {
+            return Err(Error::new("the reply is empty"));
+        }
+        if !self.attempt.is_shown {
+            (self.progress)(Progress::Text(&text));
+        }
+        Ok(Reply { text, usage: self.total(), is_cut_off })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What a screen would show in the end, all that it ever showed, and the reply.
+    fn stream(text: &str, size: usize, omits_opening_tag: bool) -> (String, String, Option<String>) {
+        let (mut screen, mut ever) = (String::new(), String::new());
+        let mut show = |progress: Progress| match progress {
+            Progress::Text(text) => [&mut screen, &mut ever].into_iter().for_each(|shown| shown.push_str(text)),
+            Progress::Retracted => screen.clear(),
+            _ => {}
+        };
+        let mut draft = Draft::new(&mut show, false, omits_opening_tag);
+        for piece in text.chars().collect::<Vec<_>>().chunks(size) {
+            draft.write(&String::from_iter(piece)).unwrap();
+        }
+        let reply = draft.into_reply().ok().map(|reply| reply.text);
+        (screen, ever, reply)
+    }
+
+    #[test]
+    fn keeps_reasoning_out_wherever_the_pieces_break() {
+        for (text, omits_opening_tag, wanted) in [
+            ("<think>a <b> plan</think>\n\nRain é.", false, Some("Rain é.")),
+            ("Rain<thinking>plan</thinking> falls.", false, Some("Rain falls.")),
+            ("Rain.<think>plan, never closed", false, Some("Rain.")),
+            ("<think>plan, never closed</thi", false, None),
+            ("1 < 2 <<th> <thin", false, Some("1 < 2 <<th> <thin")),
+            ("plan</think>\nRain.", true, Some("Rain.")),
+            ("Rain, with no tag.", true, Some("Rain, with no tag.")),
+            ("Ra\u{1b}in.", false, Some("Rain.")),
+        ] {
+            for size in 1..=text.len() {
+                let (_, ever, reply) = stream(text, size, omits_opening_tag);
+                assert_eq!((reply.as_deref(), ever.as_str()), (wanted, wanted.unwrap_or("")), "{text} by {size}");
+            }
+        }
+    }
+
+    #[test]
+    fn retracts_what_a_lone_closing_tag_shows_to_be_reasoning() {
+        for size in 1..20 {
+            let (screen, _, reply) = stream("plan</think>\nRain.", size, false);
+            assert_eq!((screen.as_str(), reply.as_deref()), ("Rain.", Some("Rain.")));
+        }
+    }
+}

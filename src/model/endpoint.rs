@@ -1,0 +1,144 @@
+//! Where a provider listens, and how it wants its key.
+
+use std::net::IpAddr;
+
+use reqwest::Url;
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
+
+use super::Error;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::EnumIter)]
+#[strum(serialize_all = "lowercase")]
+pub(super) enum Provider {
+    Ollama,
+    OpenAi,
+    OpenRouter,
+    Anthropic,
+}
+
+impl Provider {
+    pub fn key_variable(self) -> &'static str {
+        match self {
+            Self::Ollama => "OLLAMA_API_KEY",
+            Self::OpenAi => "OPENAI_API_KEY",
+            Self::OpenRouter => "OPENROUTER_API_KEY",
+            Self::Anthropic => "ANTHROPIC_API_KEY",
+        }
+    }
+
+    pub fn key(self) -> Option<String> {
+        std::env::var(self.key_variable()).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty())
+    }
+
+    fn home(self) -> &'static str {
+        match self {
+            Self::Ollama => "http://127.0.0.1:11434",
+            Self::OpenAi => "https://api.openai.com/v1",
+            Self::OpenRouter => "https://openrouter.ai/api/v1",
+            Self::Anthropic => "https://api.anthropic.com",
+        }
+    }
+
+    /// The path to post to. Guides disagree on how much of it a base URL holds, so any part may be there.
+    fn path(self, base: &str) -> String {
+        let without =
+            |tails: &[&str]| tails.iter().fold(base.trim_end_matches('/'), |path, tail| path.trim_end_matches(tail));
+        match self {
+            Self::Ollama => format!("{}/api/chat", without(&["/api/chat", "/api", "/v1"])),
+            Self::Anthropic => format!("{}/v1/messages", without(&["/messages", "/v1"])),
+            Self::OpenAi | Self::OpenRouter if without(&[]).is_empty() => "/v1/chat/completions".to_owned(),
+            Self::OpenAi | Self::OpenRouter => format!("{}/chat/completions", without(&["/chat/completions"])),
+        }
+    }
+}
+
+pub(super) struct Endpoint {
+    pub provider: Provider,
+    pub url: Url,
+    /// It is the provider's own paid service, and not a server that speaks like it.
+    pub is_hosted: bool,
+}
+
+impl Endpoint {
+    pub fn new(provider: Provider, base: Option<&str>) -> Result<Self, Error> {
+        // The address is not repeated, since it may hold a password.
+        let mut url = Url::parse(base.unwrap_or(provider.home()))
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
+            .ok_or_else(|| Error::new("the base URL is not a web address; write it like http://localhost:1234/v1"))?;
+        url.set_path(&provider.path(url.path()));
+        let is_home = Url::parse(provider.home()).is_ok_and(|home| home.origin() == url.origin());
+        Ok(Self { provider, url, is_hosted: is_home && provider != Provider::Ollama })
+    }
+
+    /// The address without any password or query.
+    pub fn shown(&self) -> String {
+        format!("{}{}", self.url.origin().ascii_serialization(), self.url.path())
+    }
+
+    /// The parts of the address that may be keys.
+    pub fn credentials(&self) -> Vec<String> {
+        let queried = self.url.query_pairs().map(|(_, value)| value.into_owned());
+        self.url.password().map(str::to_owned).into_iter().chain(queried).collect()
+    }
+
+    pub fn is_on_this_machine(&self) -> bool {
+        let host = self.url.host_str().unwrap_or_default();
+        match host.trim_matches(['[', ']']).parse::<IpAddr>() {
+            Ok(address) => address.to_canonical().is_loopback() || address.is_unspecified(),
+            Err(_) => host == "localhost" || host.ends_with(".localhost"),
+        }
+    }
+
+    pub fn headers(&self) -> Result<HeaderMap, Error> {
+        let variable = self.provider.key_variable();
+        let mut headers = HeaderMap::new();
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        if self.provider == Provider::Anthropic {
+            headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
+        }
+        let (name, value) = match self.provider.key() {
+            Some(key) if self.provider == Provider::Anthropic => ("x-api-key", key),
+            Some(key) => ("authorization", format!("Bearer {key}")),
+            None if self.is_hosted => {
+                return Err(Error::new(format!("{variable} is not set"))
+                    .mend("Set it to your key, or give another server with --base-url"));
+            }
+            None => return Ok(headers),
+        };
+        let mut value = HeaderValue::from_str(&value)
+            .map_err(|_| Error::new(format!("{variable} holds a character that no key has; set it again")))?;
+        value.set_sensitive(true);
+        headers.insert(name, value);
+        Ok(headers)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Provider::*;
+    use super::*;
+
+    #[test]
+    fn completes_a_base_url() {
+        for (provider, base, whole) in [
+            (Ollama, None, "http://127.0.0.1:11434/api/chat"),
+            (OpenAi, None, "https://api.openai.com/v1/chat/completions"),
+            (OpenRouter, None, "https://openrouter.ai/api/v1/chat/completions"),
+            (Anthropic, None, "https://api.anthropic.com/v1/messages"),
+            (Ollama, Some("http://box/v1/"), "http://box/api/chat"),
+            (OpenAi, Some("http://box:1234"), "http://box:1234/v1/chat/completions"),
+            (OpenAi, Some("http://me:pass@box/x/chat/completions?key=k"), "http://box/x/chat/completions"),
+            (Anthropic, Some("http://box/x/v1"), "http://box/x/v1/messages"),
+        ] {
+            assert_eq!(Endpoint::new(provider, base).unwrap().shown(), whole);
+        }
+    }
+
+    #[test]
+    fn knows_this_machine() {
+        let is_here = |base| Endpoint::new(OpenAi, Some(base)).unwrap().is_on_this_machine();
+        assert!(["http://localhost:1", "http://127.0.0.2", "http://[::1]:1"].into_iter().all(is_here));
+        assert!(!is_here("http://localhost.example"));
+    }
+}

@@ -1,0 +1,165 @@
+//! Asks a language model: one request and reply type, whatever is at the other end.
+
+mod anthropic;
+mod command;
+mod draft;
+mod endpoint;
+mod error;
+mod events;
+mod fault;
+mod json;
+mod keys;
+mod manual;
+mod ollama;
+mod openai;
+mod reasoning;
+mod request;
+mod retry;
+mod schema;
+mod server;
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+
+pub use error::Error;
+pub use json::{Answer, Malformed};
+pub use request::{Message, Progress, Reply, Request, Role, Sampling, Usage};
+
+use command::Program;
+use draft::Draft;
+use endpoint::{Endpoint, Provider};
+use manual::Manual;
+use server::Server;
+
+use crate::vault::yaml;
+
+/// What a machine at home can hold.
+const SMALL_WINDOW: usize = 8192;
+/// Less than hosted models take, since every token of history is paid for on every turn.
+const LARGE_WINDOW: usize = 32_768;
+/// A small machine can take minutes to read a prompt.
+const TIMEOUT: Duration = Duration::from_secs(600);
+
+/// What the user may set besides the model's name.
+#[derive(Default)]
+pub struct Setup {
+    pub base_url: Option<String>,
+    pub window: Option<usize>,
+    /// Outranks a request's own.
+    pub temperature: Option<f64>,
+    /// The longest silence to sit through.
+    pub timeout: Option<Duration>,
+}
+
+enum Source {
+    Server(Box<Server>),
+    Program(Program),
+    Manual(Manual),
+}
+
+pub struct Model {
+    name: String,
+    window: usize,
+    source: Source,
+    /// It has been seen to spend a reply's tokens on reasoning.
+    needs_room: AtomicBool,
+    /// It has been seen to begin with reasoning that only a closing tag marks.
+    omits_opening_tag: AtomicBool,
+}
+
+impl Model {
+    /// `name` is `KIND:NAME` or `manual`. Nothing is contacted yet.
+    pub fn new(name: &str, setup: &Setup) -> Result<Self, Error> {
+        const KINDS: &[&str] = &["ollama", "openai", "openrouter", "anthropic", "cmd", "manual"];
+        let timeout = setup.timeout.unwrap_or(TIMEOUT);
+        let (kind, rest) = name.split_once(':').map_or((name.trim(), ""), |(kind, rest)| (kind.trim(), rest.trim()));
+        match (kind, kind.parse::<Provider>()) {
+            ("manual", _) => Ok(Self { window: setup.window.unwrap_or(LARGE_WINDOW), ..Self::manual() }),
+            ("cmd", _) => {
+                let program = Program::new(rest, setup.temperature, timeout)?;
+                let name = format!("cmd:{}", program.name());
+                Ok(Self::of(name, setup.window.unwrap_or(SMALL_WINDOW), Source::Program(program)))
+            }
+            (_, Ok(_)) if rest.is_empty() => Err(Error::new(format!("`{kind}` names no model; write {kind}:NAME"))),
+            (_, Ok(provider)) => {
+                let endpoint = Endpoint::new(provider, setup.base_url.as_deref())?;
+                let window = setup.window.unwrap_or(if endpoint.is_hosted { LARGE_WINDOW } else { SMALL_WINDOW });
+                let server = Server::new(endpoint, rest, window, setup.temperature, timeout)?;
+                Ok(Self::of(format!("{kind}:{rest}"), window, Source::Server(Box::new(server))))
+            }
+            (_, Err(_)) => Err(Error::new(yaml::unknown("kind of model", kind, KINDS))
+                .mend("A model is written KIND:NAME, such as ollama:llama3.2")),
+        }
+    }
+
+    /// A person carries the prompt to a chat and pastes the reply back.
+    ///
+    /// The prompt goes to stderr, and the reply is read through `std::io::stdin()`. A caller that
+    /// reads there too must neither hold its lock during `ask` nor put a buffer of its own on it.
+    pub fn manual() -> Self {
+        Self::of("manual".to_owned(), LARGE_WINDOW, Source::Manual(Manual::default()))
+    }
+
+    fn of(name: String, window: usize, source: Source) -> Self {
+        Self { name, window, source, needs_room: false.into(), omits_opening_tag: false.into() }
+    }
+
+    /// Safe to show and to store: a program's arguments are left out.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The tokens that a prompt and its reply may take together.
+    pub fn window(&self) -> usize {
+        self.window
+    }
+
+    pub fn is_manual(&self) -> bool {
+        matches!(self.source, Source::Manual(_))
+    }
+
+    /// The reply's text is never empty, and holds no reasoning and no control characters.
+    pub fn ask(&self, request: &Request, progress: &mut dyn FnMut(Progress)) -> Result<Reply, Error> {
+        let mut draft = Draft::new(progress, request.schema.is_some(), self.omits_opening_tag.load(Relaxed));
+        let outcome = self.fill(request, &mut draft);
+        self.omits_opening_tag.fetch_or(draft.omits_opening_tag(), Relaxed);
+        outcome.and_then(|()| draft.into_reply()).map_err(|error| error.of(&self.name))
+    }
+
+    /// Asks for a `T`. Not every model can be held to `request.schema`, so the prompt should
+    /// describe the shape too.
+    pub fn ask_json<T: DeserializeOwned>(
+        &self,
+        request: &Request,
+        progress: &mut dyn FnMut(Progress),
+    ) -> Result<Answer<T>, Error> {
+        self.ask(request, progress).map(|reply| Answer::read(&reply))
+    }
+
+    fn fill(&self, request: &Request, draft: &mut Draft) -> Result<(), Error> {
+        let server = match &self.source {
+            Source::Server(server) => server,
+            Source::Program(program) => return program.ask(request, draft),
+            Source::Manual(manual) => return manual.ask(request, draft),
+        };
+        // Servers count reasoning against the limit, which callers set with only the reply in mind.
+        let with_room = request.max_tokens.saturating_add((self.window / 2).min(8192));
+        if !self.needs_room.load(Relaxed) {
+            server.ask(request, request.max_tokens, draft)?;
+            if !draft.was_starved() {
+                return Ok(());
+            }
+            self.needs_room.store(true, Relaxed);
+            draft.start_again("reasoning used up the reply's tokens", Duration::ZERO);
+        }
+        server.ask(request, with_room, draft)
+    }
+}
+
+// Suites ask one model from several threads.
+const _: () = {
+    const fn is_shared<T: Send + Sync>() {}
+    is_shared::<Model>();
+};

@@ -1,0 +1,40 @@
+//! Ollama's native chat API. Its OpenAI one cannot set the window, and cuts a long prompt silently.
+
+use std::ops::ControlFlow;
+
+use serde_json::{Value, json};
+
+use super::draft::{Draft, Stop};
+use super::request::without_nulls;
+use super::server::Server;
+use super::{Error, Request, Usage};
+
+pub(super) fn body(server: &Server, request: &Request, max_tokens: usize) -> Value {
+    let mut options = request.sampling.to_json(server.temperature);
+    options["num_ctx"] = server.window.into();
+    options["num_predict"] = max_tokens.into();
+    without_nulls(json!({
+        "model": server.model,
+        "messages": request.chat("system"),
+        "stream": true,
+        "format": request.schema,
+        "options": without_nulls(options),
+        // These two make an overflow an error, where it would drop the top of the system prompt.
+        "truncate": false,
+        "shift": false,
+    }))
+}
+
+pub(super) fn read(event: &Value, draft: &mut Draft) -> Result<ControlFlow<()>, Error> {
+    if event["message"]["thinking"].as_str().is_some_and(|text| !text.is_empty()) {
+        draft.reason();
+    }
+    draft.write(event["message"]["content"].as_str().unwrap_or_default())?;
+    if event["done"] != true {
+        return Ok(ControlFlow::Continue(()));
+    }
+    draft.stop = Some(if event["done_reason"] == "length" { Stop::CutOff } else { Stop::Finished });
+    let input = event["prompt_eval_count"].as_u64().unwrap_or(0);
+    draft.usage = event["eval_count"].as_u64().map(|output| Usage { input, output, cached: 0 });
+    Ok(ControlFlow::Break(()))
+}

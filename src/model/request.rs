@@ -1,0 +1,149 @@
+//! What goes to a model, and what comes back.
+
+use std::fmt;
+use std::ops::{Add, AddAssign};
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    User,
+    Assistant,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Message {
+    pub role: Role,
+    pub text: String,
+}
+
+impl Message {
+    pub fn user(text: impl Into<String>) -> Self {
+        Self { role: Role::User, text: text.into() }
+    }
+
+    pub fn assistant(text: impl Into<String>) -> Self {
+        Self { role: Role::Assistant, text: text.into() }
+    }
+}
+
+/// Wishes: a server that refuses one is asked again without it.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Sampling {
+    pub temperature: Option<f64>,
+    pub top_p: Option<f64>,
+    pub seed: Option<u64>,
+    pub stop: Vec<String>,
+}
+
+impl Sampling {
+    /// As most protocols name them, with null for what is not set.
+    pub(super) fn to_json(&self, users_temperature: Option<f64>) -> Value {
+        let stop = (!self.stop.is_empty()).then_some(&self.stop);
+        json!({ "temperature": users_temperature.or(self.temperature), "top_p": self.top_p, "seed": self.seed, "stop": stop })
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Request {
+    /// May be empty.
+    pub system: String,
+    pub messages: Vec<Message>,
+    /// For the reply alone. A model that turns out to reason is given more.
+    pub max_tokens: usize,
+    /// A JSON Schema for the reply, with an object at the top.
+    pub schema: Option<Value>,
+    pub sampling: Sampling,
+}
+
+impl Request {
+    /// The messages, with neighbours of one role joined, since many models need the roles to alternate.
+    pub(super) fn turns(&self) -> Vec<Message> {
+        let mut turns: Vec<Message> = Vec::new();
+        for message in self.messages.iter().filter(|message| !message.text.trim().is_empty()) {
+            match turns.last_mut() {
+                Some(last) if last.role == message.role => last.text.extend(["\n\n", &message.text]),
+                _ => turns.push(message.clone()),
+            }
+        }
+        turns
+    }
+
+    /// A list of `{role, content}`, led by the system prompt.
+    pub(super) fn chat(&self, system_role: &str) -> Value {
+        let system = (!self.system.is_empty()).then(|| json!({ "role": system_role, "content": self.system }));
+        let turns = self.turns().into_iter().map(|turn| json!({ "role": turn.role, "content": turn.text }));
+        system.into_iter().chain(turns).collect()
+    }
+}
+
+/// An object without its null values, since servers tell "absent" from "null".
+pub(super) fn without_nulls(mut object: Value) -> Value {
+    if let Some(fields) = object.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
+    object
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Progress<'a> {
+    /// More of the reply.
+    Text(&'a str),
+    /// The model is reasoning. It may come many times.
+    Thinking,
+    /// All the `Text` so far is void: erase it. Either the stream broke and is asked for again, or
+    /// a closing tag with no opening one has shown it to be reasoning. That happens at most once
+    /// for a `Model`, which from then on holds text back until the tag.
+    Retracted,
+    Retrying {
+        reason: &'a str,
+        wait: Duration,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Reply {
+    pub text: String,
+    pub usage: Option<Usage>,
+    /// It ran into the limit on tokens.
+    pub is_cut_off: bool,
+}
+
+/// Tokens, as the server counted them.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Usage {
+    pub input: u64,
+    pub output: u64,
+    /// The part of `input` that came from the provider's cache.
+    pub cached: u64,
+}
+
+impl Add for Usage {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            input: self.input.saturating_add(other.input),
+            output: self.output.saturating_add(other.output),
+            cached: self.cached.saturating_add(other.cached),
+        }
+    }
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl fmt::Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.cached {
+            0 => write!(f, "{} tokens in, {} out", self.input, self.output),
+            cached => write!(f, "{} tokens in ({cached} cached), {} out", self.input, self.output),
+        }
+    }
+}

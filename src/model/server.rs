@@ -1,0 +1,215 @@
+//! A model behind HTTP: sends the request, reads the stream, and tries again where that can help.
+
+use std::io::Read;
+use std::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use reqwest::blocking::{Client, Response};
+use reqwest::redirect::Policy;
+use serde_json::Value;
+
+use super::draft::{Draft, Stop};
+use super::endpoint::{Endpoint, Provider};
+use super::error::{Error, Kind};
+use super::events::{Event, Events};
+use super::keys::Keys;
+use super::retry::Advice;
+use super::{Request, anthropic, fault, ollama, openai};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const LARGEST_ERROR: u64 = 64 << 10;
+
+/// Fields that a request can do without, each with the words by which a refusal names it.
+/// Which model takes which changes too often to list.
+const DISPENSABLE: &[(&str, &[&str])] = &[
+    ("max_tokens", &["max_completion_tokens"]),
+    ("temperature", &["temperature"]),
+    ("top_p", &["top_p"]),
+    ("seed", &["seed"]),
+    ("stop", &["stop"]),
+    ("stream_options", &["stream_options", "include_usage"]),
+    ("response_format", &["response_format", "json_schema", "schema"]),
+    ("output_config", &["output_config", "schema", "format"]),
+];
+
+pub(super) struct Server {
+    pub endpoint: Endpoint,
+    pub model: String,
+    pub window: usize,
+    /// The user's own.
+    pub temperature: Option<f64>,
+    timeout: Duration,
+    client: Client,
+    keys: Keys,
+    refused: Mutex<Vec<&'static str>>,
+}
+
+impl Server {
+    pub fn new(
+        endpoint: Endpoint,
+        model: &str,
+        window: usize,
+        temperature: Option<f64>,
+        timeout: Duration,
+    ) -> Result<Self, Error> {
+        let mut builder = Client::builder()
+            .user_agent(concat!("canonkeep/", env!("CARGO_PKG_VERSION")))
+            .default_headers(endpoint.headers()?)
+            // A redirect would carry the key to wherever it points.
+            .redirect(Policy::none())
+            .connect_timeout(CONNECT_TIMEOUT)
+            // The blocking client applies this to each read, not to the whole reply.
+            .timeout(timeout);
+        if endpoint.is_on_this_machine() {
+            builder = builder.no_proxy();
+            if endpoint.url.scheme() == "http" {
+                // Loading the system's certificates takes time, and fails where there are none.
+                builder = builder.tls_certs_only([]);
+            }
+        }
+        let client = builder.build().map_err(|error| Error::new(format!("HTTP cannot be set up: {}", root(&error))))?;
+        let keys = Keys::new(endpoint.credentials());
+        Ok(Self {
+            endpoint,
+            model: model.to_owned(),
+            window,
+            temperature,
+            timeout,
+            client,
+            keys,
+            refused: Mutex::default(),
+        })
+    }
+
+    pub fn ask(&self, request: &Request, max_tokens: usize, draft: &mut Draft) -> Result<(), Error> {
+        self.ensure_fit(request)?;
+        let mut retries = 0;
+        loop {
+            let body = self.body(request, max_tokens);
+            let mut advice = Advice::default();
+            let Err(error) = self.attempt(&body, draft, &mut advice) else {
+                draft.hide(&self.keys);
+                return Ok(());
+            };
+            let error = error.tidied(&self.keys);
+            if let Some(field) = self.refused_field(&error, &body) {
+                self.refused.lock().unwrap_or_else(PoisonError::into_inner).push(field);
+                draft.start_again(&format!("the server does not take `{field}`"), Duration::ZERO);
+                continue;
+            }
+            let wait = advice.wait(&error, retries)?;
+            draft.start_again(&error.cause, wait);
+            std::thread::sleep(wait);
+            retries += 1;
+        }
+    }
+
+    /// Some compatible servers cut a long prompt without a word, and the canon rules go first.
+    fn ensure_fit(&self, request: &Request) -> Result<(), Error> {
+        /// More than prose takes, so that only a prompt which surely overflows is held back.
+        const CHARACTERS_PER_TOKEN: usize = 5;
+        let texts = request.messages.iter().map(|message| &message.text).chain([&request.system]);
+        let tokens = texts.map(|text| text.chars().count()).sum::<usize>() / CHARACTERS_PER_TOKEN;
+        let would_say = self.endpoint.is_hosted || self.endpoint.provider == Provider::Ollama;
+        if would_say || tokens <= self.window {
+            return Ok(());
+        }
+        Err(Error::overflow(format_args!("{tokens} tokens or more, for a window of {}", self.window)))
+    }
+
+    fn body(&self, request: &Request, max_tokens: usize) -> Value {
+        let mut body = match self.endpoint.provider {
+            Provider::Ollama => ollama::body(self, request, max_tokens),
+            Provider::OpenAi | Provider::OpenRouter => openai::body(self, request, max_tokens),
+            Provider::Anthropic => anthropic::body(self, request, max_tokens),
+        };
+        if let Some(fields) = body.as_object_mut() {
+            for field in self.refused.lock().unwrap_or_else(PoisonError::into_inner).iter() {
+                if let (Some(limit), "max_tokens") = (fields.remove(*field), *field) {
+                    fields.insert("max_completion_tokens".to_owned(), limit);
+                }
+            }
+        }
+        body
+    }
+
+    /// The field that an error objects to, unless the user chose it.
+    fn refused_field(&self, error: &Error, body: &Value) -> Option<&'static str> {
+        let words: Vec<&str> = error.cause.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+        let is_named = |(field, names): &&(&str, &[&str])| {
+            body.get(field).is_some()
+                && names.iter().any(|name| words.contains(name))
+                && (*field != "temperature" || self.temperature.is_none())
+        };
+        DISPENSABLE.iter().find(is_named).filter(|_| error.kind == Kind::Invalid).map(|(field, _)| *field)
+    }
+
+    fn attempt(&self, body: &Value, draft: &mut Draft, advice: &mut Advice) -> Result<(), Error> {
+        let sent = self.client.post(self.endpoint.url.clone()).body(body.to_string()).send();
+        let response = sent.map_err(|error| self.unreached(&error.without_url()))?;
+        let status = response.status();
+        if status.is_success() {
+            return self.read(response, draft);
+        }
+        *advice = Advice::read(response.headers());
+        let mut bytes = Vec::new();
+        // The status is worth telling even when the body breaks off.
+        _ = response.take(LARGEST_ERROR).read_to_end(&mut bytes);
+        Err(fault::of_status(status.as_u16(), &String::from_utf8_lossy(&bytes), &self.endpoint))
+    }
+
+    fn read(&self, response: Response, draft: &mut Draft) -> Result<(), Error> {
+        let mut events = Events::new(response, self.timeout);
+        loop {
+            let event = match events.next() {
+                Ok(Some(Event::Data(event))) => event,
+                Ok(Some(Event::Done)) => {
+                    draft.stop.get_or_insert(Stop::Finished);
+                    break;
+                }
+                Err(error) if draft.stop.is_none() => return Err(error),
+                // After the reason for stopping, only the count of tokens can be lost.
+                Ok(None) | Err(_) => break,
+            };
+            if let Some(error) = fault::within(&event, &self.endpoint) {
+                return Err(error);
+            }
+            let flow = match self.endpoint.provider {
+                Provider::Ollama => ollama::read(&event, draft),
+                Provider::OpenAi | Provider::OpenRouter => openai::read(&event, draft),
+                Provider::Anthropic => anthropic::read(&event, draft),
+            };
+            if flow? == ControlFlow::Break(()) {
+                break;
+            }
+        }
+        match draft.stop {
+            _ if !draft.refusal.is_empty() => Err(Error::new(format!("the model declined: {}", draft.refusal))),
+            Some(Stop::Refused) => Err(Error::new("the model, or its provider's filter, declined to reply")),
+            Some(Stop::Finished | Stop::CutOff) => Ok(()),
+            None => Err(Error::passing("the reply broke off before its end")),
+        }
+    }
+
+    fn unreached(&self, error: &reqwest::Error) -> Error {
+        let cause = format!("{} cannot be reached: {}", self.endpoint.shown(), root(error));
+        match self.endpoint.provider {
+            _ if error.is_timeout() && !error.is_connect() => Error::stalled(self.timeout),
+            _ if !error.is_connect() => Error::passing(cause),
+            _ if !self.endpoint.is_on_this_machine() => {
+                Error::passing(cause).mend("Check the network and the base URL")
+            }
+            // On this machine, waiting starts no server.
+            Provider::Ollama => {
+                Error::new(cause).mend("Start it with `ollama serve`, or give its address with --base-url")
+            }
+            _ => Error::new(cause).mend("Start the server, or give its address with --base-url"),
+        }
+    }
+}
+
+/// The first cause, since reqwest's own words are only "error sending request".
+fn root(error: &(dyn std::error::Error + 'static)) -> String {
+    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
+}
