@@ -85,7 +85,7 @@ impl<'a> Draft<'a> {
                 (self.progress)(Progress::Thinking);
             }
             Part::LoneClosingTag => {
-                self.omits_opening_tag = true;
+                self.omits_opening_tag |= !self.attempt.has_reasoned;
                 self.retract();
                 self.reason();
             }

@@ -95,8 +95,8 @@ pub enum Progress<'a> {
     /// The model is reasoning. It may come many times.
     Thinking,
     /// All the `Text` so far is void: erase it. Either the stream broke and is asked for again, or
-    /// a closing tag with no opening one has shown it to be reasoning. That happens at most once
-    /// for a `Model`, which from then on holds text back until the tag.
+    /// a closing tag with no opening one has shown it to be reasoning. A `Model` that has seen
+    /// such a tag holds the text of later replies back until it comes.
     Retracted,
     Retrying {
         reason: &'a str,

@@ -213,3 +213,63 @@ impl Server {
 fn root(error: &(dyn std::error::Error + 'static)) -> String {
     std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::model::{Message, Sampling};
+
+    /// It is never contacted.
+    fn server(provider: Provider, model: &str, is_hosted: bool) -> Server {
+        let endpoint = Endpoint::new(provider, Some("http://localhost:1")).unwrap();
+        let mut server = Server::new(endpoint, model, 256, None, Duration::ZERO).unwrap();
+        server.endpoint.is_hosted = is_hosted;
+        server
+    }
+
+    fn conversation() -> Request {
+        let messages = vec![Message::assistant("Rain."), Message::user("[Dusk]"), Message::user("I wait.")];
+        let sampling = Sampling { temperature: Some(0.5), top_p: Some(0.5), seed: Some(7), stop: vec!["END".into()] };
+        Request { system: "Rules.".to_owned(), messages, max_tokens: 50, schema: None, sampling }
+    }
+
+    #[test]
+    fn anthropic_gets_alternating_turns_with_cache_marks_and_no_sampling() {
+        let plain = |text| json!([{ "type": "text", "text": text }]);
+        let marked = |text| json!([{ "type": "text", "text": text, "cache_control": { "type": "ephemeral" } }]);
+        let wanted = json!({
+            "model": "m", "max_tokens": 50, "stream": true, "stop_sequences": ["END"], "system": marked("Rules."),
+            "messages": [
+                { "role": "user", "content": plain("Begin.") },
+                { "role": "assistant", "content": plain("Rain.") },
+                { "role": "user", "content": marked("[Dusk]\n\nI wait.") },
+            ],
+        });
+        assert_eq!(server(Provider::Anthropic, "m", true).body(&conversation(), 50), wanted);
+    }
+
+    #[test]
+    fn only_openai_itself_gets_the_newer_names() {
+        for (model, is_hosted, role, limit) in [
+            ("o3", true, "developer", "max_completion_tokens"),
+            ("gpt-4o", true, "system", "max_completion_tokens"),
+            ("o3", false, "system", "max_tokens"),
+        ] {
+            let body = server(Provider::OpenAi, model, is_hosted).body(&conversation(), 50);
+            assert_eq!(
+                (&body["messages"][0]["role"], &body[limit], &body["seed"]),
+                (&json!(role), &json!(50), &json!(7))
+            );
+        }
+    }
+
+    #[test]
+    fn a_server_that_might_cut_a_prompt_silently_is_not_sent_one_too_long() {
+        let long = Request { system: "word ".repeat(300), ..conversation() };
+        assert!(server(Provider::OpenAi, "m", false).ensure_fit(&long).unwrap_err().is_overflow());
+        assert!(server(Provider::OpenAi, "m", false).ensure_fit(&conversation()).is_ok());
+        assert!(server(Provider::Ollama, "m", false).ensure_fit(&long).is_ok());
+    }
+}

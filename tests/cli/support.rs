@@ -84,7 +84,11 @@ impl Vault {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_canon"));
         command.args(args).current_dir(self.root());
-        command.env_remove("CANON_VAULT").env_remove("CANON_MODEL").env_remove("CLICOLOR_FORCE");
+        let is_own = |name: &str| name.starts_with("CANON_") || name.ends_with("_API_KEY") || name == "CLICOLOR_FORCE";
+        for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_own)) {
+            command.env_remove(name);
+        }
+        command.env("CANON_CONFIG", self.0.path().join("config.yaml"));
         command.env("CANON_CACHE_DIR", self.0.path().join("cache"));
         command
     }

@@ -1,0 +1,49 @@
+//! The wire protocols against a real Ollama, which speaks all three. `docs/models.md` says how to run them.
+
+use crate::support::{Run, Vault, assert_has, each, village};
+
+const KINDS: [&str; 3] = ["ollama", "openai", "anthropic"];
+
+/// Not every protocol holds a model to the schema, so the prompt asks for little enough that a tiny one complies.
+fn mill() -> Vault {
+    village().with("prompts/judge.md", "Repeat this JSON exactly, and write nothing else: {\"findings\": []}")
+}
+
+fn judge(vault: &Vault, model: &str, args: &[&str], reply: &str) -> Run {
+    let url = std::env::var("CANON_LIVE_URL").expect("CANON_LIVE_URL is the address of an Ollama server");
+    vault.pipe(
+        &[&["check", "--judge", "--model", model, "--base-url", &url, "--temperature", "0"], args].concat(),
+        reply,
+    )
+}
+
+fn model(kind: &str) -> String {
+    format!("{kind}:{}", std::env::var("CANON_LIVE_MODEL").unwrap_or("smollm2".to_owned()))
+}
+
+#[test]
+#[ignore = "needs a real server"]
+fn each_protocol_streams_an_answer_and_counts_its_tokens() {
+    each(KINDS, |kind| {
+        let run = judge(&mill(), &model(kind), &[], "The wheel turns.").exits(0);
+        let counts = regex::Regex::new(r"[1-9]\d* tokens in.*, [1-9]\d* out").unwrap();
+        assert!(counts.is_match(&run.stderr), "{run}");
+    });
+}
+
+#[test]
+#[ignore = "needs a real server"]
+fn each_protocol_tells_of_an_unknown_model() {
+    each(KINDS, |kind| {
+        judge(&mill(), &format!("{kind}:no-such-model"), &[], "The wheel turns.").refuses(&["404", "not found"]);
+    });
+}
+
+#[test]
+#[ignore = "needs a real server"]
+fn ollama_refuses_a_prompt_that_it_would_have_to_cut() {
+    // A digit is a token, so these pass for 1,000 tokens and are three times that.
+    let vault = village().with("prompts/judge.md", "{{ reply }}");
+    let run = judge(&vault, &model("ollama"), &["--window", "2200"], &"1 2 3 4 5 ".repeat(300)).exits(2);
+    assert_has(&run.stderr, &["the prompt is too long", "400"]);
+}
