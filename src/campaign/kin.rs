@@ -67,6 +67,7 @@ pub fn find(prose: &Prose, subject: Option<EntityId>, who: impl Fn(usize) -> Opt
         let lead = (sentence.start..phrase.start).rev().find(|i| !prose.tokens[*i].is(&["the", "a", "an"]));
         let precedes = lead.and_then(|lead| match prose.key(lead) {
             "is" | "was" | "am" | "are" | ":" | "—" | "(" => within(lead.checked_sub(1)?),
+            "be" if prose.key_before(lead, 1) == "may" => within(lead.checked_sub(2)?),
             "," if closes(&phrase) => within(lead.checked_sub(1)?).filter(|_| prose.tokens[lead].is_narration()),
             _ if matches!(prose.tokens[lead].clitic, Clitic::S | Clitic::Be) && of.is_some() => within(lead),
             _ => None,

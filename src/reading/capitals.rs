@@ -2,6 +2,7 @@
 
 use super::Reading;
 use super::proper::is_common;
+use super::usage::is_head;
 use crate::text::vocabulary::{DETERMINERS, FUNCTION_WORDS, GAME_TERM_CUES, GAME_TERMS, RULES_WORDS, WRITING_CUES};
 use crate::text::{Clitic, Emphasis, Layout, Shape, Span, Token};
 
@@ -55,11 +56,15 @@ impl Reading<'_> {
         let lead = &prose.tokens[paragraph.tokens.start..run.start];
         let is_small =
             |token: &Token| !token.is_word() || token.shape != Shape::Lower || FUNCTION_WORDS.has(&token.key);
-        let leads_line = lead.len() < 12 && lead.iter().all(is_small);
-        let rest = prose.tokens[run.end..paragraph.tokens.end]
-            .iter()
-            .take(20)
-            .find(|token| !is_small(token) || token.is(&[":", "|", "—", ".", "!", "?", ","]));
+        // In "Location: Amber Harbour" only the first word is the label.
+        let is_value =
+            lead.last().is_some_and(|token| token.key == ":") && run.len() > 1 && is_head(&prose.tokens[run.end - 1]);
+        let leads_line = lead.len() < 12 && lead.iter().all(is_small) && !is_value;
+        let rest = prose.tokens[run.end..paragraph.tokens.end].iter().take(20).find(|token| {
+            !is_small(token)
+                || token.is(&[":", "|", "—", ".", "!", "?"])
+                || (token.key == "," && paragraph.layout != Layout::Item)
+        });
         let is_label = rest.map_or(!lead.iter().any(|token| token.key == "the"), |next| next.is(&[":", "|", "—"]))
             && prose.tokens[run.start].is_narration();
         let is_subject = prose.after(run.end).first().is_some_and(|next| next.is(&["is", "was", "are", "has"]));

@@ -88,8 +88,8 @@ impl Reading<'_> {
         // "Flint leans on his elbows": only a person has elbows of his own.
         let mut rest = prose.after(at + 2).iter().take_while(|word| word.shape == Shape::Lower).take(6);
         let is_posed = POSTURE_VERBS.has_form(verb) || POSTURE_VERBS.has_form(prose.key(at + 2));
-        let is_waiting =
-            matches!(verb, "is" | "was") && matches!(prose.key(at + 2), "waiting" | "sitting" | "standing" | "leaning");
+        let is_waiting = matches!(verb, "is" | "was")
+            && prose.after(at + 2).iter().take(4).any(|word| word.is(&["waiting", "sitting", "standing", "leaning"]));
         HUMAN_VERBS.has_form(verb)
             || tags_speech
             || is_waiting

@@ -1,6 +1,6 @@
 //! Resolves descriptions and pronouns to the people they stand for.
 
-use super::proper::is_person_noun;
+use super::proper::{ends_as_person, is_person_noun};
 use super::{By, Cast, Mention, Reading};
 use crate::campaign::{Certainty, EntityId, Gender};
 use crate::text::vocabulary::{
@@ -150,10 +150,8 @@ impl Reading<'_> {
         let behaves = [&HUMAN_VERBS, &POSTURE_VERBS, &SPEECH_VERBS].iter().any(|verbs| verbs.has_form(next))
             || next == "who"
             || prose.key_before(at, 1) == "a" && finite_verb(next).is_some();
-        word.len() > 4
-            && ["er", "or", "man", "ist", "ant"].iter().any(|ending| word.ends_with(ending))
-            && is_introduced
-            && behaves
+        let is_agent = word.len() > 4 && ["er", "or", "ist", "ant"].iter().any(|ending| word.ends_with(ending));
+        is_introduced && (ends_as_person(word) || (is_agent && behaves))
     }
 
     fn description(&self, at: usize, next_name: usize, cast: &Cast) -> Option<Mention> {

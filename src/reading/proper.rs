@@ -6,9 +6,9 @@ use super::usage::is_counted;
 use super::{By, Mention, Reading};
 use crate::text::vocabulary::{
     AFFIXES, CAPITALISED_WORDS, DETERMINERS, FUNCTION_WORDS, GAME_TERMS, INTERJECTIONS, NAME_HEADS, NAME_PARTICLES,
-    PERSON_NOUNS, PLACE_KINDS, SPECIES, TITLES, TRADES,
+    NAMING_WORDS, PERSON_ENDINGS, PERSON_NOUNS, PLACE_KINDS, SPECIES, SPEECH_VERBS, TITLES, TRADES,
 };
-use crate::text::{Clitic, Emphasis, Shape, Span, Token, is_ordinary};
+use crate::text::{Clitic, Emphasis, Shape, Span, Token, finite_verb, is_ordinary};
 
 /// A run of words that is written and used as a name.
 #[derive(Debug, Clone)]
@@ -21,7 +21,14 @@ pub struct ProperName {
 }
 
 pub(super) fn is_person_noun(word: &str) -> bool {
-    PERSON_NOUNS.has(word) || TRADES.has(word) || SPECIES.has(word) || TITLES.has(word)
+    [&PERSON_NOUNS, &TRADES, &SPECIES, &TITLES].iter().any(|list| list.has(word))
+}
+
+/// "Stationmistress", "gatekeeper": a calling that no list has.
+pub(super) fn ends_as_person(word: &str) -> bool {
+    PERSON_ENDINGS
+        .rows()
+        .any(|(_, ending)| word.strip_suffix(ending).is_some_and(|root| root.len() > 2 && is_ordinary(root)))
 }
 
 /// A noise, or an ordinary word that is merely missing from the dictionary.
@@ -120,7 +127,9 @@ impl Reading<'_> {
             Shape::Upper => {
                 let is_word = is_common(token)
                     || is_coined(&token.key)
-                    || (is_compound(&token.key) && self.prose.key_before(at, 1) != "of");
+                    || (is_compound(&token.key) && self.prose.key_before(at, 1) != "of")
+                    || token.joined
+                    || SPEECH_VERBS.has_form(self.prose.key_before(at, 1));
                 self.is_script_label(at) || (token.key.len() > 5 && !token.opens && !is_word)
             }
             _ => false,
@@ -188,8 +197,11 @@ impl Reading<'_> {
         let words = prose.tokens.get(start..run.end).filter(|words| !words.is_empty() && !self.is_game_term(&run))?;
         let has_title = prose.tokens[run.start..start].iter().any(|token| TITLES.has(&token.key));
         let closes = prose.after(run.end).first().is_none_or(|next| !next.is_word());
-        let is_address =
-            first.quote.is_some() && closes && (prose.key_before(run.start, 1) == "," || first.opens) && !has_title;
+        let is_address = first.quote.is_some()
+            && closes
+            && (prose.key_before(run.start, 1) == "," || first.opens)
+            && !has_title
+            && first.clitic == Clitic::None;
         let name = ProperName { tokens: start..run.end, has_title, is_address };
         let is_strange = |word: &Token| word.is_word() && word.shape != Shape::Lower && !is_common(word);
         // A label such as "Cooldown:" is a coinage, not a name.
@@ -227,14 +239,17 @@ impl Reading<'_> {
             && self.modifies_noun(name.tokens.end);
         let is_thing = !self.modifies_noun(name.tokens.end)
             && ((is_counted(before) && is_compound(&word.key))
-                || (matches!(before, "his" | "her") && word.emphasis == Emphasis::None));
+                || (matches!(before, "his" | "her")
+                    && word.emphasis == Emphasis::None
+                    && !NAMING_WORDS.has_form(prose.key_before(name.tokens.start, 2))));
         // Short words join by chance, as "dun" and "stan" do.
         let is_nickname = name.is_address && joins_words(&word.key, 4);
         let is_term = is_compound(&word.key)
             && word.clitic == Clitic::None
             && before != "the"
             && self.is_rules_talk(&name.tokens)
-            && prose.key(name.tokens.end) != ",";
+            && prose.key(name.tokens.end) != ","
+            && finite_verb(prose.key(name.tokens.end)).is_none();
         is_adjective || is_thing || is_nickname || is_term
     }
 
@@ -247,8 +262,11 @@ impl Reading<'_> {
     /// In "the Widow's Walk" and "a cat named Duchess" the title is part of the name.
     fn is_titled_thing(&self, at: usize, run: &Span) -> bool {
         let token = &self.prose.tokens[at];
-        let is_called =
-            run.len() == 1 && (1..=2).any(|back| matches!(self.prose.key_before(at, back), "name" | "named"));
+        let is_called = run.len() == 1
+            && (1..=2).any(|back| {
+                matches!(self.prose.key_before(at, back), "name" | "named")
+                    || (back == 1 && self.prose.key_before(at, 1) == "called")
+            });
         TITLES.has(&token.key) && !token.opens && (is_called || (at + 1 < run.end && token.clitic == Clitic::S))
     }
 }

@@ -3,12 +3,10 @@
 use super::proper::is_person_noun;
 use super::{By, Frame, Mention, Reading, Role};
 use crate::text::vocabulary::{
-    ARRIVALS, BODY_NOUNS, CLAUSE_OPENERS, FUNCTION_WORDS, GESTURE_VERBS, HABIT_WORDS, HUMAN_VERBS, LASTING_STATES,
-    PERCEPTION_VERBS, POSTURE_VERBS, PREPOSITIONS, SPEECH_VERBS, STATE_VERBS,
+    ARRIVALS, BODY_NOUNS, CLAUSE_OPENERS, DETERMINERS, FUNCTION_WORDS, GESTURE_VERBS, HABIT_WORDS, HUMAN_VERBS,
+    LASTING_STATES, PERCEPTION_VERBS, POSTURE_VERBS, PREPOSITIONS, SPEECH_VERBS, STATE_VERBS,
 };
-use crate::text::{
-    Clitic, Layout, Shape, Span, Tense, Token, finite_verb, is_adverb, is_participle, is_past_participle, stem,
-};
+use crate::text::{Clitic, Layout, Shape, Span, Tense, Token, finite_verb, is_adverb, is_participle, stem};
 
 /// "Pulls up outside" is an arrival; "pulls up a chair" and "rolls up her sleeve" are not.
 pub fn tells_of_arrival(tokens: &[Token]) -> bool {
@@ -231,7 +229,7 @@ impl Reading<'_> {
                 HUMAN_VERBS.has(&token.key) && !STATE_VERBS.has(&token.key) || token.is(&["look", "blink", "turn"])
             }),
             // What someone has done, they need not be here to do.
-            "has" | "had" if next.is_some_and(|next| is_past_participle(&next.key)) => false,
+            "has" | "had" if !next.is_some_and(|next| DETERMINERS.has(&next.key)) => false,
             key => !STATE_VERBS.has_form(key) && !next.is_some_and(|next| next.is(&["nothing", "no"])),
         };
         let by_speech = |token: Option<&Token>| token.is_some_and(|token| !token.is_narration());

@@ -132,6 +132,14 @@ impl Reading<'_> {
         if lead.iter().all(|token| token.is_narration()) && WRITING_CUES.occurs(lead) {
             return None;
         }
+        // In `he mouths "sorry" at you` a word is only cited.
+        let is_cited =
+            lead.last().is_some_and(|word| word.is_word() && word.is_narration() && !SPEECH_VERBS.has_form(&word.key))
+                && prose.key(quote.start) == "\""
+                && prose.tokens.get(quote.start + 1).is_some_and(|word| word.shape == Shape::Lower);
+        if is_cited {
+            return None;
+        }
         let is_subject = |mention: &&Mention| {
             self.is_person(mention)
                 && self.is_narrated(mention)
@@ -178,6 +186,15 @@ impl Reading<'_> {
         });
         if let Some(mention) = shown {
             return self.person(mention);
+        }
+        // Speakers take turns, so speech that answers a finished speech is someone else's.
+        let answers = quote.start == paragraph.start
+            && quote
+                .start
+                .checked_sub(1)
+                .is_some_and(|at| !prose.tokens[at].is_narration() && prose.tokens[at].is(&["\"", "'"]));
+        if answers {
+            return None;
         }
         let mut active =
             self.mentions_before(quote.start).filter(is_subject).filter(|mention| !is_you(mention)).map(Mention::id);

@@ -9,7 +9,7 @@ use crate::text::vocabulary::{
     ABSTRACT_ENDINGS, CAPITALISED_WORDS, FUNCTION_WORDS, GEAR, GIVEN_NAMES, HUMAN_VERBS, INTERJECTIONS, NAME_HEADS,
     NAME_PARTICLES, NAMING_WORDS, NUMBER_WORDS, PERSON_TAKERS, PLACE_KINDS, PREPOSITIONS, SPECIES, STATE_VERBS,
 };
-use crate::text::{Clitic, Emphasis, Prose, Shape, Span, Token, finite_verb, is_adverb, is_participle};
+use crate::text::{Clitic, Emphasis, Prose, Shape, Span, Token, finite_verb, is_adjective, is_adverb, is_participle};
 
 /// Whether a word counts what follows it, which a name never is.
 pub(super) fn is_counted(before: &str) -> bool {
@@ -77,10 +77,10 @@ impl Reading<'_> {
 impl Candidate<'_> {
     /// The tests, from the surest to the weakest.
     fn is_name(&self) -> bool {
-        if self.is_introduced() || self.is_surname() {
+        if self.is_introduced() || self.is_surname() || self.is_vessel() {
             return true;
         }
-        if self.is_only_roles() || self.is_phrase() || self.is_numbered() {
+        if self.is_only_roles() || self.is_phrase() || self.is_numbered() || self.is_end_of_term() {
             return false;
         }
         if self.has_head() {
@@ -128,6 +128,21 @@ impl Candidate<'_> {
         !self.first.opens && (is_naming(1) || (is_naming(2) && is_linked) || is_own_name)
     }
 
+    /// Ships are written in italics after a plain "the".
+    fn is_vessel(&self) -> bool {
+        let article = &self.prose.tokens[self.name.tokens.start.saturating_sub(1)];
+        let is_italic = |word: &Token| word.emphasis == Emphasis::Italic;
+        self.before == "the"
+            && !is_italic(article)
+            && self.words.iter().copied().all(is_italic)
+            && !self.reading.is_writing(self.run)
+    }
+
+    /// The second word of "**Team Morale**".
+    fn is_end_of_term(&self) -> bool {
+        self.is_remainder() && self.prose.tokens[self.run.clone()].iter().all(|word| word.emphasis == Emphasis::Bold)
+    }
+
     /// "Captain Flint", but not "Lord Mayor" or "Queen of Hearts".
     fn is_surname(&self) -> bool {
         let first = self.first.key.as_str();
@@ -139,7 +154,8 @@ impl Candidate<'_> {
     fn has_head(&self) -> bool {
         let before_of = self.words.windows(2).find(|pair| pair[1].key == "of");
         let head = before_of.map_or(self.last, |pair| pair[0]);
-        let is_gear = is_counted(self.before) && GEAR.has(&head.key);
+        // "Two Hero Points", "your **Force Field**": what can be counted or owned is no name.
+        let is_gear = is_counted(self.before) && (GEAR.has(&head.key) || !matches!(self.before, "a" | "an"));
         let leads = PLACE_KINDS.has(&self.first.key);
         !self.is_lone() && !is_gear && (is_head(head) || leads)
     }
@@ -200,7 +216,7 @@ impl Candidate<'_> {
             || (self.before == "," && !self.is_in_list())
             || previous.clitic != Clitic::None
             || is_head(previous);
-        let is_quality = is_abstract(self.last) || (!self.is_lone() && self.first.key.ends_with("ive"));
+        let is_quality = is_abstract(self.last) || is_adjective(&self.first.key);
         is_led_to && !is_quality && !self.is_remainder() && !self.reading.modifies_noun(self.run.end)
     }
 
@@ -217,7 +233,10 @@ impl Candidate<'_> {
     fn behaves_as_someone(&self) -> bool {
         let is_owner = self.last.clitic == Clitic::S;
         let behaves = is_owner || self.acts() || self.is_object() || self.is_explained() || self.is_paired();
-        self.reading.inverted_tag(self.name.tokens.start).is_some() || (behaves && !is_abstract(self.last))
+        let is_glossed = self.before == "," && is_person_noun(self.governor());
+        is_glossed
+            || self.reading.inverted_tag(self.name.tokens.start).is_some()
+            || (behaves && !is_abstract(self.last))
     }
 
     fn acts(&self) -> bool {
@@ -233,7 +252,7 @@ impl Candidate<'_> {
     fn is_object(&self) -> bool {
         self.last.emphasis == Emphasis::None
             && match self.before {
-                "at" | "behind" | "beside" | "toward" | "towards" => true,
+                "at" | "behind" | "beside" | "toward" | "towards" => !is_adjective(&self.first.key),
                 "is" | "can" | "with" | "and" | "for" | "about" => false,
                 "to" => !matches!(self.governor(), "try" | "roll" | "up" | "want" | "how"),
                 other => PERSON_TAKERS.has_form(other),
@@ -245,7 +264,7 @@ impl Candidate<'_> {
         let is_followed = self.prose.after(self.run.end).split_first().is_some_and(|(next, rest)| {
             next.key == "," && rest.iter().take(4).any(|token| token.key == "who" || is_person_noun(&token.key))
         });
-        is_followed || (self.before == "," && (is_person_noun(self.governor()) || GEAR.has(self.governor())))
+        is_followed || (self.before == "," && GEAR.has(self.governor()))
     }
 
     /// "Flint and Orsolya".

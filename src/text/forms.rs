@@ -48,7 +48,12 @@ pub fn finite_verb(word: &str) -> Option<Tense> {
     match word {
         "is" | "has" | "does" => Some(Tense::Present),
         _ if IRREGULAR_PAST.has(word) => Some(Tense::Past),
-        _ if FUNCTION_WORDS.has(word) || !is_listed(word) => None,
+        "saith" | "hath" | "doth" => Some(Tense::Present),
+        _ if !is_listed(word) => {
+            let root = word.strip_suffix("eth")?;
+            (is_verb(root) || is_verb(&format!("{root}e"))).then_some(Tense::Present)
+        }
+        _ if FUNCTION_WORDS.has(word) => None,
         _ if word.ends_with("ed") => bases(word).iter().any(|b| is_verb(b)).then_some(Tense::Past),
         _ if word.ends_with('s') => bases(word).iter().any(|b| is_verb(b)).then_some(Tense::Present),
         _ => None,
@@ -59,10 +64,10 @@ pub fn is_participle(word: &str) -> bool {
     word.ends_with("ing") && !FUNCTION_WORDS.has(word) && bases(word).iter().any(|b| is_verb(b))
 }
 
-pub fn is_past_participle(word: &str) -> bool {
-    word == "been"
-        || finite_verb(word) == Some(Tense::Past)
-        || (IRREGULAR_OTHER.group(word).is_some_and(is_verb) && !word.ends_with('s'))
+/// Only a quality has a noun in "-ness".
+pub fn is_adjective(word: &str) -> bool {
+    let root = word.strip_suffix('y').map_or(word.to_owned(), |root| format!("{root}i"));
+    is_listed(&format!("{root}ness")) || (word.len() > 5 && word.strip_suffix('y').is_some_and(is_verb))
 }
 
 pub fn is_adverb(word: &str) -> bool {

@@ -35,6 +35,8 @@ fn unknown_name() {
         "‘Sit down.’\n\nKerensa thanks her.",
         "\"Oi, Kelstan!\" Marlena calls to the yard.",
         "Thistle Court is where the rich live.",
+        "The *Evening Heron* has docked.",
+        "Location: Amber Harbour\n\nThe fire is low.",
         "The ship is called the Riptide.",
         "\"They want the Harp of Nine Sorrows,\" says Gareth.",
     ];
@@ -47,6 +49,8 @@ fn unknown_name() {
         "\"Mornin', Captain,\" says Marlena to a sailor.",
         "Steam rises from the bowl. Hmm. Porridge again.",
         "Your DoT and AoE effects have run out.",
+        "You gain **1 Luck Point**. **Party Morale** rises.",
+        "The chair goes SKRONCH. The weathervane points at Gloomy.",
         "## What Gareth Saw\n\nThe fire is low.",
         "\"Yes, Your Wizardship,\" says Marlena.",
         "The sign over the hearth reads No Credit Given.",
@@ -145,6 +149,7 @@ fn wrong_fact() {
         "The half-elf tucks her silver hair behind one ear.",
         "Elara has the forearms of a blacksmith.",
         "Elara hands Jorah his cup.",
+        "Jorah yawns. The postmistress is outside. She knocks.",
         "A dwarf is browsing the shelves. The dwarf coughs.",
     ];
     rule("wrong-fact", SHOP, &fires, &passes);
@@ -188,6 +193,7 @@ fn off_voice() {
         "\"Okay,\" says Jorah. Elara nods.",
         "\"I dislike the word 'okay',\" says Elara.",
         "Elara eyes the kid at the door.",
+        "\"Go home,\" says Elara.\n\n\"Okay.\"",
     ];
     rule("off-voice", SHOP, &fires, &passes);
 }

@@ -1,7 +1,7 @@
 use super::{Example, Fault, Rule, first_of_each};
 use crate::campaign::{Certainty, EntityId, Field, Kind};
 use crate::check::{Evidence, Level, Review};
-use crate::reading::{By, Frame, Mention};
+use crate::reading::{By, Frame, Mention, Role};
 use crate::text::vocabulary::{
     DISTANCE_CUES, FUNCTION_WORDS, NEARNESS_CUES, NUMBER_WORDS, PLACE_LABELS, POSTURE_VERBS, PREPOSITIONS,
     PRESENCE_CUES, SETTING_VERBS, STATE_VERBS,
@@ -217,8 +217,16 @@ fn as_object(review: &Review, mention: &Mention, start: usize) -> Claim {
         .mentions_in(sentence.start..start)
         .iter()
         .any(|other| reply.is_person(other) && other.verb.is_some() && !is_ours(other));
+    // "Wren stops in the lobby of the Tower."
+    let is_within = start < reply.phrase_start(mention)
+        && matches!(prose.key_before(start, 1), "in" | "inside" | "into")
+        && reply.mentions_in(sentence.start..start).iter().any(|other| {
+            other.role == Role::Acts
+                && other.id().is_some_and(|id| review.turn.scene.pcs.contains(&id))
+                && other.is_named()
+        });
     claim_if(
-        is_fronted || (lead.len() > 1 && lead.iter().rev().take(5).any(is_setting) && !is_anothers),
+        is_fronted || is_within || (lead.len() > 1 && lead.iter().rev().take(5).any(is_setting) && !is_anothers),
         Claim::Describes,
     )
 }

@@ -78,6 +78,10 @@ fn stated_of(review: &Review, noun: &Span) -> Option<EntityId> {
                 && (reply.is_narrated(name) || prose.key(noun.end) == ",")
                 && !(prose.key(noun.end) != "," && name.role == Role::TalkedAbout && prose.key(noun.end) == "and")
         }),
+        "who" | "is" if prose.tokens[link].clitic == Clitic::S || prose.key_before(link, 1) == "who" => {
+            let who = link - usize::from(prose.key(link) == "is");
+            person_at(who.checked_sub(2)?).filter(|name| is_whole(name) && prose.key(who - 1) == ",")
+        }
         "is" | "am" => person_at(link.checked_sub(1)?).filter(|mention| mention.by != By::Description),
         "was" => person_at(link.checked_sub(1)?).filter(|mention| mention.is_named() && reply.tense == Tense::Past),
         "as" if (1..=3).any(|back| {

@@ -65,12 +65,16 @@ fn conflict(review: &Review, pronoun: &Mention) -> Option<Conflict> {
             && turn.scene.pcs.iter().any(|pc| reply.has_gender(*pc, gender));
     // In "she asks whether he has left", the talk is of someone else.
     let is_reported = reply.frame_at(at) != Frame::Scene
-        || prose.tokens[sentence.start..at].iter().any(|token| token.is(&["that", "whether"]));
+        || prose.tokens[sentence.start..at].iter().any(|token| token.is(&["that", "whether", "who"]));
     // With someone else to hand, "his cup" may well be theirs; "his brow" hardly is.
     let is_own_body =
         prose.after(at + 1).iter().take(3).any(|next| BODY_NOUNS.has_form(&next.key) || BODY_FEATURES.has(&next.key));
     let is_shared = is_anyone_else && !is_subject && !is_own_body && focus.by == By::Pronoun;
+    // "A pupil drops her pen": the sentence has a subject of its own.
+    let has_own_subject = !sentence.contains(&focus.tokens.start) && prose.tokens[sentence.start].is(&["a", "an"]);
     if is_shared
+        || has_own_subject
+        || (is_third_person && !is_close)
         || is_object
         || is_reported
         || (!is_close && (is_spoken_of || is_anyone_else))
