@@ -27,10 +27,14 @@ pub enum Error {
     Prompt(#[from] Problem),
     #[error(transparent)]
     Model(#[from] model::Error),
-    #[error("{0}: {1}. Ask again, or choose a larger model.")]
-    Malformed(String, Malformed),
+    #[error("{model}: {why}{}. Ask again, or choose a larger model.", aside(*.usage))]
+    Malformed { model: String, why: Malformed, usage: Option<Usage> },
     #[error("it does not fit the model's window of {0} tokens beside the notes; judge it in parts, or raise --window")]
     TooLong(usize),
+}
+
+fn aside(usage: Option<Usage>) -> String {
+    usage.map(|usage| format!(" ({usage})")).unwrap_or_default()
 }
 
 pub struct Judge<'a> {
@@ -66,7 +70,8 @@ impl Judge<'_> {
         let all_secrets = secrets.len();
         let request = self.request(turn, reply, &mut secrets)?;
         let answer = self.model.ask_json::<Claims>(&request, progress)?;
-        let claims = answer.value.map_err(|why| Error::Malformed(self.model.name().to_owned(), why))?.findings;
+        let malformed = |why| Error::Malformed { model: self.model.name().to_owned(), why, usage: answer.usage };
+        let claims = answer.value.map_err(malformed)?.findings;
         let prose = Prose::read(reply);
         let (mut findings, mut dropped) = (Vec::new(), 0);
         for claim in claims {

@@ -1,6 +1,6 @@
 //! A model behind HTTP: sends the request, reads the stream, and tries again where that can help.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -193,25 +193,26 @@ impl Server {
     }
 
     fn unreached(&self, error: &reqwest::Error) -> Error {
-        let cause = format!("{} cannot be reached: {}", self.endpoint.shown(), root(error));
-        match self.endpoint.provider {
-            _ if error.is_timeout() && !error.is_connect() => Error::stalled(self.timeout),
-            _ if !error.is_connect() => Error::passing(cause),
-            _ if !self.endpoint.is_on_this_machine() => {
-                Error::passing(cause).mend("Check the network and the base URL")
-            }
-            // On this machine, waiting starts no server.
-            Provider::Ollama => {
-                Error::new(cause).mend("Start it with `ollama serve`, or give its address with --base-url")
-            }
-            _ => Error::new(cause).mend("Start the server, or give its address with --base-url"),
+        if error.is_timeout() && !error.is_connect() {
+            return Error::stalled(self.timeout);
         }
+        let root = root(error);
+        let cause = format!("{} cannot be reached: {root}", self.endpoint.shown());
+        let is_refused =
+            root.downcast_ref::<io::Error>().is_some_and(|root| root.kind() == io::ErrorKind::ConnectionRefused);
+        if !(is_refused && self.endpoint.is_on_this_machine()) {
+            return Error::passing(cause).mend("Check the network and the base URL");
+        }
+        // On this machine, waiting starts no server.
+        let start = if self.endpoint.provider == Provider::Ollama { "Run `ollama serve`" } else { "Start the server" };
+        Error::new(cause).mend(format!("{start}, or give its address with --base-url"))
     }
 }
 
 /// The first cause, since reqwest's own words are only "error sending request".
-fn root(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
+fn root(error: &reqwest::Error) -> &(dyn std::error::Error + 'static) {
+    let error: &(dyn std::error::Error + 'static) = error;
+    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error)
 }
 
 #[cfg(test)]

@@ -141,9 +141,13 @@ pub struct Run {
 
 impl Run {
     pub fn of(command: Command, input: impl AsRef<[u8]>) -> Self {
+        Self::within(PATIENCE, command, input)
+    }
+
+    pub fn within(patience: Duration, command: Command, input: impl AsRef<[u8]>) -> Self {
         let shown = format!("{:?}", command.get_args().collect::<Vec<_>>());
         let mut command = assert_cmd::Command::from_std(command);
-        let output = command.write_stdin(input.as_ref()).timeout(PATIENCE).output().unwrap();
+        let output = command.write_stdin(input.as_ref()).timeout(patience).output().unwrap();
         Self {
             code: output.status.code().unwrap_or_else(|| panic!("canon {shown} crashed or hung")),
             command: shown,
