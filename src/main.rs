@@ -15,6 +15,7 @@ mod reading;
 mod regression;
 mod scene;
 mod text;
+mod update;
 mod vault;
 
 fn main() -> std::process::ExitCode {

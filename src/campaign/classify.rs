@@ -48,7 +48,7 @@ pub(super) fn kind_of_folders(path: &NotePath) -> Option<Kind> {
 }
 
 /// The kind that a file-name prefix gives, and the name after it: `NPC - Ann`, `Town_Ashby`.
-pub(super) fn split_prefix(stem: &str) -> Option<(Kind, &str)> {
+pub fn split_prefix(stem: &str) -> Option<(Kind, &str)> {
     let (prefix, name) = stem.split_once(" - ").or(stem.split_once('_')).or(stem.split_once(": "))?;
     let prefix = fold_phrase(prefix);
     let is_named = name.trim().starts_with(|c: char| !c.is_lowercase() && !c.is_numeric());

@@ -182,6 +182,17 @@ pub struct Passage {
     pub secrecy: Secrecy,
     pub is_done: bool,
     pub links: Vec<String>,
+    /// It goes on from the passage before, which was cut for length.
+    pub(super) is_sequel: bool,
+}
+
+/// A secret as its note has it, however long: the unit that is revealed.
+#[derive(Debug, Clone)]
+pub struct Secret {
+    pub text: String,
+    pub line: usize,
+    /// Folded names.
+    pub known_to: Vec<String>,
 }
 
 impl Passage {
@@ -244,6 +255,23 @@ impl Entity {
 
     pub fn list(&self, field: Field) -> impl Iterator<Item = &str> {
         self.facts.iter().filter(move |fact| fact.field == field).flat_map(Fact::list)
+    }
+
+    /// Every secret, revealed or not, in the note's order.
+    pub fn secrets(&self) -> Vec<Secret> {
+        let whole = |parts: &[Passage]| match parts.first()? {
+            Passage { secrecy: Secrecy::Secret(known_to), line, .. } => {
+                let texts: Vec<&str> = parts.iter().map(|part| part.text.as_str()).collect();
+                Some(Secret { text: texts.join(" "), line: *line, known_to: known_to.clone() })
+            }
+            _ => None,
+        };
+        self.passages.chunk_by(|_, next| next.is_sequel).filter_map(whole).collect()
+    }
+
+    /// The passages that never were secret.
+    pub fn open_texts(&self) -> impl Iterator<Item = &str> {
+        self.passages.iter().filter(|passage| passage.secrecy == Secrecy::Open).map(|passage| passage.text.as_str())
     }
 
     /// The fact that gives the status. A death marked anywhere outweighs a stale "active".

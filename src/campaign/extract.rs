@@ -34,6 +34,7 @@ impl Extract {
             line: entry.line,
             secrecy: Secrecy::Open,
             is_done: false,
+            is_sequel: false,
             links: links.clone(),
         };
         match field {
@@ -113,6 +114,7 @@ impl Extract {
             line: block.line,
             secrecy: Secrecy::Open,
             is_done: block.form == Form::Done,
+            is_sequel: false,
             links: block.links.clone(),
         };
         self.add_passage(passage, placed.is_secret);
@@ -140,7 +142,7 @@ impl Extract {
             secrets::split_sentences(&passage.text)
         };
         let has_secret = !secret.is_empty();
-        for text in chunks(&open) {
+        for (index, text) in chunks(&open).into_iter().enumerate() {
             let shown = fold_phrase(&text);
             let is_shown = |link: &&String| shown.contains(&fold_phrase(link.rsplit('/').next().unwrap_or(link)));
             let links = passage.links.iter().filter(|link| !has_secret || is_shown(link)).cloned().collect();
@@ -149,16 +151,18 @@ impl Extract {
                 links,
                 label: passage.label.clone(),
                 secrecy: Secrecy::Open,
+                is_sequel: index > 0,
                 ..passage
             });
         }
         for text in secret {
             let (text, known_to) = secrets::split_known_to(&text).unwrap_or((&text, Vec::new()));
-            for text in sentences_within(text, LONGEST_PASSAGE / 2) {
+            for (index, text) in sentences_within(text, LONGEST_PASSAGE / 2).into_iter().enumerate() {
                 let secrecy = Secrecy::Secret(known_to.clone());
                 self.passages.push(Passage {
                     text,
                     secrecy,
+                    is_sequel: index > 0,
                     topic: Some(Field::Secret),
                     label: passage.label.clone(),
                     links: passage.links.clone(),
@@ -177,16 +181,21 @@ impl Extract {
             .flat_map(Fact::list)
             .map(fold_phrase)
             .collect();
-        for passage in &mut self.passages {
+        // A mark at the end of a long paragraph speaks for all of its parts.
+        let mut from_sequel = None;
+        for passage in self.passages.iter_mut().rev() {
             match &mut passage.secrecy {
                 Secrecy::Secret(own) if own.is_empty() => own.clone_from(&known),
                 Secrecy::Open if is_secret => {
-                    let (text, own) = secrets::split_known_to(&passage.text).unwrap_or((&passage.text, known.clone()));
+                    let unmarked = (passage.text.as_str(), from_sequel.take().unwrap_or_else(|| known.clone()));
+                    let (text, own) = secrets::split_known_to(&passage.text).unwrap_or(unmarked);
+                    from_sequel = passage.is_sequel.then(|| own.clone());
                     (passage.text, passage.secrecy) = (text.to_owned(), Secrecy::Secret(own));
                 }
                 _ => {}
             }
         }
+        self.passages.retain(|passage| !passage.text.is_empty());
         self.facts.sort_by_key(|fact| fact.origin);
     }
 }

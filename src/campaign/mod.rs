@@ -28,11 +28,14 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Index;
 use std::sync::{Arc, OnceLock};
 
-pub use entity::{Entity, Fact, Field, Kind, Origin, Passage, Secrecy, Status};
+pub use classify::split_prefix;
+pub use entity::{Entity, Fact, Field, Kind, Origin, Passage, Secrecy, Secret, Status};
 pub use library::Library;
 pub use names::{Certainty, NameMatch};
 pub use note::Note;
+pub use outline::field_of;
 pub use search::Query;
+pub use secrets::{holds_secret, is_marked as is_secret_title};
 pub use settings::Era;
 pub use standing::Standing;
 pub use story::Moment;
@@ -142,9 +145,12 @@ impl Campaign {
 
     fn shows(&self, id: EntityId) -> bool {
         let entity = &self[id];
-        !entity.is_secret
-            || self.audience == Audience::GameMaster
-            || self.is_known_to_party(&entity.list(Field::KnownTo).map(fold_phrase).collect::<Vec<_>>())
+        !entity.is_secret || self.audience == Audience::GameMaster || self.is_disclosed(entity)
+    }
+
+    /// Whether the party has learned all that a note hides.
+    pub fn is_disclosed(&self, entity: &Entity) -> bool {
+        self.is_known_to_party(&entity.list(Field::KnownTo).map(fold_phrase).collect::<Vec<_>>())
     }
 
     /// How many entities are withheld from the audience.
@@ -182,7 +188,7 @@ impl Campaign {
         self.every_id().flat_map(|id| self.secrets_of(id))
     }
 
-    fn is_known_to_party(&self, known_to: &[String]) -> bool {
+    pub fn is_known_to_party(&self, known_to: &[String]) -> bool {
         let knows = |pc: &EntityId| {
             let name = fold_phrase(&self[*pc].name);
             known_to.iter().any(|known| *known == name || name.split(' ').next() == Some(known))

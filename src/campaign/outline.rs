@@ -7,7 +7,7 @@ use crate::text::vocabulary::FIELDS;
 use crate::vault::{Block, Form, Settings};
 
 /// The field that a key, label or heading stands for.
-pub(super) fn field_of(name: &str, settings: &Settings) -> Option<Field> {
+pub fn field_of(name: &str, settings: &Settings) -> Option<Field> {
     let phrase = fold_phrase(name);
     let own = settings.keys.iter().find(|(_, spellings)| spellings.contains(&phrase));
     own.map(|(field, _)| field.name.as_str()).or(FIELDS.group(&phrase))?.parse().ok()

@@ -6,7 +6,7 @@ use crate::text::{Prose, fold_phrase};
 use crate::vault::{Entry, NotePath, yaml};
 
 /// Whether a heading, label, key, tag or callout marks what stands under it as secret.
-pub(super) fn is_marked(title: &str) -> bool {
+pub fn is_marked(title: &str) -> bool {
     SECRET_MARKS.within(&fold_phrase(title)).contains(&"secret")
 }
 
@@ -34,10 +34,14 @@ fn flags_note(entry: &Entry) -> bool {
     }
 }
 
+/// Whether text says "secretly" or the like.
+pub fn holds_secret(text: &str) -> bool {
+    !SECRET_SENTENCES.within(&fold_phrase(text)).is_empty()
+}
+
 /// Splits text into its open sentences and those that say "secretly" or the like.
 pub(super) fn split_sentences(text: &str) -> (String, Vec<String>) {
-    let is_secret = |text: &str| !SECRET_SENTENCES.within(&fold_phrase(text)).is_empty();
-    if !is_secret(text) {
+    if !holds_secret(text) {
         return (text.to_owned(), Vec::new());
     }
     let (mut open, mut secret) = (Vec::new(), Vec::<String>::new());
@@ -47,10 +51,10 @@ pub(super) fn split_sentences(text: &str) -> (String, Vec<String>) {
             Some(last) if follows_secret && fold_phrase(sentence).starts_with("known to") => {
                 last.extend([" ", sentence])
             }
-            _ if is_secret(sentence) => secret.push(sentence.to_owned()),
+            _ if holds_secret(sentence) => secret.push(sentence.to_owned()),
             _ => open.push(sentence),
         }
-        follows_secret = is_secret(sentence);
+        follows_secret = holds_secret(sentence);
     }
     (open.join(" "), secret)
 }

@@ -48,13 +48,18 @@ impl Campaign {
             && self[id].topic != Some(Field::Hooks)
     }
 
-    fn timeline_events(&self) -> Vec<PassageId> {
+    /// The note that tells what has happened so far.
+    pub fn timeline(&self) -> Option<EntityId> {
         // A timeline filed with the lore tells of ages past, not of last night.
         let is_lore = |id: &EntityId| {
             self[*id].path.folders().any(|folder| matches!(fold_phrase(folder).as_str(), "lore" | "history" | "world"))
         };
         let timelines = self.of_kind(Kind::Timeline).filter(|id| !is_lore(id) && self.passages(*id).next().is_some());
-        let Some(timeline) = timelines.min_by_key(|id| self[*id].path.folders().count()) else {
+        timelines.min_by_key(|id| self[*id].path.folders().count())
+    }
+
+    fn timeline_events(&self) -> Vec<PassageId> {
+        let Some(timeline) = self.timeline() else {
             return Vec::new();
         };
         let today: Option<u32> = self.fact(Field::Day).and_then(|day| day.parse().ok());

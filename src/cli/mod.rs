@@ -1,18 +1,25 @@
 //! The command line: a file for each command, each of which is arguments in, one call, output out.
 
+mod accept;
+mod change;
 mod check;
 mod context;
 mod doctor;
 mod findings;
+mod go;
 mod init;
 mod list;
+mod log;
 mod model;
 mod options;
 mod output;
+mod reveal;
 mod rules;
 mod search;
+mod set;
 mod show;
 mod test;
+mod undo;
 mod watch;
 
 use std::process::ExitCode;
@@ -62,6 +69,18 @@ enum Command {
     Rules(rules::Args),
     /// Run regression suites
     Test(test::Args),
+    /// Move the party to a place
+    Go(go::Args),
+    /// Change a value in a note, or the campaign's day or time
+    Set(set::Args),
+    /// Make a new name canon, with a note of its own
+    Accept(accept::Args),
+    /// Record that the party, or someone else, has learned a secret
+    Reveal(reveal::Args),
+    /// Add an event to the timeline
+    Log(log::Args),
+    /// Take back a change
+    Undo(undo::Args),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -87,6 +106,12 @@ pub fn run() -> ExitCode {
         Command::Check(args) => check::run(&args, &global),
         Command::Rules(args) => rules::run(&args, &global),
         Command::Test(args) => test::run(&args, &global),
+        Command::Go(args) => go::run(&args, &global),
+        Command::Set(args) => set::run(&args, &global),
+        Command::Accept(args) => accept::run(&args, &global),
+        Command::Reveal(args) => reveal::run(&args, &global),
+        Command::Log(args) => log::run(&args, &global),
+        Command::Undo(args) => undo::run(&args, &global),
     };
     let exit = result.unwrap_or_else(|error| {
         output::error(format_args!("{error:#}"));

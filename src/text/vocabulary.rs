@@ -39,7 +39,9 @@ lists! {
         DEATH_OPENINGS "death_openings",
         DISPOSITIONS "dispositions",
         DWELLING_CUES "dwelling_cues",
+        DAY_WORDS "day_words",
         ERAS "eras",
+        HOME_KEYS "home_keys",
         FIELDS "fields",
         KIND_FILES "kind_files",
         KIND_WORDS "kind_words",
@@ -57,6 +59,7 @@ lists! {
         SECRET_SENTENCES "secret_sentences",
         STATUSES "statuses",
         SUMMARY_HEADINGS "summary_headings",
+        TIMELINE_COLUMNS "timeline_columns",
         TIMES_OF_DAY "times_of_day",
         WIDE_FOLDERS "wide_folders";
     "data/people.txt":

@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
+use tempfile::NamedTempFile;
 
 const LARGEST_FILE: u64 = 16 << 20;
 
@@ -60,15 +61,26 @@ pub fn read_stream(stream: impl Read) -> io::Result<Decoded> {
 /// Replaces a file in one step, so that a reader sees all of the old or all of the new.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    draft(&path, bytes, &tempfile::Builder::new(), false)?.persist(&path)?;
+    Ok(())
+}
+
+/// A file beside `path`, safely on disk and with the same permissions, ready to take its place.
+pub(super) fn draft(
+    path: &Path,
+    bytes: &[u8],
+    name: &tempfile::Builder,
+    is_private: bool,
+) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
-    // Made like any new file, since a temporary one would be readable by its owner alone.
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    draft.write_all(bytes)?;
-    if let Ok(old) = fs::metadata(&path) {
+    // A temporary file is readable by its owner alone, so any other is made like a new file.
+    let mut draft =
+        if is_private { name.tempfile_in(folder)? } else { name.make_in(folder, |path| File::create_new(path))? };
+    if let Ok(old) = fs::metadata(path) {
         draft.as_file().set_permissions(old.permissions())?;
     }
+    draft.write_all(bytes)?;
     draft.as_file().sync_all()?;
-    draft.persist(&path)?;
-    Ok(())
+    Ok(draft)
 }

@@ -109,7 +109,9 @@ impl Reader {
     /// Obsidian shows each line break, so a line stands alone unless it was plainly wrapped.
     fn continues(&self, next: &str) -> bool {
         let next = next.lines().next().unwrap_or_default();
-        let has_label = next.split_once(':').is_some_and(|(label, _)| label.split(' ').count() <= 4);
+        let has_label = next
+            .split_once(':')
+            .is_some_and(|(label, _)| label.split(' ').count() <= 4 && !label.ends_with("(known to"));
         let unfinished = !self.raw.trim_end().ends_with(['.', '!', '?', ':', '"', '”', ')']);
         let is_long = self.raw.len() > 55 || next.starts_with(char::is_lowercase);
         !has_label && !self.raw.starts_with("[!") && unfinished && is_long

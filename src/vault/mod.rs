@@ -1,9 +1,11 @@
-//! The vault as files: finding, decoding, parsing and watching them.
+//! The vault as files: finding, decoding, parsing, watching and editing them.
 
+pub mod edit;
 mod file;
 mod frontmatter;
 mod hidden;
 mod inline;
+pub mod journal;
 mod markdown;
 mod settings;
 mod walk;

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use super::Problem;
 
 /// A note's path from the vault's root, with `/` on every system.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct NotePath(String);
 
 impl NotePath {
@@ -87,6 +87,10 @@ fn with_slashes(path: &Path) -> NotePath {
     NotePath(path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
 }
 
+pub(super) fn is_note(path: &Path) -> bool {
+    path.extension().is_some_and(|e| e.eq_ignore_ascii_case("md") || e.eq_ignore_ascii_case("markdown"))
+}
+
 /// Every markdown file under `root`. Symbolic links are never followed: a target inside the
 /// vault is read under its own name, and no loop or way out remains.
 pub fn walk(root: &Path) -> (Vec<(NotePath, Stamp)>, Vec<Problem>) {
@@ -106,8 +110,7 @@ pub fn walk(root: &Path) -> (Vec<(NotePath, Stamp)>, Vec<Problem>) {
             }
         };
         let path = entry.path();
-        let is_note =
-            path.extension().is_some_and(|e| e.eq_ignore_ascii_case("md") || e.eq_ignore_ascii_case("markdown"));
+        let is_note = is_note(path);
         if entry.path_is_symlink() {
             if (is_note || path.is_dir()) && (!path.exists() || relative_path(root, path).is_none()) {
                 problems.push(Problem::new(

@@ -1,0 +1,64 @@
+//! What the commands that change canon share: plan, show, and apply unless it is a dry run.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::Exit;
+use super::options::{self, Format, Global, Secrets};
+use super::output::{self, BOLD, DIM, GREEN, RED};
+use crate::campaign::Campaign;
+use crate::update::{self, Change, Diff, EntryId, Planner, Sign};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Show the change without making it
+    #[arg(long, short = 'n')]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub secrets: Secrets,
+}
+
+impl Options {
+    pub fn run(&self, global: &Global, plan: impl FnOnce(&Campaign, Planner) -> Result<Change>) -> Result<Exit> {
+        let root = global.root(None)?;
+        let audience = self.secrets.audience();
+        let campaign = options::open(&root, &[])?.campaign(audience);
+        self.make(global, &plan(&campaign, Planner::new(&root, &campaign).showing(audience))?)
+    }
+
+    pub fn make(&self, global: &Global, change: &Change) -> Result<Exit> {
+        let entry = if self.dry_run { None } else { update::apply(&global.root(None)?, change)? };
+        let outcome = match entry {
+            Some(id) => format!("Saved as change {id}; `canon undo` takes it back."),
+            None => "The notes already say so; nothing was changed.".to_owned(),
+        };
+        self.report(global, &change.summary, &change.diff, entry, &outcome)
+    }
+
+    pub fn report(
+        &self,
+        global: &Global,
+        summary: &str,
+        diff: &Diff,
+        id: Option<EntryId>,
+        outcome: &str,
+    ) -> Result<Exit> {
+        if global.format == Format::Json {
+            output::json(&json!({ "summary": summary, "id": id, "dry_run": self.dry_run, "notes": diff.notes }))?;
+            return Ok(Exit::Clean);
+        }
+        let outcome = if self.dry_run && !diff.notes.is_empty() { "Dry run: nothing was changed." } else { outcome };
+        let lines = [output::paint(BOLD, summary), painted(diff), output::paint(DIM, outcome)];
+        output::print(lines.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n"))?;
+        Ok(Exit::Clean)
+    }
+}
+
+pub fn painted(diff: &Diff) -> String {
+    let paint = |(sign, text)| match sign {
+        None => format!("  {}", output::plain(text)),
+        Some(Sign::Removed) => format!("    {}", output::paint(RED, text)),
+        Some(Sign::Added) => format!("    {}", output::paint(GREEN, text)),
+    };
+    diff.lines().into_iter().map(paint).collect::<Vec<_>>().join("\n")
+}

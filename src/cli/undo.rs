@@ -1,0 +1,46 @@
+//! `canon undo`
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::options::{self, Format, Global};
+use super::{Exit, change, output};
+use crate::update::{self, Entry, EntryId, Planner, Reversal};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The change to take back [default: the latest]
+    #[arg(value_name = "NUMBER")]
+    id: Option<EntryId>,
+    /// List the changes on record, newest first
+    #[arg(long, conflicts_with = "id")]
+    list: bool,
+    #[command(flatten)]
+    options: change::Options,
+}
+
+pub fn run(args: &Args, global: &Global) -> Result<Exit> {
+    let root = global.root(None)?;
+    let audience = args.options.secrets.audience();
+    let campaign = options::open(&root, &[])?.campaign(audience);
+    if args.list {
+        return list(&update::entries(&root)?, global);
+    }
+    let undo = if args.options.dry_run { update::preview_undo } else { update::undo };
+    let Reversal { id, summary, writes } = undo(&root, args.id)?;
+    let diff = Planner::new(&root, &campaign).showing(audience).diff(&writes);
+    let outcome = if writes.is_empty() { "The notes were already back as they had been." } else { "Undone." };
+    args.options.report(global, &format!("Undo change {id}: {summary}"), &diff, Some(id), outcome)
+}
+
+fn list(entries: &[Entry], global: &Global) -> Result<Exit> {
+    let row = |entry: &Entry| {
+        [entry.id.to_string(), format!("{}{}", if entry.is_undone { "(undone) " } else { "" }, entry.summary)]
+    };
+    match global.format {
+        Format::Json => output::json(&json!({ "changes": entries }))?,
+        _ if entries.is_empty() => output::print("No changes are on record.")?,
+        _ => output::print(output::table(&entries.iter().map(row).collect::<Vec<_>>()))?,
+    };
+    Ok(Exit::Clean)
+}

@@ -1,0 +1,169 @@
+//! Every write to canon, recorded in the vault's `.canon/` so that it can be taken back.
+//!
+//! A change goes in three steps, each atomic: its record is saved as pending, its notes are
+//! replaced one by one, and the record is filed. The next writer settles what a kill leaves:
+//! it finishes a change that reached any note, and forgets one that reached none.
+
+mod notes;
+mod reverse;
+mod store;
+
+use std::fmt;
+use std::fs::File;
+use std::num::ParseIntError;
+use std::path::Path;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+pub use notes::read_note;
+use store::{Record, Store};
+
+use super::{NotePath, Problem};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct EntryId(u32);
+
+impl fmt::Display for EntryId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl FromStr for EntryId {
+    type Err = ParseIntError;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse().map(Self)
+    }
+}
+
+/// One note's decoded text on each side of a change. `None` is no file.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Write {
+    pub path: NotePath,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+/// A change as the journal lists it.
+#[derive(Debug, Clone, Serialize)]
+pub struct Entry {
+    pub id: EntryId,
+    pub summary: String,
+    pub paths: Vec<NotePath>,
+    #[serde(rename = "undone")]
+    pub is_undone: bool,
+}
+
+/// The writes that take a change back.
+#[derive(Debug, Clone)]
+pub struct Reversal {
+    pub id: EntryId,
+    pub summary: String,
+    pub writes: Vec<Write>,
+}
+
+/// The right to write in a vault. Other processes wait for it until it is dropped.
+pub struct Journal<'a> {
+    root: &'a Path,
+    store: Store,
+    _lock: File,
+}
+
+impl<'a> Journal<'a> {
+    pub fn lock(root: &'a Path) -> Result<Self, Problem> {
+        let store = Store::at(root)?;
+        let journal = Self { root, _lock: store.lock()?, store };
+        if let Some(record) = journal.store.pending()? {
+            journal.settle(record)?;
+        }
+        Ok(journal)
+    }
+
+    /// Makes all of the writes or none.
+    pub fn commit(&self, summary: &str, writes: Vec<Write>) -> Result<EntryId, Problem> {
+        let folders = writes.iter().flat_map(|write| notes::missing_folders(self.root, &write.path)).collect();
+        let record = Record::new(self.store.next_id()?, summary, writes, folders);
+        self.carry_out(&record)?;
+        Ok(record.id)
+    }
+
+    fn carry_out(&self, record: &Record) -> Result<(), Problem> {
+        self.store.begin(record)?;
+        for (done, write) in record.writes.iter().enumerate() {
+            if let Err(problem) = notes::replace(self.root, &write.path, &write.before, &write.after) {
+                // Should this fail too, the record stays pending for the next writer.
+                let mut written = record.writes.iter().take(done).rev();
+                if written.all(|write| notes::replace(self.root, &write.path, &write.after, &write.before).is_ok()) {
+                    notes::remove_empty(self.root, &record.folders);
+                    self.store.abandon()?;
+                }
+                return Err(problem);
+            }
+        }
+        self.finish(record)
+    }
+
+    fn finish(&self, record: &Record) -> Result<(), Problem> {
+        notes::remove_empty(self.root, &record.folders);
+        self.store.file(record)
+    }
+
+    fn settle(&self, mut record: Record) -> Result<(), Problem> {
+        record.writes.iter().for_each(|write| notes::remove_draft(self.root, &write.path));
+        let has_landed = |write: &Write| {
+            read_note(self.root, &write.path).is_ok_and(|now| now != write.before && reverse::of(write, now).is_ok())
+        };
+        if !record.writes.iter().any(has_landed) {
+            notes::remove_empty(self.root, &record.folders);
+            return self.store.abandon();
+        }
+        // A note that someone has edited since is theirs, and drops out of the change.
+        record.writes.retain(|write| {
+            has_landed(write) || notes::replace(self.root, &write.path, &write.before, &write.after).is_ok()
+        });
+        self.store.begin(&record)?;
+        self.finish(&record)
+    }
+}
+
+/// Takes back a change, by default the latest that still stands.
+pub fn undo(root: &Path, id: Option<EntryId>) -> Result<Reversal, Problem> {
+    let store = Store::at(root)?;
+    if !store.exists() {
+        return Err(store::nothing_to_undo());
+    }
+    let journal = Journal::lock(root)?;
+    let record = reversed(root, store.standing(id)?)?;
+    journal.carry_out(&record)?;
+    Ok(record.into())
+}
+
+/// What [`undo`] would do. It writes nothing.
+pub fn preview_undo(root: &Path, id: Option<EntryId>) -> Result<Reversal, Problem> {
+    let store = Store::at(root)?;
+    let record = match store.pending()? {
+        Some(_) => return Err(store::unsettled()),
+        None => store.standing(id)?,
+    };
+    Ok(reversed(root, record)?.into())
+}
+
+fn reversed(root: &Path, record: Record) -> Result<Record, Problem> {
+    let writes = record.writes.iter().map(|write| reverse::of(write, read_note(root, &write.path)?));
+    let mut writes = writes.collect::<Result<Vec<_>, _>>()?;
+    writes.retain(|write| write.before != write.after);
+    Ok(Record { writes, is_undo: true, ..record })
+}
+
+/// The changes on record, newest first.
+pub fn entries(root: &Path) -> Result<Vec<Entry>, Problem> {
+    Store::at(root)?.entries()
+}
+
+impl From<Record> for Reversal {
+    fn from(record: Record) -> Self {
+        Self { id: record.id, summary: record.summary, writes: record.writes }
+    }
+}
