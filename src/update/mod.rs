@@ -13,6 +13,8 @@ mod reference;
 mod reveal;
 mod set;
 mod sheet;
+#[cfg(test)]
+mod tests;
 mod timeline;
 mod value;
 

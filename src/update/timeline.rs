@@ -22,6 +22,12 @@ fn time_in(title: &str) -> Option<Span> {
     words(title).filter(|word| title.get(word.clone()).is_some_and(|word| TIMES_OF_DAY.has(&fold(word)))).last()
 }
 
+/// The place of a title's time among the times of day.
+fn hour(title: &str) -> Option<usize> {
+    let time = fold(title.get(time_in(title)?)?);
+    TIMES_OF_DAY.rows().position(|(_, known)| known == time)
+}
+
 fn heading(level: usize, title: &str) -> String {
     format!("{} {title}", "#".repeat(level.min(6)))
 }
@@ -130,7 +136,13 @@ impl Event {
         };
         Some(match (open, part) {
             (Some(open), _) => sheet.append(open.line, sheet.own_end(open), &self.text),
-            (None, Some(part)) => sheet.open_section(sheet.section_end(near), &[part], &self.text),
+            (None, Some(part)) => {
+                // On the latest day the story's own order holds: dawn may follow night.
+                let is_past = dated.iter().any(|(_, day)| self.number().is_some_and(|own| *day > Some(own)));
+                let later =
+                    parts_of(near).find(|other| is_past && hour(&part).is_some() && hour(&other.text) > hour(&part));
+                sheet.open_section(later.map_or(sheet.section_end(near), |later| later.line), &[part], &self.text)
+            }
             (None, None) => sheet.open_section(beside, &[title], &self.text),
         })
     }

@@ -33,7 +33,7 @@ pub fn opening_a_line(text: &str) -> String {
     match text.strip_suffix(rest) {
         Some("") if rest.starts_with(['#', '>', '-', '+', '=', '|']) => format!("\\{text}"),
         Some("") if ["[ ]", "[x]", "[X]", "[!", "[^"].iter().any(|mark| rest.starts_with(mark)) => format!("\\{text}"),
-        Some(number) if !number.is_empty() && (rest.starts_with(". ") || rest.starts_with(") ")) => {
+        Some(number) if !number.is_empty() && matches!(rest.split(' ').next(), Some("." | ")")) => {
             format!("{number}\\{rest}")
         }
         _ => text.to_owned(),
@@ -43,6 +43,7 @@ pub fn opening_a_line(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
     use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
     use super::*;
@@ -54,6 +55,7 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig { cases: 4000, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..ProptestConfig::default() })]
         #[test]
         fn any_text_stays_one_paragraph_of_text(text in r"[a1 \n\\`*_\[\]()<>%#:|{}=~$!.^+-]{0,24}") {
             let line = opening_a_line(&literal(&text));

@@ -129,11 +129,9 @@ impl<'a> Journal<'a> {
 }
 
 /// Takes back a change, by default the latest that still stands.
-pub fn undo(root: &Path, id: Option<EntryId>) -> Result<Reversal, Problem> {
+pub fn undo(root: &Path, id: Option<EntryId>) -> anyhow::Result<Reversal> {
     let store = Store::at(root)?;
-    if !store.exists() {
-        return Err(store::nothing_to_undo());
-    }
+    anyhow::ensure!(store.exists(), store::NOTHING_TO_UNDO);
     let journal = Journal::lock(root)?;
     let record = reversed(root, store.standing(id)?)?;
     journal.carry_out(&record)?;
@@ -141,10 +139,10 @@ pub fn undo(root: &Path, id: Option<EntryId>) -> Result<Reversal, Problem> {
 }
 
 /// What [`undo`] would do. It writes nothing.
-pub fn preview_undo(root: &Path, id: Option<EntryId>) -> Result<Reversal, Problem> {
+pub fn preview_undo(root: &Path, id: Option<EntryId>) -> anyhow::Result<Reversal> {
     let store = Store::at(root)?;
     let record = match store.pending()? {
-        Some(_) => return Err(store::unsettled()),
+        Some(_) => return Err(store::unsettled().into()),
         None => store.standing(id)?,
     };
     Ok(reversed(root, record)?.into())

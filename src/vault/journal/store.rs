@@ -4,12 +4,14 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, EntryId, Write, notes};
 use crate::vault::Problem;
 
 const FOLDER: &str = ".canon";
+pub(super) const NOTHING_TO_UNDO: &str = "there is no change to undo";
 const PENDING: &str = "pending.json";
 const VERSION: u32 = 1;
 /// Records hold whole notes, so old ones are dropped.
@@ -41,10 +43,6 @@ fn problem(name: &str, message: impl Into<String>) -> Problem {
 
 fn unwritable(name: &str) -> impl Fn(io::Error) -> Problem {
     move |error| problem(name, format!("the journal cannot be written: {error}"))
-}
-
-pub(super) fn nothing_to_undo() -> Problem {
-    problem("", "there is no change to undo")
 }
 
 pub(super) fn unsettled() -> Problem {
@@ -125,13 +123,13 @@ impl Store {
     }
 
     /// The record of a change that has not been undone: this one, or the latest.
-    pub fn standing(&self, id: Option<EntryId>) -> Result<Record, Problem> {
+    pub fn standing(&self, id: Option<EntryId>) -> anyhow::Result<Record> {
         let ids = self.ids()?;
-        let id = id.or(ids.iter().rfind(|(_, is_undone)| !is_undone).map(|(id, _)| *id)).ok_or_else(nothing_to_undo)?;
+        let id = id.or(ids.iter().rfind(|(_, is_undone)| !is_undone).map(|(id, _)| *id)).context(NOTHING_TO_UNDO)?;
         match ids.iter().find(|(known, _)| *known == id) {
             Some((_, false)) => Ok(Record { id, ..self.read(&file_name(id, false))? }),
-            Some((_, true)) => Err(problem("", format!("change {id} has already been undone"))),
-            None => Err(problem("", format!("there is no change {id}; `canon undo --list` shows the numbers"))),
+            Some((_, true)) => bail!("change {id} has already been undone"),
+            None => bail!("there is no change {id}; `canon undo --list` shows the numbers"),
         }
     }
 
