@@ -92,7 +92,7 @@ impl<'a> Parsed<'a> {
             .blocks
             .iter()
             .filter(|block| block.form == Form::Hidden || !is_own(block.line, block.label.as_deref().map(fold_phrase)));
-        let keys = keys.map(|entry| format!("{:?}", (&entry.key, &entry.values)));
+        let keys = keys.map(|entry| format!("{:?}", (&entry.key, entry.values.join("\0").trim_end())));
         keys.chain(blocks.map(|block| format!("{:?}", (block.form, &block.label, &block.text, block.depth)))).collect()
     }
 

@@ -8,7 +8,6 @@ use super::{Action, Change, Planner, Step, listed};
 use crate::campaign::{EntityId, Field, Secret};
 use crate::text::{fold_phrase, words};
 use crate::vault::edit::{self, end_of_words, literal, splice};
-use crate::vault::plain_text;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Which {
@@ -162,11 +161,14 @@ fn own_mark_length(rest: &str) -> Option<usize> {
 
 /// The mark holds a colon, so bare YAML text has to be rewritten in quotes.
 fn in_quotes(note: &Parsed, secret: &Secret, mark: &str) -> Option<String> {
-    let is_it = |value: &String| fold_phrase(&plain_text(value)) == fold_phrase(&secret.text);
     let slots = edit::key_slots(&note.lines, &note.front);
-    let slot = slots.iter().find(|slot| slot.lines.start >= secret.line && slot.values(false).iter().any(is_it))?;
-    let is_block = note.lines.get(slot.lines.start)?.text.trim_end_matches(['-', '+', ' ']).ends_with(['|', '>']);
-    let marked = |value: String| if is_it(&value) { value + mark } else { value };
-    let values: Vec<String> = slot.values(false).into_iter().map(marked).collect();
-    slot.fill(note.lines.text, &values, false).filter(|_| !is_block)
+    slots.iter().filter(|slot| slot.lines.start >= secret.line).find_map(|slot| {
+        let mut values = slot.values(false);
+        let (value, end) =
+            values.iter_mut().find_map(|value| end_of_words(value, 0, &secret.text).map(|end| (value, end)))?;
+        let end = if value.get(end..)?.contains(char::is_alphanumeric) { end } else { value.len() };
+        *value = splice(value, end..end, mark)?;
+        let is_block = note.lines.get(slot.lines.start)?.text.trim_end_matches(['-', '+', ' ']).ends_with(['|', '>']);
+        slot.fill(note.lines.text, &values, false).filter(|_| !is_block)
+    })
 }

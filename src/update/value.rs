@@ -140,7 +140,7 @@ impl Edit {
         let no_place = || anyhow!("it has no place for `{}`; add it by hand", self.key);
         let additions = self.openings(note)?.into_iter().map(|opened| {
             let opened = note.with(&opened);
-            let is_new = |slot: &Slot| slot.values(false).iter().all(|value| is_placeholder(value));
+            let is_new = |slot: &Slot| slot.values(false).is_empty();
             let slot = slots(&opened, &self.subject, &self.key)?.into_iter().find(is_new).ok_or_else(no_place)?;
             self.prove(note, None, self.fill(&opened, &slot, &values)?, &values)
         });

@@ -1,5 +1,7 @@
 //! Black-box tests: each runs the `canon` binary and reads what a user or a script would see.
 
+mod changes;
+mod changes_story;
 mod check;
 mod context;
 mod files;
@@ -15,5 +17,7 @@ mod server;
 mod story_forms;
 mod suites;
 mod support;
+mod undo;
+mod undo_properties;
 mod vault_forms;
 mod watch;

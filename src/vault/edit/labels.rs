@@ -144,7 +144,7 @@ pub fn add_label(lines: &Lines, name: &str, model: Option<&Block>, before: usize
         let lead = line.text.get(..span.start).filter(|lead| !lead.contains(char::is_alphanumeric))?;
         let close = line.text.get(span.start + label.len()..span.end).filter(|_| !lead.contains(['[', '(']))?;
         let name = if label.starts_with(char::is_lowercase) { name.to_lowercase() } else { name.to_owned() };
-        Some(format!("{lead}{name}{close}{}", if is_row(&line) { " - |" } else { "" }))
+        (!is_row(&line)).then(|| format!("{lead}{name}{close}"))
     };
-    lines.insert(before, &[model.and_then(like).unwrap_or_else(|| format!("**{name}:**"))])
+    lines.insert(before, &[model.map_or_else(|| Some(format!("**{name}:**")), like)?])
 }
