@@ -9,6 +9,7 @@ pub mod kin;
 mod library;
 pub mod looks;
 mod marks;
+mod memory;
 mod names;
 mod neighbours;
 mod note;
@@ -77,6 +78,7 @@ pub struct Campaign {
     traits: Vec<OnceLock<Box<Traits>>>,
     name_words: OnceLock<HashSet<String>>,
     index: OnceLock<Option<search::Index>>,
+    memories: OnceLock<Option<search::Shelf<[usize; 2]>>>,
     is_english: OnceLock<bool>,
     events: OnceLock<Vec<PassageId>>,
     overview: OnceLock<Option<EntityId>>,
@@ -114,6 +116,7 @@ impl Campaign {
             whereabouts: OnceLock::new(),
             name_words: OnceLock::new(),
             index: OnceLock::new(),
+            memories: OnceLock::new(),
             is_english: OnceLock::new(),
             events: OnceLock::new(),
             overview: OnceLock::new(),

@@ -7,6 +7,7 @@ use super::classify::{classify, collection_kind, kind_of_opening, label_of};
 use super::entity::{Entity, Fact, Field, Kind, Origin, Secrecy, Status};
 use super::extract::Extract;
 use super::marks::marks;
+use super::memory::{self, Memory};
 use super::outline::{self, Placed};
 use super::standing::Standing;
 use super::title::Title;
@@ -23,12 +24,20 @@ pub struct Note {
     pub entities: Vec<Arc<Entity>>,
     pub problems: Vec<Problem>,
     pub(super) wording: Wording,
+    pub(super) memories: Vec<Memory>,
 }
 
 impl Note {
     pub(super) fn unread(path: NotePath, reason: String) -> Self {
         let problems = vec![Problem::new(&path, None, reason)];
-        Self { path, standing: Standing::NotCanon, entities: Vec::new(), problems, wording: Wording::default() }
+        Self {
+            path,
+            standing: Standing::NotCanon,
+            entities: Vec::new(),
+            problems,
+            wording: Wording::default(),
+            memories: Vec::new(),
+        }
     }
 
     pub fn read(path: NotePath, text: &str, settings: &Settings) -> Self {
@@ -42,7 +51,12 @@ impl Note {
             (_, Some(name)) => name.parse().unwrap_or(Standing::Canon),
             (guessed, None) => guessed,
         };
-        let mut note = Self { path, standing, entities: Vec::new(), problems: Vec::new(), wording: Wording::default() };
+        let is_played = standing == Standing::NotCanon
+            && !settings.is_secret(&path)
+            && !secrets::hides_note(&path, &front.entries, false);
+        let memories = if is_played { memory::read(text, &front) } else { Vec::new() };
+        let mut note =
+            Self { path, standing, entities: Vec::new(), problems: Vec::new(), wording: Wording::default(), memories };
         if standing == Standing::Canon {
             note.problems =
                 front.faults.iter().map(|(line, fault)| Problem::new(&note.path, Some(*line), fault)).collect();

@@ -9,9 +9,11 @@ use tantivy::query::{BooleanQuery, BoostQuery, Occur, TermQuery};
 use tantivy::schema::{Field as IndexField, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
 use tantivy::{DocAddress, ReloadPolicy, Searcher, TantivyDocument, Term};
 
+use super::memory::Memory;
 use super::{Campaign, EntityId, Field, PassageId};
 use crate::text::vocabulary::{IDEAS, PLACE_KINDS, TRADES};
 use crate::text::{content_stems, fold, is_ordinary, stem, words};
+use crate::vault::NotePath;
 
 const LONGEST_QUERY: usize = 200;
 /// A word that only means the same counts for less than the word itself.
@@ -72,7 +74,7 @@ pub(super) struct Index {
 }
 
 /// One segment, written in order, so that a document's number is its place in `ids`.
-struct Shelf<Id> {
+pub(super) struct Shelf<Id> {
     searcher: Searcher,
     field: IndexField,
     ids: Vec<Id>,
@@ -139,6 +141,19 @@ impl Campaign {
     /// The index lives in memory, so building it has no outside cause to fail for.
     pub(super) fn search_index(&self) -> Option<&Index> {
         self.index.get_or_init(|| self.build_index().ok()).as_ref()
+    }
+
+    /// The summaries of play that match, best first.
+    pub fn recall(&self, query: &Query, limit: usize) -> Vec<(&NotePath, &Memory)> {
+        let shelve = || {
+            let notes = self.notes.iter().enumerate();
+            let all = notes.flat_map(|(at, note)| {
+                note.memories.iter().enumerate().map(move |(index, memory)| ([at, index], terms(&memory.text)))
+            });
+            Some(all.collect::<Vec<_>>()).filter(|all| !all.is_empty()).and_then(|all| Shelf::new(all).ok())
+        };
+        let found = self.memories.get_or_init(shelve).iter().flat_map(|shelf| shelf.search(query, limit));
+        found.map(|([at, index], _)| (&self.notes[at].path, &self.notes[at].memories[index])).take(limit).collect()
     }
 
     pub fn search(&self, query: &Query, limit: usize) -> Hits {

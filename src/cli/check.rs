@@ -62,7 +62,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let campaign = options::open(&root, &files)?.campaign(Audience::Table);
     let checker = checker(&campaign)?;
     let turn = Turn::new(&campaign, &args.scene.start(&campaign)?, &args.message);
-    options::warn_of_ambiguity(&turn);
+    turn.ambiguity().iter().for_each(output::warning);
     if reads_input && std::io::stdin().is_terminal() {
         output::note("paste the reply, then press Ctrl-D (on Windows, Ctrl-Z and Enter)");
     }

@@ -7,6 +7,7 @@ use super::Exit;
 use super::options::{self, Format, Global, SceneArgs, Secrets};
 use super::output::{self, Named};
 use crate::context::{Block, Budget, Level, Prompts, Reason};
+use crate::play::prompt::Cue;
 use crate::scene::Turn;
 
 #[derive(clap::Args)]
@@ -40,15 +41,14 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let campaign = options::open(&root, &[])?.campaign(args.secrets.audience());
     let prompts = Prompts::load(&root)?;
     let turn = Turn::new(&campaign, &args.scene.start(&campaign)?, &args.message);
-    options::warn_of_ambiguity(&turn);
+    turn.ambiguity().iter().for_each(output::warning);
     let budget = Budget::new(args.budget, &campaign);
     let block = Block::build(&turn, if args.light { Level::Light } else { Level::Full }, budget, &prompts)?;
     let system = args.prompt.then(|| prompts.narrator(&campaign)).transpose()?;
-    let message = Some(args.message.trim())
-        .filter(|message| args.prompt && !message.is_empty())
-        .map(|message| format!("The player: {message}"));
-    let text =
-        [system.clone(), Some(block.text.clone()), message].into_iter().flatten().collect::<Vec<_>>().join("\n\n");
+    let text = match &system {
+        Some(system) => format!("{system}\n\n{}", Cue::new(&turn, &block.text).render(&prompts)?),
+        None => block.text.clone(),
+    };
     if global.format == Format::Json {
         let mut answer = to_json(&turn, &block);
         if let Some(system) = system {
@@ -64,18 +64,11 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         output::note("the scene has no place; give one with --at, or give a player character a `location`");
     }
     if args.explain {
-        let rows = |reasons: &[Reason]| {
-            output::table(
-                &reasons.iter().map(|reason| [format!("  {}", reason.path), reason.why.clone()]).collect::<Vec<_>>(),
-            )
-        };
-        let omitted = if block.omitted.is_empty() { "  nothing".to_owned() } else { rows(&block.omitted) };
+        let (used, most) = (block.tokens(), budget.tokens());
         output::print(format_args!(
-            "\n---\n{} of {} tokens; scene: {}.\n\nIncluded\n{}\n\nLeft out\n{omitted}",
-            block.tokens(),
-            budget.tokens(),
+            "\n---\n{used} of {most} tokens; scene: {}.\n\n{}",
             turn.kind,
-            rows(&block.included)
+            explanation(&block)
         ))?;
     } else if block.cut > 0 {
         output::note(format_args!(
@@ -85,6 +78,16 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         ));
     }
     Ok(Exit::Clean)
+}
+
+/// Why each note is in the block or out of it.
+pub fn explanation(block: &Block) -> String {
+    let rows = |reasons: &[Reason]| {
+        let rows: Vec<[String; 2]> =
+            reasons.iter().map(|reason| [format!("  {}", reason.path), reason.why.clone()]).collect();
+        if rows.is_empty() { "  nothing".to_owned() } else { output::table(&rows) }
+    };
+    format!("Included\n{}\n\nLeft out\n{}", rows(&block.included), rows(&block.omitted))
 }
 
 pub fn to_json(turn: &Turn, block: &Block) -> Value {

@@ -13,7 +13,10 @@ mod log;
 mod model;
 mod options;
 mod output;
+mod play;
+mod recap;
 mod reveal;
+mod roll;
 mod rules;
 mod search;
 mod set;
@@ -81,6 +84,12 @@ enum Command {
     Log(log::Args),
     /// Take back a change
     Undo(undo::Args),
+    /// Play a session in the terminal, with a model as the narrator
+    Play(play::Args),
+    /// Have a model propose what a session changed, to accept piece by piece
+    Recap(recap::Args),
+    /// Roll dice
+    Roll(roll::Args),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -106,6 +115,9 @@ pub fn run() -> ExitCode {
         Command::Check(args) => check::run(&args, &global),
         Command::Rules(args) => rules::run(&args, &global),
         Command::Test(args) => test::run(&args, &global),
+        Command::Play(args) => play::run(&args, &global),
+        Command::Recap(args) => recap::run(&args, &global),
+        Command::Roll(args) => roll::run(&args, &global),
         Command::Go(args) => go::run(&args, &global),
         Command::Set(args) => set::run(&args, &global),
         Command::Accept(args) => accept::run(&args, &global),

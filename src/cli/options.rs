@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use super::output;
 use crate::campaign::{Audience, Campaign, Kind, Library};
-use crate::scene::{Overrides, Scene, Turn};
+use crate::scene::{Overrides, Scene};
 use crate::vault::{self, Decoded};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -102,21 +102,16 @@ pub struct SceneArgs {
 }
 
 impl SceneArgs {
+    pub fn overrides(&self) -> Overrides {
+        Overrides { pc: self.pc.clone(), at: self.at.clone(), with: self.with.clone() }
+    }
+
     pub fn start(&self, campaign: &Campaign) -> Result<Scene> {
-        let overrides = Overrides { pc: self.pc.clone(), at: self.at.clone(), with: self.with.clone() };
-        let scene = Scene::start(campaign, &overrides)?;
+        let scene = Scene::start(campaign, &self.overrides())?;
         let asked = self.with.iter().flatten().filter_map(|name| campaign.lookup(name, Kind::PEOPLE).ok());
         for id in asked.filter(|id| !scene.people().contains(id)) {
             output::warning(format_args!("{} is dead or missing, and so is not in the scene", campaign[id].name));
         }
         Ok(scene)
-    }
-}
-
-/// Says why nobody moved, when a destination could have been several places.
-pub fn warn_of_ambiguity(turn: &Turn) {
-    let names: Vec<&str> = turn.candidates.iter().take(8).map(|id| turn.campaign[*id].name.as_str()).collect();
-    if !names.is_empty() {
-        output::warning(format_args!("nobody moved: the destination could be {}", names.join(" or ")));
     }
 }

@@ -9,8 +9,7 @@ mod view;
 use serde::Serialize;
 
 use piece::Piece;
-pub use prompts::Prompts;
-use prompts::Template;
+pub use prompts::{Prompts, Template};
 use view::View;
 
 use crate::campaign::Campaign;
@@ -18,7 +17,7 @@ use crate::scene::Turn;
 use crate::text::clip;
 use crate::vault::{NotePath, Problem};
 
-const BYTES_PER_TOKEN: usize = 3;
+pub const BYTES_PER_TOKEN: usize = 3;
 const LIGHT_LINE_BYTES: usize = 300;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
@@ -27,6 +26,11 @@ const LIGHT_LINE_BYTES: usize = 300;
 pub enum Level {
     Full,
     Light,
+}
+
+/// An estimate that errs high for prose, since no tokenizer fits every model.
+pub fn tokens_in(text: &str) -> usize {
+    text.len().div_ceil(BYTES_PER_TOKEN)
 }
 
 /// A hard limit on the block, in tokens.
@@ -88,7 +92,7 @@ impl Block {
     }
 
     pub fn tokens(&self) -> usize {
-        self.text.len().div_ceil(BYTES_PER_TOKEN)
+        tokens_in(&self.text)
     }
 }
 

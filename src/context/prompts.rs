@@ -6,30 +6,44 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{AutoEscape, Environment};
 use serde::Serialize;
+use strum::VariantArray;
 
 use crate::campaign::Campaign;
 use crate::vault::{self, Problem};
 
-#[derive(Clone, Copy)]
-pub(super) enum Template {
+#[derive(Clone, Copy, strum::VariantArray)]
+pub enum Template {
     Narrator,
     Full,
     Light,
     Reference,
+    Turn,
+    Retry,
+    Earlier,
+    Summary,
+    Recap,
     Judge,
 }
 
 impl Template {
-    const ALL: [Self; 5] = [Self::Narrator, Self::Full, Self::Light, Self::Reference, Self::Judge];
-
     /// The file's name, and the built-in text.
     fn source(self) -> (&'static str, &'static str) {
+        macro_rules! built_in {
+            ($name:literal) => {
+                ($name, include_str!(concat!("../../prompts/", $name)))
+            };
+        }
         match self {
-            Self::Narrator => ("narrator.md", include_str!("../../prompts/narrator.md")),
-            Self::Full => ("context-full.md", include_str!("../../prompts/context-full.md")),
-            Self::Light => ("context-light.md", include_str!("../../prompts/context-light.md")),
-            Self::Reference => ("reference.md", include_str!("../../prompts/reference.md")),
-            Self::Judge => ("judge.md", include_str!("../../prompts/judge.md")),
+            Self::Narrator => built_in!("narrator.md"),
+            Self::Full => built_in!("context-full.md"),
+            Self::Light => built_in!("context-light.md"),
+            Self::Reference => built_in!("reference.md"),
+            Self::Turn => built_in!("turn.md"),
+            Self::Retry => built_in!("retry.md"),
+            Self::Earlier => built_in!("earlier.md"),
+            Self::Summary => built_in!("summary.md"),
+            Self::Recap => built_in!("recap.md"),
+            Self::Judge => built_in!("judge.md"),
         }
     }
 }
@@ -59,7 +73,7 @@ impl Prompts {
         );
         environment.set_auto_escape_callback(|_| AutoEscape::None);
         environment.set_fuel(Some(FUEL));
-        for (name, built_in) in Template::ALL.map(Template::source) {
+        for (name, built_in) in Template::VARIANTS.iter().map(|template| template.source()) {
             let own = root.join("prompts").join(name);
             let source = match own.exists().then(|| vault::read_within(&own, &[root])) {
                 Some(file) => {
@@ -75,17 +89,13 @@ impl Prompts {
         Ok(Self(environment))
     }
 
-    pub(super) fn render(&self, template: Template, values: &impl Serialize) -> Result<String, Problem> {
+    pub fn render(&self, template: Template, values: &impl Serialize) -> Result<String, Problem> {
         let text = self
             .0
             .get_template(template.source().0)
             .and_then(|template| template.render(Serde(values)))
             .map_err(|error| problem(&error))?;
         Ok(text.trim().replace("\n\n\n", "\n\n"))
-    }
-
-    pub fn judge(&self, values: &impl Serialize) -> Result<String, Problem> {
-        self.render(Template::Judge, values)
     }
 
     /// The system prompt. It holds nothing that changes between turns, so providers can cache it.

@@ -9,14 +9,14 @@ use claim::{Claim, Claims};
 
 use crate::campaign::{Audience, PassageId};
 use crate::check::{Checker, Finding, Level};
-use crate::context::{Block, Budget, Level as Detail, Prompts};
+use crate::context::{BYTES_PER_TOKEN, Block, Budget, Level as Detail, Prompts, Template, tokens_in};
 use crate::model::{self, Malformed, Message, Model, Progress, Request, Sampling, Usage};
 use crate::scene::Turn;
 use crate::text::{Position, Prose, Span, clip, printable};
 use crate::vault::{Problem, Settings};
 
 const ANSWER_TOKENS: usize = 800;
-const BYTES_PER_TOKEN: usize = 3;
+
 /// A judge that has no notes to go by could only guess.
 const FEWEST_NOTE_TOKENS: usize = 300;
 const LEAK_RULE: &str = "secret-leak";
@@ -91,13 +91,15 @@ impl Judge<'_> {
     fn request(&self, turn: &Turn, reply: &str, secrets: &mut Vec<PassageId>) -> Result<Request, Error> {
         let render = |context: &str, secrets: &[String]| {
             let message = turn.message.prose.text.trim();
-            self.prompts
-                .judge(&json!({ "context": context, "secrets": secrets, "message": message, "reply": reply.trim() }))
+            self.prompts.render(
+                Template::Judge,
+                &json!({ "context": context, "secrets": secrets, "message": message, "reply": reply.trim() }),
+            )
         };
-        let tokens = |text: &str| text.len().div_ceil(BYTES_PER_TOKEN);
+
         // An empty secret stands in for the list, so that the words which come with one are counted.
         let frame = render("", secrets.first().map(|_| String::new()).as_slice())?;
-        let room = self.model.window().saturating_sub(tokens(&frame) + ANSWER_TOKENS);
+        let room = self.model.window().saturating_sub(tokens_in(&frame) + ANSWER_TOKENS);
         if room < FEWEST_NOTE_TOKENS {
             return Err(Error::TooLong(self.model.window()));
         }

@@ -1,6 +1,5 @@
 //! A reply as it arrives. Every kind of model writes into one, so that none can pass reasoning on.
 
-use std::ops::Add;
 use std::time::Duration;
 
 use super::keys::Keys;
@@ -111,7 +110,7 @@ impl<'a> Draft<'a> {
     }
 
     fn total(&self) -> Option<Usage> {
-        self.spent.into_iter().chain(self.usage).reduce(Usage::add)
+        Usage::sum(self.spent, self.usage)
     }
 
     pub fn omits_opening_tag(&self) -> bool {

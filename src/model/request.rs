@@ -1,7 +1,7 @@
 //! What goes to a model, and what comes back.
 
 use std::fmt;
-use std::ops::{Add, AddAssign};
+
 use std::time::Duration;
 
 use serde::Serialize;
@@ -121,21 +121,14 @@ pub struct Usage {
     pub cached: u64,
 }
 
-impl Add for Usage {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            input: self.input.saturating_add(other.input),
-            output: self.output.saturating_add(other.output),
-            cached: self.cached.saturating_add(other.cached),
-        }
-    }
-}
-
-impl AddAssign for Usage {
-    fn add_assign(&mut self, other: Self) {
-        *self = *self + other;
+impl Usage {
+    /// Of two calls, either of which may not have been counted.
+    pub fn sum(first: Option<Self>, second: Option<Self>) -> Option<Self> {
+        first.into_iter().chain(second).reduce(|a, b| Self {
+            input: a.input.saturating_add(b.input),
+            output: a.output.saturating_add(b.output),
+            cached: a.cached.saturating_add(b.cached),
+        })
     }
 }
 

@@ -123,9 +123,25 @@ impl<'a> Turn<'a> {
             Some(Destination::Ambiguous(places)) => candidates = places,
             None => {}
         }
+        Self { candidates, ..Self::of(campaign, message, scene, left) }
+    }
+
+    /// A turn whose scene is known already, wherever its message might lead.
+    pub fn settled(campaign: &'a Campaign, scene: Scene, left: Option<Scene>, message: &'a str) -> Self {
+        let message = Reading::of_message(campaign, message, &left.as_ref().unwrap_or(&scene).cast(Vec::new()));
+        Self::of(campaign, message, scene, left)
+    }
+
+    fn of(campaign: &'a Campaign, message: Reading<'a>, scene: Scene, left: Option<Scene>) -> Self {
         let moments = campaign.moments_among(&scene.people());
         let kind = SceneKind::of(&message, &scene, &moments, left.is_some());
-        Self { campaign, message, scene, left, candidates, moments, kind }
+        Self { campaign, message, scene, left, candidates: Vec::new(), moments, kind }
+    }
+
+    /// Why nobody moved, when the destination could have been several places.
+    pub fn ambiguity(&self) -> Option<String> {
+        let names: Vec<&str> = self.candidates.iter().take(8).map(|id| self.campaign[*id].name.as_str()).collect();
+        (!names.is_empty()).then(|| format!("nobody moved: the destination could be {}", names.join(" or ")))
     }
 
     /// Whether the message only starts or resumes the session.

@@ -86,6 +86,7 @@ lists! {
         TITLES "titles",
         TRADES "trades";
     "data/story.txt":
+        NOBODY "nobody",
         GESTURE_VERBS "gesture_verbs",
         LASTING_STATES "lasting_states",
         EXPOSITION_CUES "exposition_cues",

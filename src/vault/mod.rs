@@ -17,7 +17,7 @@ use std::fmt;
 pub use file::{Decoded, read, read_stream, read_within, write_atomically};
 pub use frontmatter::{Entry, Frontmatter};
 pub use hidden::without_comments;
-pub use inline::{inert, plain_text};
+pub use inline::{escaped, inert, plain_text, unescaped};
 pub use markdown::{Block, Body, Form};
 pub use settings::{FILE as SETTINGS_FILE, Settings};
 pub use walk::{NotePath, Stamp, find_root, relative_path, stamps, walk};

@@ -11,6 +11,8 @@ mod live;
 mod lookup;
 mod models;
 mod movement;
+mod play;
+mod recap;
 mod rules;
 mod secrets;
 mod server;

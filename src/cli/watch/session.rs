@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::event::Event;
-use crate::campaign::{Campaign, EntityId, Standing};
+use crate::campaign::{Campaign, Standing};
 use crate::check::Checker;
 use crate::cli::{context, output};
 use crate::context::{Block, Level};
-use crate::play::{Exchange, exchanges};
+use crate::play::transcript::{Exchange, exchanges};
 use crate::scene::{Scene, Turn};
 use crate::text::Position;
 use crate::vault::{self, Problem};
@@ -112,12 +112,6 @@ impl Session {
 }
 
 fn heading(turn: &Turn) -> String {
-    let name = |id: &EntityId| turn.campaign[*id].name.as_str();
-    match turn.moved_to() {
-        Some(place) => format!("the party moves to {}", name(&place)),
-        None if turn.candidates.is_empty() => String::new(),
-        None => {
-            format!("nobody moves: that could be {}", turn.candidates.iter().map(name).collect::<Vec<_>>().join(" or "))
-        }
-    }
+    let moved = turn.moved_to().map(|place| format!("the party moves to {}", turn.campaign[place].name));
+    moved.or_else(|| turn.ambiguity()).unwrap_or_default()
 }

@@ -36,6 +36,7 @@ patterns! {
         | (?:GO|BEOFF)_(?:WAY_|ADV_){0,3}(?:for_|in_|WAY_)
         | (?:GO|TAKE|[a-z]+)_(?:[A-Za-z,]+_){0,6}?all_the_way_(?:WAY_|TO_|INTO_){1,3}
         | [a-z]{3,}_(?:(?:it_|my_steps_|our_steps_)(?:WAY_)*|(?:WAY_)+)(?:TO|INTO)_
+        | GO_(?:(?:the_)?PLACE_|the_[a-z]+_|here_)for_
         | VISIT_(?:WAY_|TO_|at_|in_){0,2}
         | GATHER_(?:[a-z]+_|WAY_|PERSON_){0,2}?(?:at|in|outside)_
         | GO_(?:WAY_)*AND_(?:[a-z]+_|GO_|TAKE_){1,3}at_

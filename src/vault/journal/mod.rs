@@ -155,6 +155,18 @@ fn reversed(root: &Path, record: Record) -> Result<Record, Problem> {
     Ok(Record { writes, is_undo: true, ..record })
 }
 
+/// The right to play in a vault, for as long as the file is held. Two games would move one party.
+pub fn lock_for_play(root: &Path) -> Result<File, Problem> {
+    let lock = Store::at(root)?.lock_file("play.lock")?;
+    match lock.try_lock() {
+        Err(std::fs::TryLockError::WouldBlock) => {
+            Err(Problem::new(root.display(), None, "another `canon play` is running here; quit that one first"))
+        }
+        // A drive that has no locks is still a place to play.
+        Ok(()) | Err(std::fs::TryLockError::Error(_)) => Ok(lock),
+    }
+}
+
 /// The changes on record, newest first.
 pub fn entries(root: &Path) -> Result<Vec<Entry>, Problem> {
     Store::at(root)?.entries()

@@ -67,9 +67,15 @@ impl Store {
     }
 
     pub fn lock(&self) -> Result<File, Problem> {
+        let lock = self.lock_file("lock")?;
+        lock.lock().map_err(unwritable("lock"))?;
+        Ok(lock)
+    }
+
+    pub fn lock_file(&self, name: &'static str) -> Result<File, Problem> {
         fs::create_dir_all(&self.0).map_err(unwritable(""))?;
-        let lock = File::options().create(true).truncate(false).write(true).open(self.path("lock")?);
-        let lock = lock.and_then(|lock| lock.lock().map(|()| lock)).map_err(unwritable("lock"))?;
+        let lock = File::options().create(true).truncate(false).write(true).open(self.path(name)?);
+        let lock = lock.map_err(unwritable(name))?;
         // Records hold secrets, and would be noise in a vault kept in git.
         let ignore = self.path(".gitignore")?;
         if !fs::metadata(&ignore).is_ok_and(|file| file.len() > 0) {

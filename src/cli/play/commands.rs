@@ -1,0 +1,212 @@
+//! The commands that start with a slash.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::Table;
+use crate::campaign::{EntityId, Field, Kind};
+use crate::cli::{output, recap};
+use crate::play::dice::Dice;
+use crate::play::recap::Source;
+use crate::play::state::SceneRecord;
+use crate::play::transcript::Record;
+use crate::text::vocabulary::{NOBODY, PARTY_WORDS};
+use crate::text::{Prose, clip, fold_phrase};
+use crate::update::{Change, Listener, Planner, Value, Which};
+use crate::vault::yaml;
+
+/// Each with its arguments and what it does.
+pub const COMMANDS: &[[&str; 3]] = &[
+    ["undo", "", "Take back the last turn, roll or change"],
+    ["retry", "", "Ask for the last reply again"],
+    ["why", "", "Show what the model was given, and why drafts were rejected"],
+    ["go", "PLACE", "Move the party, with no narration"],
+    ["with", "NAME, ... | nobody", "Set who travels with you"],
+    ["time", "[DAY] [TIME]", "Set the clock: /time evening, /time 6 morning"],
+    ["accept", "NAME [as KIND]", "Make an invented name canon"],
+    ["reveal", "NAME [NUMBER] [to NAME, ...]", "Let the party, or others, learn a secret"],
+    ["roll", "DICE", "Roll, and tell the narrator: /roll d20+3"],
+    ["ooc", "TEXT", "Talk to the game master, out of character"],
+    ["recap", "", "Review what the session changed, and write it in the notes"],
+    ["help", "", "Show this list"],
+    ["quit", "", "Leave; every turn is saved already"],
+];
+
+pub enum Next {
+    Continue,
+    Quit,
+}
+
+impl Table {
+    pub(super) fn command(&mut self, line: &str) -> Result<Next> {
+        let (name, rest) = line.split_once(' ').map_or((line, ""), |(name, rest)| (name, rest.trim()));
+        let name = name.to_lowercase();
+        let usage = COMMANDS.iter().find(|[known, ..]| *known == name).map_or("", |[_, usage, _]| usage);
+        ensure!(
+            !rest.is_empty() || !matches!(name.as_str(), "go" | "reveal" | "ooc" | "accept"),
+            "write /{name} {usage}"
+        );
+        if !matches!(name.as_str(), "quit" | "exit" | "help" | "?") {
+            self.session.refresh()?;
+        }
+        match name.as_str() {
+            "quit" | "exit" => return self.quit(),
+            "ooc" => return self.say(rest, true),
+            "retry" => {
+                let played = self.session.retry(&mut |event| self.screen.event(event))?;
+                return Ok(self.show(played));
+            }
+            "undo" => {
+                let what = self.session.undo()?;
+                self.last = None;
+                self.screen.done("undo", &format!("Took back: {what}"));
+            }
+            "why" => self.screen.why(self.last.as_ref().context("there has been no turn since you sat down")?),
+            "go" => self.travel(self.session.campaign.lookup(rest, &[Kind::Location])?, None)?,
+            "with" => self.with(rest)?,
+            "time" => self.time(rest)?,
+            "accept" => self.accept(rest)?,
+            "reveal" => self.reveal(rest)?,
+            "roll" => {
+                let roll = if rest.is_empty() { "d20" } else { rest }.parse::<Dice>()?.roll(&mut fastrand::Rng::new());
+                self.session.note_roll(&roll)?;
+                self.screen.done("roll", &roll.to_string());
+            }
+            "recap" => self.recap()?,
+            "help" | "?" => {
+                let rows: Vec<[String; 2]> = COMMANDS
+                    .iter()
+                    .map(|[name, usage, what]| [format!("/{name} {usage}"), (*what).to_owned()])
+                    .collect();
+                self.screen.listing("help", &output::table(&rows));
+            }
+            _ => bail!(yaml::unknown("command", &name, &COMMANDS.iter().map(|[name, ..]| *name).collect::<Vec<_>>())),
+        }
+        Ok(Next::Continue)
+    }
+
+    fn planner(&self) -> Planner<'_> {
+        Planner::new(self.session.root(), &self.session.campaign)
+    }
+
+    fn amend(&mut self, change: &Change) -> Result<()> {
+        let id = self.session.amend(change)?;
+        self.screen.done("change", if id.is_some() { &change.summary } else { "The notes already say so." });
+        Ok(())
+    }
+
+    fn people(&self, names: &str) -> Result<Vec<EntityId>> {
+        let names = names.split(',').flat_map(|name| name.split(" and ")).filter(|name| !name.trim().is_empty());
+        Ok(names.map(|name| self.session.campaign.lookup(name, Kind::PEOPLE)).collect::<Result<_, _>>()?)
+    }
+
+    fn travel(&mut self, place: EntityId, companions: Option<Vec<EntityId>>) -> Result<()> {
+        self.amend(&self.session.plan_move(place, companions)?)?;
+        self.session.follow_vault();
+        self.screen.scene(&SceneRecord::of(&self.session.campaign, &self.session.scene()?));
+        Ok(())
+    }
+
+    fn with(&mut self, names: &str) -> Result<()> {
+        let scene = self.session.scene()?;
+        if names.is_empty() {
+            let names = SceneRecord::of(&self.session.campaign, &scene).companions.join(", ");
+            self.screen
+                .done("with", &format!("Travelling with you: {}", if names.is_empty() { "nobody" } else { &names }));
+            return Ok(());
+        }
+        let companions = if NOBODY.has(&fold_phrase(names)) { Vec::new() } else { self.people(names)? };
+        self.travel(scene.place.context("the party has no place yet; use /go first")?, Some(companions))
+    }
+
+    fn time(&mut self, words: &str) -> Result<()> {
+        let campaign = &self.session.campaign;
+        if words.is_empty() {
+            let [day, time] =
+                [Field::Day, Field::Time].map(|field| campaign.fact(field).unwrap_or("not set".to_owned()));
+            self.screen.done("time", &format!("Day: {day}. Time: {time}."));
+            return Ok(());
+        }
+        let numbered = ["day ", "Day "].iter().find_map(|word| words.strip_prefix(word)).unwrap_or(words);
+        let (first, rest) = numbered.split_once([' ', ',']).unwrap_or((numbered, ""));
+        let is_hour = matches!(fold_phrase(rest).as_str(), "am" | "pm" | "a m" | "p m" | "o'clock");
+        let (day, time) = if first.parse::<u32>().is_ok() && !is_hour { (first, rest.trim()) } else { ("", words) };
+        let given = [(Field::Day, day), (Field::Time, time)].into_iter().filter(|(_, value)| !value.is_empty());
+        let changes = given.map(|(field, value)| self.planner().set_campaign(field, &Value::Text(value.to_owned())));
+        self.amend(&self.planner().join(changes.collect::<Result<_>>()?)?)
+    }
+
+    fn accept(&mut self, words: &str) -> Result<()> {
+        let (name, kind) = match words.rsplit_once(" as ") {
+            Some((name, kind)) => {
+                (name, Kind::named(kind).context("accept it as an npc, location, faction, item or lore")?)
+            }
+            None => (words, Kind::Npc),
+        };
+        // The note starts from the sentence that brought the name in.
+        let wanted = fold_phrase(name);
+        let introduction = self.session.transcript.turns().find_map(|entry| {
+            Prose::read(&entry.text)
+                .sentence_texts()
+                .find(|sentence| fold_phrase(sentence).contains(&wanted))
+                .map(|sentence| clip(sentence, 300))
+        });
+        self.amend(&self.planner().accept(name, kind, &introduction.unwrap_or_default(), None)?)
+    }
+
+    fn reveal(&mut self, words: &str) -> Result<()> {
+        let (subject, to) = words.rsplit_once(" to ").unwrap_or((words, "party"));
+        let (name, which) = match subject.rsplit_once(' ') {
+            Some((name, "all")) => (name, Some(Which::All)),
+            Some((name, number)) if let Ok(number) = number.parse() => (name, Some(Which::Number(number))),
+            _ => (subject, None),
+        };
+        let whole = self.session.whole_campaign();
+        // A hidden note can be named, but a near miss must not suggest it.
+        let id =
+            whole.lookup(name, &[]).map_err(|error| self.session.campaign.lookup(name, &[]).err().unwrap_or(error))?;
+        let secrets = whole[id].secrets();
+        let kept: Vec<usize> = (1..)
+            .zip(&secrets)
+            .filter(|(_, secret)| !whole.is_known_to_party(&secret.known_to))
+            .map(|(number, _)| number)
+            .collect();
+        let which = match (which, kept.as_slice()) {
+            (Some(which), _) => which,
+            (None, [only]) => Which::Number(*only),
+            (None, []) => bail!("{} has no secret left to reveal", whole[id].name),
+            (None, many) => bail!("say which: /reveal {name} with one of {many:?}, or all"),
+        };
+        let is_party = PARTY_WORDS.has(&fold_phrase(to));
+        let listener = if is_party { Listener::Party } else { Listener::People(self.people(to)?) };
+        self.amend(&Planner::new(self.session.root(), &whole).reveal(id, which, &listener)?)?;
+        for (_, secret) in (1..)
+            .zip(&secrets)
+            .filter(|(number, _)| is_party && (which == Which::All || which == Which::Number(*number)))
+        {
+            self.screen.done("secret", &secret.text);
+        }
+        Ok(())
+    }
+
+    fn recap(&mut self) -> Result<()> {
+        let session = &mut self.session;
+        let source = Source::read(&session.transcript.path, session.transcript.text(), &session.campaign.settings)?;
+        let proposed = recap::propose(session.root(), &session.campaign, &session.model, &source, &mut self.screen)?;
+        session.spend(proposed.usage);
+        let applied = recap::review(session.root(), &proposed, &mut self.console, &mut self.screen);
+        session.transcript.add(&Record::End, "Recapped", &applied.join("\n"))
+    }
+
+    fn quit(&mut self) -> Result<Next> {
+        let entries = &self.session.transcript.entries;
+        let fresh = entries.iter().rev().take_while(|entry| !matches!(entry.record, Record::End));
+        let has_story = fresh.filter_map(|entry| entry.turn()).any(|record| !record.ooc);
+        if has_story && self.console.confirms("End the session with a recap? If not, it resumes next time.") {
+            // The game is saved whatever becomes of this.
+            if let Err(error) = self.session.refresh().and_then(|()| self.recap()) {
+                self.screen.error(&error.context("there was no recap; `canon recap` tries again"));
+            }
+        }
+        Ok(Next::Quit)
+    }
+}

@@ -1,0 +1,239 @@
+//! What the player sees: wrapped prose at a terminal, plain text in a pipe, or a JSON object to a line.
+
+use std::io::{IsTerminal, Write};
+use std::time::Duration;
+
+use anstyle::Style;
+use indicatif::ProgressBar;
+use serde_json::{Value, json};
+
+use super::flow::Flow;
+use crate::check::Finding;
+use crate::cli::options::Format;
+use crate::cli::output::{self, BOLD, DIM, GREEN, YELLOW};
+use crate::cli::{change, context, model};
+use crate::model::Progress;
+use crate::play::state::SceneRecord;
+use crate::play::{Event, Played, Purpose, Session};
+use crate::text::clip;
+use crate::update::Change;
+use crate::vault::NotePath;
+
+/// Longer lines are hard to read, however wide the terminal.
+const WIDEST: usize = 88;
+
+pub struct Screen {
+    is_json: bool,
+    /// A person who has just pasted a reply needs no copy of it, and no spinner over their prompt.
+    is_automatic: bool,
+    is_read: bool,
+    spinner: Option<ProgressBar>,
+    /// The reply that is streaming in.
+    stream: Option<Flow>,
+}
+
+fn flow() -> Flow {
+    Flow::new(
+        terminal_size::terminal_size().map_or(WIDEST, |(width, _)| usize::from(width.0).saturating_sub(1).min(WIDEST)),
+    )
+}
+
+fn is_terminal() -> bool {
+    std::io::stdout().is_terminal()
+}
+
+fn wrapped(text: &str) -> String {
+    let text = output::plain(text);
+    if is_terminal() { flow().push(&format!("{text}\n")).trim_end().to_owned() } else { text }
+}
+
+fn flag(finding: &Finding) -> String {
+    let source = finding.evidence.as_ref().map(|evidence| format!(" ({}:{})", evidence.path, evidence.line));
+    let keep = (finding.rule == "unknown-name").then(|| format!("; /accept {} keeps it", finding.text));
+    format!(
+        "{}: \"{}\": {}{}",
+        finding.rule,
+        clip(&finding.text, 60),
+        finding.message,
+        source.or(keep).unwrap_or_default()
+    )
+}
+
+impl Screen {
+    pub fn new(format: Format, is_automatic: bool) -> Self {
+        Self { is_json: format == Format::Json, is_automatic, is_read: true, spinner: None, stream: None }
+    }
+
+    /// False once the output has been closed.
+    pub fn is_read(&self) -> bool {
+        self.is_read
+    }
+
+    /// Ends the spinner and any streamed line, so that something else can be written.
+    pub fn settle(&mut self) {
+        self.spinner.take().inspect(|spinner| spinner.finish_and_clear());
+        if let Some(mut stream) = self.stream.take() {
+            self.write(&if is_terminal() { stream.finish() } else { "\n".to_owned() });
+        }
+    }
+
+    fn write(&mut self, text: &str) {
+        let mut out = anstream::stdout().lock();
+        self.is_read &= out.write_all(text.as_bytes()).and_then(|()| out.flush()).is_ok();
+    }
+
+    /// Shows one thing: `data` to a program, or `text` to a person.
+    fn show(&mut self, data: Value, text: &str) {
+        self.settle();
+        if !self.is_json {
+            self.write(&if text.is_empty() { String::new() } else { format!("{text}\n") });
+        } else if !data.is_null() {
+            self.is_read &= output::json(&data).unwrap_or(false);
+        }
+    }
+
+    fn line(&mut self, data: Value, style: Style, text: &str) {
+        self.show(data, &format!("{style}{}{style:#}", wrapped(text)));
+    }
+
+    pub fn hint(&mut self, text: &str) {
+        self.line(Value::Null, DIM, text);
+    }
+
+    pub fn done(&mut self, event: &str, text: &str) {
+        self.line(json!({ "event": event, "text": text }), GREEN, text);
+    }
+
+    pub fn listing(&mut self, event: &str, text: &str) {
+        self.show(json!({ "event": event, "text": text }), text);
+    }
+
+    pub fn error(&mut self, error: &anyhow::Error) {
+        self.settle();
+        output::error(format_args!("{error:#}"));
+    }
+
+    pub fn scene(&mut self, scene: &SceneRecord) {
+        self.line(json!({ "event": "scene", "scene": scene }), BOLD, &scene.describe());
+    }
+
+    pub fn opening(&mut self, scene: &SceneRecord, transcript: &NotePath, turns: usize, model: &str) {
+        let start = if turns == 0 {
+            format!("Starting {transcript}")
+        } else {
+            format!("Resuming {transcript} after turn {turns}")
+        };
+        let data = json!({ "event": "start", "transcript": transcript, "turns": turns, "model": model });
+        self.line(data, DIM, &format!("{start} with {model}. /help lists the commands."));
+        self.scene(scene);
+    }
+
+    pub fn reminder(&mut self, message: &str, reply: &str) {
+        self.hint(&format!("\n> {message}"));
+        self.show(Value::Null, &format!("\n{}\n", wrapped(reply)));
+    }
+
+    pub fn closing(&mut self, session: &Session) {
+        let Session { transcript, usage, .. } = session;
+        let saved = (!transcript.entries.is_empty()).then(|| format!("Saved in {}.", transcript.path));
+        let text: Vec<String> = saved.into_iter().chain(usage.map(|usage| format!("In all, {usage}."))).collect();
+        self.line(json!({ "event": "end", "transcript": transcript.path, "usage": usage }), DIM, &text.join(" "));
+    }
+
+    pub fn event(&mut self, event: Event) {
+        match event {
+            Event::Moving(place) => self.line(json!({ "event": "move", "to": place }), BOLD, &format!("→ {place}")),
+            Event::Notice(text) => {
+                self.settle();
+                output::note(text);
+            }
+            Event::Asking(purpose) => self.spin(match purpose {
+                Purpose::Narrate => "The narrator is writing",
+                Purpose::Redraft => "That draft did not fit the notes; asking again",
+                Purpose::Summarise => "Taking notes",
+                Purpose::Recap => "Reading the session",
+            }),
+            Event::Progress(Progress::Thinking) => {
+                self.spinner.iter().for_each(|spinner| spinner.set_message("The model is thinking"))
+            }
+            Event::Progress(Progress::Text(text)) if self.is_automatic && !self.is_json => self.stream(text),
+            Event::Progress(Progress::Retracted) if self.stream.is_some() => {
+                self.hint("(Disregard that; the reply starts again.)")
+            }
+            Event::Progress(retrying @ Progress::Retrying { .. }) => {
+                self.settle();
+                model::tell_of_retries(retrying);
+                self.spin("Waiting for the model");
+            }
+            Event::Progress(_) => {}
+        }
+    }
+
+    fn spin(&mut self, message: &'static str) {
+        self.settle();
+        // It draws nothing unless standard error is a terminal.
+        self.spinner = self.is_automatic.then(|| ProgressBar::new_spinner().with_message(message));
+        self.spinner.iter().for_each(|spinner| spinner.enable_steady_tick(Duration::from_millis(100)));
+    }
+
+    fn stream(&mut self, text: &str) {
+        let mut stream = self.stream.take().unwrap_or_else(|| {
+            self.settle();
+            self.write("\n");
+            flow()
+        });
+        let text = output::plain(text);
+        self.write(&if is_terminal() { stream.push(&text) } else { text });
+        self.stream = Some(stream);
+    }
+
+    pub fn turn(&mut self, played: &Played) {
+        let Played { record, told, block } = played;
+        let data = json!({
+            "event": "turn", "turn": record.turn, "scene": record.scene, "reply": told.reply.text, "findings": told.reply.findings,
+            "rejected": told.rejected.len(), "context": block.level, "usage": told.usage,
+        });
+        let prose = if self.stream.is_some() { String::new() } else { format!("\n{}", wrapped(&told.reply.text)) };
+        self.show(data, &prose);
+        let hidden =
+            told.has_hidden_flag.then(|| "something here does not fit the notes; /retry asks again".to_owned());
+        let mut flags: Vec<String> =
+            told.reply.findings.iter().map(flag).chain(hidden).map(|text| format!("! {text}")).collect();
+        flags.dedup();
+        let rejected = (!told.rejected.is_empty())
+            .then(|| format!("{} set aside (/why)", output::count(told.rejected.len(), "draft")));
+        let footer: Vec<String> =
+            [Some(format!("turn {}", record.turn)), rejected, told.usage.map(|usage| usage.to_string())]
+                .into_iter()
+                .flatten()
+                .collect();
+        let flags: String = flags.iter().map(|text| output::paint(YELLOW, wrapped(text)) + "\n").collect();
+        self.show(Value::Null, &format!("\n{flags}{}", output::paint(DIM, footer.join(" · "))));
+    }
+
+    pub fn why(&mut self, played: &Played) {
+        let Played { record, told, block } = played;
+        let mut text = format!(
+            "Turn {} had a {} block of {} tokens.\n\n{}",
+            record.turn,
+            block.level,
+            block.tokens(),
+            context::explanation(block)
+        );
+        for draft in &told.rejected {
+            let faults: Vec<String> = draft.flags().map(flag).collect();
+            let faults = if faults.is_empty() { "it did not fit the notes".to_owned() } else { faults.join("\n  ") };
+            text.push_str(&output::plain(format_args!("\n\nA draft was set aside\n  {faults}")));
+        }
+        self.listing("why", &text);
+    }
+
+    pub fn proposal(&mut self, number: usize, of: usize, change: &Change) {
+        let text = format!(
+            "\n{}\n{}",
+            output::paint(BOLD, format_args!("{number}/{of} {}", change.summary)),
+            change::painted(&change.diff)
+        );
+        self.show(json!({ "event": "proposal", "summary": change.summary, "notes": change.diff.notes }), &text);
+    }
+}

@@ -1,0 +1,84 @@
+//! Summaries, which stand in for old turns.
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::history::{OVERLAP, summarised_through};
+use super::session::Session;
+use super::transcript::{Entry, Record};
+use super::{Event, Events, Guard, Purpose};
+use crate::check::Level;
+use crate::context::{Template, tokens_in};
+use crate::model::{Message, Request, Sampling};
+use crate::scene::{Scene, Turn};
+use crate::text::clip;
+
+const EVERY: usize = 6;
+/// A place that is only passed through needs no summary of its own.
+const FEWEST_ON_LEAVING: usize = 3;
+const SUMMARY_TOKENS: usize = 220;
+
+/// A turn as prompts quote it.
+pub(super) fn quoted(entry: &Entry) -> String {
+    format!("The player: {}\nThe narrator: {}", entry.message, entry.text)
+}
+
+impl Session {
+    /// Writes a summary if one is due. Play goes on without it if the model fails.
+    pub fn remember(&mut self, events: Events) {
+        let entries = &self.transcript.entries;
+        let waiting = self.transcript.last_turn().saturating_sub(summarised_through(entries));
+        let mut latest = entries.iter().rev().filter_map(Entry::turn);
+        let has_left = latest.next().zip(latest.next()).is_some_and(|(now, before)| now.scene.at != before.scene.at);
+        // After a failure the next try comes a full interval later.
+        let is_due = (waiting > 0 && waiting.is_multiple_of(EVERY)) || (has_left && waiting >= FEWEST_ON_LEAVING);
+        // With a person carrying each prompt, a summary costs more than it saves.
+        if is_due && !self.model.is_manual() {
+            self.try_to_summarise(events);
+        }
+    }
+
+    pub(super) fn try_to_summarise(&mut self, events: Events) {
+        if let Err(error) = self.summarise(events) {
+            events(Event::Notice(&format!("no summary was kept: {error:#}")));
+        }
+    }
+
+    fn summarise(&mut self, events: Events) -> Result<()> {
+        let (covered, through) = (summarised_through(&self.transcript.entries), self.transcript.last_turn());
+        let is_wanted =
+            |entry: &&Entry| entry.turn().is_some_and(|record| !record.ooc && record.turn + OVERLAP > covered);
+        let turns: Vec<&Entry> = self.transcript.turns().filter(is_wanted).collect();
+        let (Some(first), true) = (turns.first().and_then(|entry| entry.turn()), through > covered) else {
+            return Ok(());
+        };
+        let title = format!("Turns {} to {through}, from play and not canon", first.turn);
+        let mut texts: Vec<String> = turns.iter().map(|entry| quoted(entry)).collect();
+        let (room, needed) = (self.window.0 / 2, texts.iter().map(|text| tokens_in(text)).sum::<usize>());
+        if needed > room {
+            texts = texts.iter().map(|text| clip(text, text.len() * room / needed)).collect();
+        }
+        let lead = first.scene.pcs.first();
+        let prompt = self.prompts.render(Template::Summary, &json!({ "turns": texts, "lead": lead }))?;
+        let sampling = Sampling { temperature: Some(0.2), ..Sampling::default() };
+        let request = Request {
+            system: String::new(),
+            messages: vec![Message::user(prompt)],
+            max_tokens: SUMMARY_TOKENS,
+            schema: None,
+            sampling,
+        };
+        // It tells of several places, so it is checked in none.
+        let nowhere = Turn::settled(&self.campaign, Scene::default(), None, "");
+        events(Event::Asking(Purpose::Summarise));
+        let told =
+            Guard::Retry.ask(&self.model, &self.prompts, &request, &|text| self.review(&nowhere, text), events)?;
+        let summary = told.reply.without(|finding| finding.level == Level::Error);
+        self.spend(told.usage);
+        anyhow::ensure!(summary.contains(char::is_alphanumeric), "each try contradicted the notes");
+        self.transcript.add(&Record::Summary { through }, &title, &summary)?;
+        self.history.compact();
+        self.grounded = None;
+        self.reload(true)
+    }
+}

@@ -1,0 +1,133 @@
+//! What a session changed, as a model proposes it. Nothing here writes.
+
+mod proposal;
+mod source;
+
+use anyhow::{Result, anyhow};
+use serde_json::{Value, json};
+
+pub use source::Source;
+
+use super::{Event, Events, Purpose};
+use crate::campaign::{Campaign, EntityId, Field, Kind};
+use crate::check::{Checker, Level};
+use crate::context::{Prompts, Template, tokens_in};
+use crate::model::{Message, Model, Request, Sampling, Usage};
+use crate::scene::{Scene, Turn};
+use crate::text::{Prose, clip};
+use crate::update::{Change, Planner};
+use proposal::{Piece, Proposal};
+
+const MOST_PEOPLE: usize = 12;
+
+#[derive(Debug, Default)]
+pub struct Recap {
+    pub changes: Vec<Change>,
+    /// Why each of the other pieces was left out.
+    pub dropped: Vec<String>,
+    pub usage: Option<Usage>,
+}
+
+pub struct Recapper<'a> {
+    pub campaign: &'a Campaign,
+    pub planner: Planner<'a>,
+    pub model: &'a Model,
+    pub prompts: &'a Prompts,
+}
+
+impl Recapper<'_> {
+    /// A long session is read in parts. If any answer is malformed, there is no recap.
+    pub fn propose(&self, source: &Source, events: Events) -> Result<Recap> {
+        let answer_tokens = (self.model.window() / 4).min(1200);
+        let (mut recap, mut proposal) = (Recap::default(), Proposal::default());
+        for part in source.parts(self.model.window() * 2 / 5) {
+            let people = self.people(&part);
+            let names = |kind| {
+                people
+                    .iter()
+                    .map(|id| &self.campaign[*id])
+                    .filter(|one| one.kind == kind)
+                    .map(|one| one.name.as_str())
+                    .collect::<Vec<_>>()
+            };
+            let sheets: Vec<Value> = people.iter().map(|id| self.sheet(*id, &proposal)).collect();
+            let prompt = self
+                .prompts
+                .render(Template::Recap, &json!({ "session": part, "people": sheets, "logged": proposal.events }))?;
+            anyhow::ensure!(
+                tokens_in(&prompt) + answer_tokens <= self.model.window(),
+                "the model's window is too small for a recap; raise --window"
+            );
+            let request = Request {
+                system: String::new(),
+                messages: vec![Message::user(prompt)],
+                max_tokens: answer_tokens,
+                schema: Some(proposal::schema(&names(Kind::Pc), &names(Kind::Npc))),
+                sampling: Sampling { temperature: Some(0.2), ..Sampling::default() },
+            };
+            events(Event::Asking(Purpose::Recap));
+            let answer = self.model.ask_json::<Proposal>(&request, &mut |progress| {
+                if matches!(progress, crate::model::Progress::Retrying { .. }) {
+                    events(Event::Progress(progress));
+                }
+            })?;
+            recap.usage = Usage::sum(recap.usage, answer.usage);
+            proposal.merge(answer.value.map_err(|why| {
+                anyhow!("{}: {why}. Nothing was changed; ask again, or choose a larger model.", self.model.name())
+            })?);
+        }
+        let session = source.whole();
+        // What was said at the table counts as the player's words, so its names are allowed.
+        let turn = Turn::settled(self.campaign, Scene::default(), None, &session);
+        let checker = Checker::new(&self.campaign.settings)?;
+        for piece in proposal.pieces() {
+            match self.vetted(&piece, &checker, &turn) {
+                Ok(change) if change.is_empty() => {}
+                Ok(change) => recap.changes.push(change),
+                Err(error) => recap.dropped.push(format!("{}: {error:#}", piece.subject())),
+            }
+        }
+        Ok(recap)
+    }
+
+    fn vetted(&self, piece: &Piece, checker: &Checker, turn: &Turn) -> Result<Change> {
+        // The dead may have died in this very session.
+        let findings = checker.check(turn, &piece.prose());
+        match findings.iter().find(|finding| finding.level == Level::Error && finding.rule != "dead-npc") {
+            // Nobody is told that a secret was touched.
+            Some(finding) if finding.rule == "secret-leak" => Err(anyhow!("it does not fit the notes")),
+            Some(finding) => Err(anyhow!("{}", finding.message)),
+            None => piece.plan(self.campaign, &self.planner, turn.message.prose.text),
+        }
+    }
+
+    /// The player characters, and those whom the text names most.
+    fn people(&self, text: &str) -> Vec<EntityId> {
+        let campaign = self.campaign;
+        let mut counts = std::collections::BTreeMap::<EntityId, usize>::new();
+        let named = campaign
+            .find_names(&Prose::read(text))
+            .into_iter()
+            .filter(|found| found.certainty == crate::campaign::Certainty::Sure);
+        for id in named.flat_map(|found| found.ids).filter(|id| campaign[*id].kind == Kind::Npc) {
+            *counts.entry(id).or_default() += 1;
+        }
+        let mut npcs: Vec<EntityId> = counts.keys().copied().collect();
+        npcs.sort_by_key(|id| std::cmp::Reverse(counts[id]));
+        campaign.of_kind(Kind::Pc).take(MOST_PEOPLE / 2).chain(npcs).take(MOST_PEOPLE).collect()
+    }
+
+    /// How someone stands, counting what earlier parts have proposed.
+    fn sheet(&self, id: EntityId, so_far: &Proposal) -> Value {
+        let entity = &self.campaign[id];
+        let text = |field| entity.text(field).map(|text| clip(&text, 200));
+        let (hp, gold) = so_far.numbers(&entity.name);
+        json!({
+            "name": entity.name,
+            "is_pc": entity.kind == Kind::Pc,
+            "hp": hp.map(|hp| hp.to_string()).or(text(Field::Hp)),
+            "gold": gold.map(|gold| gold.to_string()).or(text(Field::Gold)),
+            "inventory": text(Field::Inventory),
+        })
+    }
+}

@@ -1,0 +1,65 @@
+//! The story in a session note, without its secrets.
+
+use anyhow::{Result, ensure};
+
+use crate::campaign::Note;
+use crate::context::tokens_in;
+use crate::play::memory::quoted;
+use crate::play::transcript::{self, Record};
+use crate::text::Prose;
+use crate::vault::{Frontmatter, NotePath, Settings};
+
+pub struct Source(Vec<String>);
+
+impl Source {
+    /// Of a transcript, only what follows its last recap.
+    pub fn read(path: &NotePath, text: &str, settings: &Settings) -> Result<Self> {
+        let entries = transcript::entries(path.as_str(), text)?;
+        let passages = if entries.is_empty() {
+            // Read as canon whatever its frontmatter says, so that its secrets are found.
+            let front = Frontmatter::read(text);
+            let own: String = text[..front.end]
+                .lines()
+                .filter(|line| !line.to_lowercase().starts_with("canon"))
+                .map(|line| format!("{line}\n"))
+                .collect();
+            let head = own.split_once("---\n").map_or("---\n", |(_, rest)| rest);
+            let note = Note::read(path.clone(), &format!("---\ncanon: true\n{head}{}", &text[front.end..]), settings);
+            note.entities.iter().flat_map(|entity| entity.open_texts()).map(str::to_owned).collect()
+        } else {
+            let fresh = entries
+                .rsplit(|entry| matches!(entry.record, Record::End))
+                .find(|part| !part.is_empty())
+                .unwrap_or_default();
+            let told = fresh.iter().filter_map(|entry| match &entry.record {
+                Record::Turn(record) if !record.ooc => Some(quoted(entry)),
+                Record::Roll => Some(entry.text.clone()),
+                _ => None,
+            });
+            told.collect::<Vec<_>>()
+        };
+        ensure!(!passages.is_empty(), "{path} has nothing to recap: it is empty, or all of it is secret");
+        Ok(Self(passages))
+    }
+
+    pub(super) fn whole(&self) -> String {
+        self.0.join("\n\n")
+    }
+
+    /// The story in order, in parts of about `tokens` at most.
+    pub(super) fn parts(&self, tokens: usize) -> Vec<String> {
+        let mut parts: Vec<String> = Vec::new();
+        let mut add = |text: &str, joint: &str| match parts.last_mut() {
+            Some(last) if tokens_in(last) + tokens_in(text) < tokens => last.extend([joint, text]),
+            _ => parts.push(text.to_owned()),
+        };
+        for passage in &self.0 {
+            if tokens_in(passage) < tokens {
+                add(passage, "\n\n");
+            } else {
+                Prose::read(passage).sentence_texts().for_each(|sentence| add(sentence, " "));
+            }
+        }
+        parts
+    }
+}

@@ -1,0 +1,279 @@
+//! The turn: read the vault, ground the model, guard its reply, and save what happened.
+
+use std::fs::File;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::history::{self, History};
+use super::prompt::{self, Cue, SMALLEST_WINDOW, Window};
+use super::state::{SceneRecord, State};
+use super::transcript::{self, Entry, Record, Transcript, TurnRecord};
+use super::{Event, Events, Guard, Purpose, Told};
+use crate::campaign::{Audience, Campaign, Kind, Library};
+use crate::check::{Checker, Finding};
+use crate::context::{Block, Level, Prompts};
+use crate::model::{self, Message, Model, Request, Usage};
+use crate::scene::{Overrides, Scene, Turn};
+use crate::text::fold_phrase;
+use crate::vault::{NotePath, journal};
+
+pub struct Session {
+    pub campaign: Campaign,
+    pub transcript: Transcript,
+    pub model: Model,
+    pub prompts: Prompts,
+    /// For all of this run.
+    pub usage: Option<Usage>,
+    pub(super) library: Library,
+    /// They hold until the vault stores a move.
+    pub(super) overrides: Overrides,
+    pub(super) window: Window,
+    pub(super) history: History,
+    /// The scene that the model last had in full, and on which turn.
+    pub(super) grounded: Option<(SceneRecord, usize)>,
+    guard: Guard,
+    checker: Checker,
+    _lock: File,
+}
+
+/// A finished turn.
+#[derive(Debug)]
+pub struct Played {
+    pub record: TurnRecord,
+    pub told: Told,
+    pub block: Block,
+}
+
+/// What the player said, and the scene that it was said in.
+struct Line {
+    message: String,
+    record: TurnRecord,
+    /// How many entries of the transcript come before it.
+    position: usize,
+}
+
+impl Session {
+    pub fn new(
+        library: Library,
+        transcript: Transcript,
+        model: Model,
+        guard: Guard,
+        overrides: Overrides,
+    ) -> Result<Self> {
+        ensure!(
+            model.window() >= SMALLEST_WINDOW,
+            "play needs a window of at least {SMALLEST_WINDOW} tokens; raise --window"
+        );
+        let campaign = library.campaign(Audience::Table);
+        Scene::start(&campaign, &overrides)?;
+        Ok(Self {
+            _lock: journal::lock_for_play(library.root())?,
+            checker: Checker::new(&campaign.settings)?,
+            prompts: Prompts::load(library.root())?,
+            window: Window(model.window()),
+            usage: None,
+            history: History::default(),
+            grounded: None,
+            campaign,
+            transcript,
+            model,
+            library,
+            overrides,
+            guard,
+        })
+    }
+
+    pub fn scene(&self) -> Result<Scene> {
+        Scene::start(&self.campaign, &self.overrides)
+    }
+
+    /// Takes in whatever has been edited since the last call.
+    pub fn refresh(&mut self) -> Result<()> {
+        self.transcript.reread()?;
+        self.prompts = Prompts::load(self.library.root())?;
+        self.reload(false)
+    }
+
+    /// The transcript's own growth changes nothing in the campaign, but for a new summary.
+    pub(super) fn reload(&mut self, is_forced: bool) -> Result<()> {
+        let mut changed = self.library.refresh()?;
+        changed.retain(|path| *path != self.transcript.path);
+        if is_forced || !changed.is_empty() {
+            self.campaign = self.library.campaign(Audience::Table);
+            self.checker = Checker::new(&self.campaign.settings)?;
+        }
+        if changed.iter().any(|path| self.bears_on_scene(path)) {
+            self.grounded = None;
+        }
+        Ok(())
+    }
+
+    fn bears_on_scene(&self, path: &NotePath) -> bool {
+        let campaign = &self.campaign;
+        let scene = self.grounded.as_ref().map(|(scene, _)| scene.scene(campaign)).unwrap_or_default();
+        let always = [Kind::Campaign, Kind::Thread, Kind::Timeline].into_iter().flat_map(|kind| campaign.of_kind(kind));
+        scene.people().into_iter().chain(scene.place).chain(always).any(|id| campaign[id].path == *path)
+    }
+
+    pub fn say(&mut self, message: &str, ooc: bool, events: Events) -> Result<Played> {
+        self.refresh()?;
+        let (campaign, start) = (&self.campaign, self.scene()?);
+        let turn =
+            if ooc { Turn::settled(campaign, start, None, message) } else { Turn::new(campaign, &start, message) };
+        if let Some(place) = turn.moved_to() {
+            events(Event::Moving(&campaign[place].name));
+        } else if let Some(ambiguity) = turn.ambiguity() {
+            events(Event::Notice(&ambiguity));
+        }
+        let before = self
+            .transcript
+            .entries
+            .iter()
+            .filter_map(Entry::turn)
+            .fold(State::default(), |state, record| state.after(&record.news));
+        let record = TurnRecord {
+            turn: self.transcript.last_turn() + 1,
+            scene: SceneRecord::of(campaign, &turn.scene),
+            left: turn.left.as_ref().map(|left| SceneRecord::of(campaign, left)),
+            news: State::of(campaign).since(&before),
+            change: None,
+            ooc,
+        };
+        let mut line = Line { message: message.to_owned(), record, position: self.transcript.entries.len() };
+        let (told, block, sent) = self.narrate(&mut line, true, events)?;
+        // What was edited while the model wrote is news to it; our own write is not.
+        let mut was_edited = false;
+        if line.record.left.is_some() {
+            self.grounded = Some((line.record.scene.clone(), line.record.turn));
+            was_edited = self.reload(false).is_err() || self.grounded.is_none();
+            line.record.change = self.store_move(&line.record.scene, events);
+        }
+        let played = self.finish(line, None, told, block, sent);
+        self.grounded.take_if(|_| was_edited);
+        played
+    }
+
+    /// Asks again for the last reply, which stays until there is another.
+    pub fn retry(&mut self, events: Events) -> Result<Played> {
+        self.refresh()?;
+        let entries = &self.transcript.entries;
+        let position = entries
+            .iter()
+            .rposition(|entry| !matches!(entry.record, Record::Summary { .. }))
+            .context("there is no reply yet")?;
+        let Some(record) = entries[position].turn().cloned() else {
+            bail!("something has happened since the last reply; /undo that first");
+        };
+        let mut line = Line { message: entries[position].message.clone(), record, position };
+        self.grounded.take_if(|(_, turn)| *turn >= line.record.turn);
+        let (told, block, sent) = self.narrate(&mut line, false, events)?;
+        self.finish(line, Some(position), told, block, sent)
+    }
+
+    /// Gets a reply, making room in the window as needed. Returns what was sent for this turn too.
+    fn narrate(&mut self, line: &mut Line, mut may_summarise: bool, events: Events) -> Result<(Told, Block, String)> {
+        loop {
+            let (request, block, sent) = self.request(line)?;
+            if !self.window.holds(&request) {
+                if std::mem::take(&mut may_summarise) && !self.model.is_manual() {
+                    self.try_to_summarise(events);
+                    line.position = self.transcript.entries.len();
+                    continue;
+                }
+                if self.history.shrink(self.transcript.entries.get(..line.position).unwrap_or_default()) {
+                    self.grounded = None;
+                    continue;
+                }
+            }
+            events(Event::Asking(Purpose::Narrate));
+            let TurnRecord { scene, left, ooc, .. } = &line.record;
+            let turn = scene.turn(&self.campaign, left.as_ref(), &line.message);
+            // Out of character, only secrets matter.
+            let review = |text: &str| {
+                self.review(&turn, text).into_iter().filter(|finding| !ooc || finding.rule == "secret-leak").collect()
+            };
+            match self.guard.ask(&self.model, &self.prompts, &request, &review, events) {
+                Ok(told) => return Ok((told, block, sent)),
+                Err(error)
+                    if error.downcast_ref().is_some_and(model::Error::is_overflow)
+                        && self.window.0 > SMALLEST_WINDOW =>
+                {
+                    self.window = Window((self.window.0 / 2).max(SMALLEST_WINDOW));
+                    events(Event::Notice(&format!(
+                        "the model holds less than was thought; trying {} tokens",
+                        self.window.0
+                    )));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+    }
+
+    fn before(&self, line: &Line) -> &[Entry] {
+        self.transcript.entries.get(..line.position).unwrap_or(&self.transcript.entries)
+    }
+
+    fn request(&self, line: &Line) -> Result<(Request, Block, String)> {
+        let Self { campaign, prompts, window, .. } = self;
+        let (record, entries) = (&line.record, self.before(line));
+        let turn = record.scene.turn(campaign, record.left.as_ref(), &line.message);
+        let is_grounded = self.grounded.as_ref().is_some_and(|(scene, _)| scene.is_like(&record.scene));
+        let block =
+            Block::build(&turn, if is_grounded { Level::Light } else { Level::Full }, window.block(campaign), prompts)?;
+        let mut cue = Cue { news: history::news(entries), ooc: record.ooc, ..Cue::new(&turn, &block.text) };
+        if block.level == Level::Full {
+            cue = cue.for_model(&turn, &self.model);
+        }
+        let shown = self.history.summaries(entries).iter().map(|summary| fold_phrase(summary)).collect::<Vec<_>>();
+        cue.memories.retain(|memory| !shown.contains(&fold_phrase(memory)));
+        let sent = cue.render(prompts)?;
+        let mut messages = self.history.messages(entries, prompts)?;
+        messages.push(Message::user(&sent));
+        Ok((prompt::request(campaign, prompts, *window, messages)?, block, sent))
+    }
+
+    /// The findings, but for names that have been used at this table already.
+    pub(super) fn review(&self, turn: &Turn, text: &str) -> Vec<Finding> {
+        let mut findings = self.checker.check(turn, text);
+        let is_name = |finding: &Finding| finding.rule == "unknown-name";
+        if findings.iter().any(is_name) {
+            let said: String = self
+                .transcript
+                .turns()
+                .map(|entry| format!(" {} {} ", fold_phrase(&entry.message), fold_phrase(&entry.text)))
+                .collect();
+            let said = said.replace("'s ", " ");
+            findings.retain(|finding| {
+                !is_name(finding) || !said.contains(&format!(" {} ", fold_phrase(&finding.text).replace("'s ", " ")))
+            });
+        }
+        findings
+    }
+
+    fn finish(
+        &mut self,
+        line: Line,
+        replaces: Option<usize>,
+        told: Told,
+        block: Block,
+        sent: String,
+    ) -> Result<Played> {
+        let Line { message, record, .. } = &line;
+        let previous = self.before(&line).iter().rev().find_map(Entry::turn);
+        let title =
+            previous.is_none_or(|previous| !previous.scene.is_like(&record.scene)).then(|| record.scene.describe());
+        let written =
+            transcript::written(&Record::Turn(Box::new(record.clone())), title.as_deref(), message, &told.reply.text);
+        self.transcript.save(replaces, &written)?;
+        self.history.keep(record.turn, sent);
+        if block.level == Level::Full {
+            self.grounded = Some((record.scene.clone(), record.turn));
+        }
+        self.spend(told.usage);
+        Ok(Played { record: line.record, told, block })
+    }
+
+    pub fn spend(&mut self, usage: Option<Usage>) {
+        self.usage = Usage::sum(self.usage, usage);
+    }
+}

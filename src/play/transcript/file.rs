@@ -1,0 +1,114 @@
+//! The transcript on disk. It is read again before each write, since it may be open in an editor.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Entry, Record, VERSION, entries};
+use crate::campaign::Standing;
+use crate::vault::{self, Decoded, NotePath, journal};
+
+const FOLDER: &str = "sessions";
+const PREFIX: &str = "play-";
+
+pub struct Transcript {
+    root: PathBuf,
+    pub path: NotePath,
+    pub entries: Vec<Entry>,
+    text: String,
+}
+
+/// The sessions folder as the vault spells it, and the highest number in it.
+fn survey(root: &Path) -> (String, Option<u32>) {
+    let names = |folder: &Path| {
+        std::fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .filter_map(|entry| entry.file_name().into_string().ok())
+    };
+    let folder = names(root).filter(|name| name.eq_ignore_ascii_case(FOLDER)).max().unwrap_or(FOLDER.to_owned());
+    let last = names(&root.join(&folder))
+        .filter_map(|name| name.strip_prefix(PREFIX)?.strip_suffix(".md")?.parse().ok())
+        .max();
+    (folder, last)
+}
+
+fn numbered(folder: &str, number: u32) -> NotePath {
+    NotePath::new(format!("{folder}/{PREFIX}{number}.md"))
+}
+
+impl Transcript {
+    /// The latest transcript, unless it has ended or `is_fresh` asks for the next.
+    pub fn latest(root: &Path, is_fresh: bool) -> Result<Self> {
+        if let Some(path) = Self::last_path(root).filter(|_| !is_fresh) {
+            let latest = Self::open(root, path)?;
+            if !latest.entries.last().is_some_and(|entry| matches!(entry.record, Record::End)) {
+                return Ok(latest);
+            }
+        }
+        let (folder, last) = survey(root);
+        Self::open(root, numbered(&folder, last.unwrap_or(0).saturating_add(1)))
+    }
+
+    pub fn last_path(root: &Path) -> Option<NotePath> {
+        let (folder, last) = survey(root);
+        Some(numbered(&folder, last?))
+    }
+
+    /// Nothing is written until there is something to keep.
+    pub fn open(root: &Path, path: NotePath) -> Result<Self> {
+        let mut transcript = Self { root: root.to_owned(), path, entries: Vec::new(), text: String::new() };
+        transcript.reread()?;
+        Ok(transcript)
+    }
+
+    pub fn reread(&mut self) -> Result<()> {
+        let title = crate::campaign::capitalised(&self.path.stem().replace('-', " "));
+        let blank = || {
+            format!("---\ntype: transcript\ncanon: false\nversion: {VERSION}\n---\n# {}\n\n", vault::escaped(&title))
+        };
+        let text =
+            journal::read_note(&self.root, &self.path)?.filter(|text| !text.trim().is_empty()).unwrap_or_else(blank);
+        ensure!(
+            Standing::is_disowned(&text),
+            "{} lacks `canon: false`, so what the model invents there would become canon; add it, or use --new",
+            self.path
+        );
+        self.entries = entries(self.path.as_str(), &text)?;
+        self.text = text;
+        Ok(())
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub fn turns(&self) -> impl DoubleEndedIterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| entry.turn().is_some())
+    }
+
+    /// The number of the latest turn, or 0.
+    pub fn last_turn(&self) -> usize {
+        self.entries.iter().rev().find_map(Entry::turn).map_or(0, |record| record.turn)
+    }
+
+    /// Keeps the first `kept` entries, or all of them, and adds `written` after those.
+    pub(in crate::play) fn save(&mut self, kept: Option<usize>, written: &str) -> Result<()> {
+        self.reread()?;
+        let end = kept.and_then(|kept| self.entries.get(kept)).map_or(self.text.len(), |entry| entry.start);
+        let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
+        let text = [self.text[..end].trim_end(), newline, newline, &written.replace('\n', newline)].concat();
+        let file = self.root.join(self.path.as_str());
+        let bytes = vault::read(&file).map_or_else(|_| text.clone().into_bytes(), |old: Decoded| old.encode(&text));
+        vault::write_atomically(&file, &bytes).with_context(|| format!("{} cannot be written", self.path))?;
+        self.entries = entries(self.path.as_str(), &text)?;
+        self.text = text;
+        Ok(())
+    }
+
+    /// Adds anything but a turn.
+    pub fn add(&mut self, record: &Record, title: &str, text: &str) -> Result<()> {
+        self.save(None, &super::written(record, Some(title), "", text))
+    }
+}

@@ -1,0 +1,172 @@
+//! The form of a session note: each player's line is a `> ` quote, and the reply follows it.
+//!
+//! A note that `play` writes also has a record, in a comment, before each thing that happened.
+//! `docs/play.md` describes the format.
+
+mod file;
+mod record;
+
+pub use file::Transcript;
+pub use record::{Record, TurnRecord};
+
+use crate::text::{Position, Span};
+use crate::vault::{self, Frontmatter, Problem};
+
+pub const VERSION: usize = 1;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Exchange {
+    pub message: String,
+
+    /// The reply's bytes in the note. Empty until one is pasted.
+    pub reply: Span,
+}
+
+/// One thing that happened in a session.
+#[derive(Debug, Clone)]
+pub struct Entry {
+    /// Where its record starts in the note. It runs to the next entry.
+    pub start: usize,
+    pub record: Record,
+    /// The player's words, for a turn.
+    pub message: String,
+    /// The reply, summary or description, as it was before it was escaped.
+    pub text: String,
+}
+
+impl Entry {
+    pub fn turn(&self) -> Option<&TurnRecord> {
+        match &self.record {
+            Record::Turn(turn) => Some(turn),
+            _ => None,
+        }
+    }
+}
+
+/// Each line after the frontmatter, with its bytes.
+fn lines(note: &str) -> impl Iterator<Item = (Span, &str)> {
+    let start = Frontmatter::read(note).end;
+    note[start..].split_inclusive('\n').scan(start, |offset, line| {
+        let span = *offset..*offset + line.len();
+        *offset = span.end;
+        Some((span, line))
+    })
+}
+
+/// Text before the first quote is the note's own preamble. Callouts are neither message nor the
+/// end of a reply's turn, and comments are the game master's asides.
+pub fn exchanges(note: &str) -> Vec<Exchange> {
+    let mut found: Vec<Exchange> = Vec::new();
+    let (mut in_quote, mut in_callout, mut in_fence) = (false, false, false);
+    for (span, line) in lines(note) {
+        in_fence ^= line.starts_with("```");
+        let quoted = line.trim_start().strip_prefix('>').filter(|_| !in_fence).map(str::trim);
+        in_callout = quoted.is_some_and(|text| in_callout || text.starts_with("[!"));
+        match (quoted, found.last_mut()) {
+            _ if in_callout || Record::is_on(line) => {}
+            (Some(text), Some(last)) if in_quote => last.message.extend(["\n", text]),
+            (Some(text), _) => {
+                found.push(Exchange { message: text.to_owned(), reply: span.end..span.end });
+            }
+            (None, Some(last)) if !line.trim().is_empty() => {
+                last.reply = if last.reply.is_empty() { span } else { last.reply.start..span.end }
+            }
+            (None, _) => {}
+        }
+        in_quote = quoted.is_some() && !in_callout;
+    }
+    found.retain(|exchange| !exchange.message.trim().is_empty());
+    found
+}
+
+/// The entries of a note that `play` wrote. `name` is for errors.
+pub fn entries(name: &str, note: &str) -> Result<Vec<Entry>, Problem> {
+    let version = Frontmatter::read(note).entries.into_iter().find(|entry| entry.key == "version");
+    if let Some(later) =
+        version.filter(|entry| entry.values.iter().any(|value| value.parse().is_ok_and(|n: usize| n > VERSION)))
+    {
+        return Err(Problem::new(name, Some(later.line), "this transcript is from a later release; upgrade canon"));
+    }
+    let marks: Vec<(Span, &str)> = lines(note).filter(|(_, line)| Record::is_on(line)).collect();
+    let ends = marks.iter().skip(1).map(|(next, _)| next.start).chain([note.len()]);
+    let entry = |((span, line), end): (&(Span, &str), usize)| {
+        let record = Record::read(line).map_err(|error| {
+            let line = Position::START.advance(note, span.start).line;
+            Problem::new(
+                name,
+                Some(line),
+                format!("this record cannot be read ({error}); restore it, or delete the line"),
+            )
+        })?;
+        // A game master's comments in a transcript are secrets like any others.
+        let body = vault::without_comments(&note[span.end..end]);
+        let (message, text) = match &record {
+            Record::Turn(_) => exchanges(&body)
+                .into_iter()
+                .next()
+                .map(|found| (found.message, body[found.reply].to_owned()))
+                .unwrap_or_default(),
+            _ => (String::new(), callout_text(&body)),
+        };
+        Ok(Entry {
+            start: span.start,
+            record,
+            message: vault::unescaped(&message),
+            text: vault::unescaped(text.trim()).replace('\r', ""),
+        })
+    };
+    marks.iter().zip(ends).map(entry).collect()
+}
+
+fn callout_text(body: &str) -> String {
+    let quoted = body.trim_start().lines().map_while(|line| line.strip_prefix('>')).skip(1);
+    quoted.map(str::trim).collect::<Vec<_>>().join("\n")
+}
+
+fn quoted(text: &str) -> String {
+    vault::escaped(text).lines().map(|line| format!("> {line}").trim_end().to_owned() + "\n").collect()
+}
+
+/// An entry as the note has it. `title` heads its callout; a turn has one only where the scene changes.
+pub(super) fn written(record: &Record, title: Option<&str>, message: &str, text: &str) -> String {
+    let heading =
+        title.map(|title| format!("> [!{}] {}\n", record.callout(), vault::escaped(&title.replace('\n', " "))));
+    match record {
+        Record::Turn(_) => {
+            let heading = heading.map(|line| line + "\n").unwrap_or_default();
+            format!("{record}\n{heading}{}\n{}\n\n", quoted(message), vault::escaped(text))
+        }
+        _ => format!("{record}\n{}{}\n", heading.unwrap_or_default(), quoted(text)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn pairs_each_quote_with_the_text_below_it() {
+        let note = "---\ncanon: false\n---\n# Night\n> [!note]\n> aside\n\n> I wait.\n> And wait.\n\nRain.\n\nMore rain.\n\n> I go.\n";
+        let found: Vec<_> =
+            exchanges(note).into_iter().map(|exchange| (exchange.message, &note[exchange.reply])).collect();
+        assert_eq!(found, [("I wait.\nAnd wait.".to_owned(), "Rain.\n\nMore rain.\n"), ("I go.".to_owned(), "")]);
+    }
+
+    const MARKUP: &str = r"(\n> |\n|<!-- canon |-->|%%|%|<|<%|\|\|a|```|~~~|\[!x\]|\\|---| |a){0,8}";
+
+    proptest! {
+        #![proptest_config(crate::properties::config())]
+
+        #[test]
+        fn no_words_can_pass_for_the_form(message in MARKUP, reply in MARKUP) {
+            let (message, reply) = (format!("{}a", message.replace('\n', "").trim_start()), format!("{}a", reply.trim_start()));
+            let turn = written(&Record::Turn(Box::default()), Some(&reply), &message, &reply);
+            let note = format!("# Play\n\n{turn}{turn}");
+            prop_assert!(!note.contains("<%") && !note.contains("```"));
+            let read: Vec<_> = entries("", &note).unwrap().into_iter().map(|entry| (entry.message, entry.text)).collect();
+            prop_assert_eq!(read, vec![(message, reply); 2]);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! What a transcript keeps for programs: one line of JSON in a comment, which readers never see.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::play::state::{SceneRecord, State};
+use crate::update::EntryId;
+
+const OPEN: &str = "<!-- canon ";
+const CLOSE: &str = " -->";
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "entry", rename_all = "lowercase")]
+pub enum Record {
+    Turn(Box<TurnRecord>),
+    /// Stands for the turns up to and including `through`.
+    Summary {
+        through: usize,
+    },
+    /// A change to canon made between turns.
+    Change {
+        id: EntryId,
+    },
+    Roll,
+    /// The session has been recapped, and is not resumed.
+    End,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct TurnRecord {
+    /// From 1.
+    pub turn: usize,
+    #[serde(flatten)]
+    pub scene: SceneRecord,
+    /// The scene before the message moved the party.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub left: Option<SceneRecord>,
+    /// What has changed since the turn before; on the first, since everyone was alive and nothing known.
+    #[serde(flatten)]
+    pub news: State,
+    /// The journal's entry for the move.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<EntryId>,
+    /// Talk about the game, which is no part of the story.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub ooc: bool,
+}
+
+impl Record {
+    pub(super) fn is_on(line: &str) -> bool {
+        line.starts_with(OPEN)
+    }
+
+    pub(super) fn read(line: &str) -> serde_json::Result<Self> {
+        serde_json::from_str(line.trim_end().trim_start_matches(OPEN).trim_end_matches(CLOSE))
+    }
+
+    /// The type of the callout that shows it.
+    pub(super) fn callout(&self) -> &'static str {
+        match self {
+            Self::Turn(_) => "info",
+            Self::Summary { .. } => "summary",
+            Self::Change { .. } | Self::End => "success",
+            Self::Roll => "example",
+        }
+    }
+}
+
+impl fmt::Display for Record {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let json = serde_json::to_string(self).map_err(|_| fmt::Error)?;
+        // No name may close the comment or open Templater's code.
+        write!(f, "{OPEN}{}{CLOSE}", json.replace('<', "\\u003c").replace('>', "\\u003e").replace('%', "\\u0025"))
+    }
+}
