@@ -33,7 +33,8 @@ pub(super) fn set_aside(text: &str) -> (String, Vec<Span>) {
         let near = &rest[..rest.floor_char_boundary(2000)];
         let is_stray = matches!(closer.as_str(), "||" | "%>")
             && near.find(&closer).is_none_or(|at| closer == "||" && near[..at].contains(['\n', '|']));
-        if is_plain_tag || is_stray {
+        let is_escaped = part(0).starts_with('<') && closer != "%>" && text[..whole.start].ends_with('\\');
+        if is_plain_tag || is_stray || is_escaped {
             continue;
         }
         let end = start + closing(rest, &closer, part(1));

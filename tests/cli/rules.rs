@@ -36,7 +36,7 @@ fn unknown_name() {
         "\"Oi, Kelstan!\" Marlena calls to the yard.",
         "Thistle Court is where the rich live.",
         "The *Evening Heron* has docked.",
-        "Location: Amber Harbour\n\nThe fire is low.",
+        "Location: Amber Wharf\n\nThe fire is low.",
         "The ship is called the Riptide.",
         "\"They want the Harp of Nine Sorrows,\" says Gareth.",
     ];
