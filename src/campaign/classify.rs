@@ -37,7 +37,7 @@ fn folder_kind(folder: &str) -> Option<Kind> {
         .or_else(|| is_plural_place().then_some(Kind::Location))
 }
 
-pub(super) fn kind_of_folders(path: &NotePath) -> Option<Kind> {
+pub fn kind_of_folders(path: &NotePath) -> Option<Kind> {
     let mut telling = path
         .folders()
         .filter_map(|folder| Some((folder, folder_kind(folder)?)))

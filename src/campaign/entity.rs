@@ -140,11 +140,14 @@ pub struct Fact {
     pub links: Vec<String>,
     pub line: usize,
     pub origin: Origin,
+    /// A home or a region, which stands for a location only when none is given.
+    #[serde(skip)]
+    pub is_fallback: bool,
 }
 
 impl Fact {
     pub fn new(field: Field, value: impl Into<String>, line: usize, origin: Origin) -> Self {
-        Self { field, values: vec![value.into()], links: Vec::new(), line, origin }
+        Self { field, values: vec![value.into()], links: Vec::new(), line, origin, is_fallback: false }
     }
 
     pub fn text(&self) -> String {

@@ -4,6 +4,7 @@ use super::entity::{Fact, Field, Origin, Passage, Secrecy};
 use super::outline::{Placed, field_of};
 use super::secrets;
 use super::title::capitalised;
+use crate::text::vocabulary::HOME_KEYS;
 use crate::text::{Prose, clip, fold_phrase};
 use crate::vault::{Entry, Form, Settings, plain_text, yaml};
 
@@ -38,13 +39,9 @@ impl Extract {
             links: links.clone(),
         };
         match field {
-            Some(Field::Tags) => self.facts.push(Fact {
-                field: Field::Tags,
-                values: entry.values.clone(),
-                links: Vec::new(),
-                line: entry.line,
-                origin,
-            }),
+            Some(Field::Tags) => {
+                self.facts.push(Fact { values: entry.values.clone(), ..Fact::new(Field::Tags, "", entry.line, origin) })
+            }
             _ if values.is_empty()
                 || (origin == Origin::Plugin && !entry.key.starts_with("data ") && field != Some(Field::Type)) => {}
             _ if is_secret && is_flag => {}
@@ -57,7 +54,14 @@ impl Extract {
                 if field.is_prose() {
                     self.add_passage(passage(values.join(", ")), false);
                 }
-                self.add_fact(Fact { field, values, links: links.clone(), line: entry.line, origin });
+                self.add_fact(Fact {
+                    field,
+                    values,
+                    links: links.clone(),
+                    line: entry.line,
+                    origin,
+                    is_fallback: HOME_KEYS.has(key),
+                });
             }
             None if !links.is_empty() || values.iter().any(|value| value.split(' ').count() >= 4) => {
                 self.add_passage(passage(values.join(", ")), false)
@@ -91,6 +95,8 @@ impl Extract {
                     links: block.links.clone(),
                     line: block.line,
                     origin,
+                    is_fallback: field == Field::Location
+                        && title.is_some_and(|title| HOME_KEYS.has(&fold_phrase(title))),
                 });
             }
             if !field.is_prose()
@@ -196,7 +202,7 @@ impl Extract {
             }
         }
         self.passages.retain(|passage| !passage.text.is_empty());
-        self.facts.sort_by_key(|fact| fact.origin);
+        self.facts.sort_by_key(|fact| (fact.is_fallback, fact.origin));
     }
 }
 

@@ -29,7 +29,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Index;
 use std::sync::{Arc, OnceLock};
 
-pub use classify::split_prefix;
+pub use classify::{kind_of_folders, split_prefix};
 pub use entity::{Entity, Fact, Field, Kind, Origin, Passage, Secrecy, Secret, Status};
 pub use library::Library;
 pub use names::{Certainty, NameMatch};

@@ -1,12 +1,14 @@
 //! Makes an invention canon: a new note, or a new section where the vault keeps such things in one file.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result, bail, ensure};
 
 use super::house_style::{by_frequency, commonest, safe_stem, shared_key, shared_tag, stem_like};
 use super::parsed::{Parsed, Subject};
 use super::value::{self, Operation};
 use super::{Action, Change, Planner, Step};
-use crate::campaign::{Entity, EntityId, Field, Kind, Origin, Status, field_of, holds_secret};
+use crate::campaign::{Entity, EntityId, Field, Kind, Origin, Status, field_of, holds_secret, kind_of_folders};
 use crate::text::{fold, fold_phrase};
 use crate::vault::edit::{literal, opening_a_line};
 use crate::vault::{Block, Form, NotePath};
@@ -94,6 +96,11 @@ impl Planner<'_> {
         let used = by_frequency(peers.iter().map(|peer| peer.path.folder())).into_iter().take(SAMPLE);
         let neutral = used.map(|folder| folder.split('/').take_while(is_neutral).collect::<Vec<_>>().join("/"));
         let mut folders: Vec<String> = neutral.filter(|folder| at_root || !folder.is_empty()).collect();
+        // A folder that is named for the kind is its home, however many such notes lie elsewhere.
+        let is_named = |folder: &str| folder.split('/').any(|step| Kind::named(step) == Some(kind));
+        folders.sort_by_key(|folder| {
+            (!is_named(folder), kind_of_folders(&NotePath::new(format!("{folder}/"))) != Some(kind))
+        });
         let parents: Vec<String> =
             folders.iter().filter_map(|folder| Some(folder.rsplit_once('/')?.0.to_owned())).collect();
         folders.extend(parents.into_iter().chain([self.at_top(home)]));
@@ -105,8 +112,10 @@ impl Planner<'_> {
             let folded = fold(path.as_str());
             let is_taken = campaign.notes().any(|note| fold(note.path.as_str()) == folded);
             ensure!(!is_taken, "{path} already exists; choose another name, or add this one to its aliases");
-            let near = peers.iter().copied().filter(|peer| peer.path.folder().starts_with(folder.as_str()));
-            let text = self.draft(&path, name, kind, description, &near.take(SAMPLE).collect::<Vec<_>>());
+            let near: Vec<_> =
+                peers.iter().copied().filter(|peer| peer.path.folder().starts_with(folder.as_str())).collect();
+            let near = near.iter().copied().step_by(near.len() / SAMPLE + 1);
+            let text = self.draft(&path, name, kind, description, &near.collect::<Vec<_>>());
             if let Some(text) = text.filter(|_| campaign.settings.admits(&path)) {
                 return Ok(Step { path, action: Action::Create(text) });
             }
@@ -123,6 +132,11 @@ impl Planner<'_> {
         let mut keys = Vec::new();
         for field in [Field::Type, Field::Tags, Field::Status] {
             let found: Vec<_> = models.iter().filter_map(|model| shared_key(model, field, kind)).collect();
+            // Where types differ, they are subtypes, such as `town` and `shop`.
+            let types: HashSet<_> = peers.iter().filter_map(|peer| peer.text(field)).map(|text| fold(&text)).collect();
+            if field == Field::Type && kind == Kind::Location && types.len() > 1 {
+                continue;
+            }
             keys.extend(commonest(found.iter().cloned()).filter(|_| is_usual(found.len())).into_iter().flatten());
         }
         if models.is_empty() {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::key::slots;
 use super::parsed::{Parsed, Subject};
-use super::value::slots;
 use crate::campaign::{Entity, Field, Kind, Origin, Status, split_prefix};
 use crate::text::{fold_phrase, words};
 

@@ -7,6 +7,7 @@
 mod accept;
 mod diff;
 mod house_style;
+mod key;
 mod log;
 mod parsed;
 mod reference;
@@ -25,10 +26,10 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 pub use crate::vault::journal::{Entry, EntryId, Reversal, entries, preview_undo, undo};
 pub use diff::{Diff, Sign};
+pub use key::Key;
 pub use log::Clock;
 pub use reveal::{Listener, Which};
 pub use set::Value;
-pub use value::Key;
 
 use crate::campaign::{Audience, Campaign};
 use crate::vault::journal::{self, Journal, Write};

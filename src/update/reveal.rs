@@ -144,19 +144,20 @@ impl Edit {
     }
 }
 
-/// The ends of the words at which a secret may finish: its last, and any that markup puts after it.
+/// Where a secret may finish: at its last word, at one that markup puts after it, or with the line.
 fn endings(text: &str, start: usize, secret: &str) -> Vec<usize> {
     const MOST_WORDS: usize = 6;
     let Some(first) = end_of_words(text, start, secret) else { return Vec::new() };
     let rest = text.get(first..).and_then(|rest| rest.lines().next()).unwrap_or_default();
-    std::iter::once(0).chain(words(rest).map(|span| span.end).take(MOST_WORDS)).map(|end| first + end).collect()
+    let later = words(rest).map(|span| span.end).take(MOST_WORDS).chain([rest.trim_end().len()]);
+    std::iter::once(0).chain(later).map(|end| first + end).collect()
 }
 
 /// How far it is to the closing bracket, if `rest` starts with a `(known to: ...)`.
 fn own_mark_length(rest: &str) -> Option<usize> {
-    let (label, names) = rest.split_once(':')?;
-    let length = label.len() + 1 + names.find(')')?;
-    (label.len() < 40 && fold_phrase(label) == "known to").then_some(length)
+    let (aside, _) = rest.split_once(')')?;
+    let (label, _) = aside.rsplit_once(':')?;
+    (label.len() < 40 && fold_phrase(label) == "known to").then_some(aside.len())
 }
 
 /// The mark holds a colon, so bare YAML text has to be rewritten in quotes.

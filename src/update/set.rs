@@ -2,8 +2,9 @@
 
 use anyhow::{Result, bail, ensure};
 
+use super::key::{Key, slots};
 use super::parsed::{Parsed, Subject};
-use super::value::{self, Edit, Key, Operation, is_same_item};
+use super::value::{Edit, Operation, is_same_item};
 use super::{Action, Change, Planner, Step, listed};
 use crate::campaign::{EntityId, Field, Kind, Status};
 use crate::text::vocabulary::{NOWHERE, PLACEHOLDERS};
@@ -123,7 +124,7 @@ impl Planner<'_> {
         let entity = &self.campaign[id];
         let (text, subject) = (self.text_of(&entity.path)?, Subject::of(entity));
         let note = Parsed::new(&entity.path, &text, &self.campaign.settings);
-        let slot = value::slots(&note, &subject, &key)?.into_iter().next();
+        let slot = slots(&note, &subject, &key)?.into_iter().next();
         let is_list = key.is_list() || (key.field.is_none() && slot.as_ref().is_some_and(|slot| slot.is_list()));
         let old = slot.map(|slot| slot.values(is_list)).unwrap_or_default();
         // The change was decided on what the campaign said, which may be older than the note.

@@ -76,11 +76,11 @@ impl<'a> Sheet<'a> {
     fn entry(&self, text: &str) -> (String, bool) {
         let told = || self.blocks.iter().filter(|block| block.form == Form::Text && block.quoted == 0);
         let last_item =
-            told().rfind(|block| block.depth == 1).and_then(|block| self.note.lines.get(block.line)?.bullet());
+            told().rfind(|block| block.depth == 1).and_then(|block| self.note.lines.get(block.line)?.next_bullet());
         // Prose before the first section only introduces the timeline.
         let first_section = self.headings().find(|block| level(block) > Some(1)).map_or(0, |block| block.line);
         let is_prose = last_item.is_none() && told().any(|block| block.line > first_section);
-        let marker = if is_prose { "" } else { last_item.unwrap_or("- ") };
+        let marker = if is_prose { "" } else { last_item.as_deref().unwrap_or("- ") };
         (format!("{marker}{}", opening_a_line(text)), !is_prose)
     }
 

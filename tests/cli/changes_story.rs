@@ -65,6 +65,7 @@ const SECRETS: &[&str] = &[
     "---\nrecent_context: She secretly fences pearls. She is well.\n---\n%% arson %%\n",
     "## GM Notes\nShe fences [[black pearls|pearls]].\n\nShe did the arson.\n",
     "## Secrets\nShe has for many long years, and with the help of her kin, fenced\npearls.\n\narson\n",
+    "## Secrets\n- In l’[[Isle]] she fences [[pearl]]s :\n- arson\n",
     "## Secrets\n- She fences pearls (known to: Odo)\n- arson\n",
     "> [!secret]\n> She fences pearls.\n>\n> arson\n",
     "> [!gm] She is the one who fences pearls\n> arson\n",
@@ -131,6 +132,7 @@ fn log_keeps_the_timeline_s_shape() {
         "| Day | Time | Event | Who |\n|-|-|-|-|\n| 4 | Noon | Fog. | Al |\n+| 5 | Night | Rain. |  |\n+\nEnd.\n",
         "- **Day 3:** Sun.\n- **Day 4:** Fog.\n  - Thick.\n+- **Day 5:** Rain.\n+",
         "Day 4 (noon): Fog.\n+\nDay 5 (night): Rain.\n+",
+        "## Day 5\n9. Fog.\n+10. Rain.\n+",
         "## Session 12\n- Fog.+\n- Day 5 (Night): Rain.+",
     ];
     each(rows, |marked| {

@@ -166,11 +166,11 @@ pub(super) fn flow(values: &[String], model: &str) -> String {
     format!("[{}]", values.iter().map(|value| scalar(value, model, true)).collect::<Vec<_>>().join(", "))
 }
 
-/// The text with an empty `key:` before line `before`, or last; in new frontmatter if there is none.
-pub fn add_key(lines: &Lines, front: &Frontmatter, key: &str, before: Option<usize>) -> Option<String> {
+/// The text with an empty `key:` after the others, in new frontmatter if there is none.
+pub fn add_key(lines: &Lines, front: &Frontmatter, key: &str) -> Option<String> {
     let key = format!("{key}:");
     match inside(lines, front) {
-        Some(numbers) => lines.insert(before.filter(|line| numbers.contains(line)).unwrap_or(numbers.end), &[key]),
+        Some(numbers) => lines.insert(numbers.end, &[key]),
         None => lines.insert(1, &["---".to_owned(), key, "---".to_owned()]),
     }
 }

@@ -1,6 +1,6 @@
 //! A note's lines with their offsets, and edits that keep its line endings.
 
-use crate::text::{Span, fold, fold_phrase, words};
+use crate::text::Span;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Line<'a> {
@@ -23,6 +23,14 @@ impl<'a> Line<'a> {
 
     pub fn indent(&self) -> usize {
         self.text.len() - self.text.trim_start().len()
+    }
+
+    /// The marker of the item that would follow this one.
+    pub fn next_bullet(&self) -> Option<String> {
+        let bullet = self.bullet()?;
+        let digits = bullet.trim_matches(|c: char| !c.is_ascii_digit());
+        let next = digits.parse::<u32>().map(|number| bullet.replace(digits, &number.saturating_add(1).to_string()));
+        Some(next.unwrap_or_else(|_| bullet.to_owned()))
     }
 
     /// A list item's margin and marker, with the space after them.
@@ -91,13 +99,20 @@ pub fn splice(text: &str, span: Span, new: &str) -> Option<String> {
 
 /// Where the words of `clean` text end in the markup that it was read from, searching from `start`.
 pub fn end_of_words(text: &str, start: usize, clean: &str) -> Option<usize> {
-    let rest = text.get(start..)?;
-    let mut written = words(rest);
-    let mut end = 0;
-    for wanted in fold_phrase(clean).split(' ').filter(|word| !word.is_empty()) {
-        // A link's possessive is one word to a reader and two in the text.
-        let is_wanted = |word: String| word == wanted || wanted.strip_suffix("'s") == Some(&word);
-        end = written.find(|span| rest.get(span.clone()).map(fold).is_some_and(is_wanted))?.end;
+    let is_gap = |c: char| !c.is_alphanumeric();
+    let mut written = text.get(start..)?.split_inclusive(is_gap).scan(start, |at, piece| {
+        let word = piece.trim_end_matches(is_gap);
+        Some((std::mem::replace(at, *at + piece.len()) + word.len(), word))
+    });
+    let mut end = start;
+    for wanted in clean.split(is_gap).filter(|word| !word.is_empty()) {
+        // Markup may cut a word in two, as in `[[Mill]]s`.
+        let mut missing = wanted;
+        while !missing.is_empty() {
+            let word;
+            (end, word) = written.next()?;
+            missing = missing.strip_prefix(word).or(wanted.strip_prefix(word)).unwrap_or(wanted);
+        }
     }
-    Some(start + end)
+    Some(end)
 }
