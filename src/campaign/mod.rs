@@ -14,6 +14,7 @@ mod names;
 mod neighbours;
 mod note;
 mod outline;
+mod overlay;
 mod places;
 mod resolve;
 mod search;
@@ -35,6 +36,8 @@ pub use library::Library;
 pub use names::{Certainty, NameMatch};
 pub use note::Note;
 pub use outline::field_of;
+#[allow(unused_imports)]
+pub use overlay::Amendment;
 pub use search::Query;
 pub use secrets::{holds_secret, is_marked as is_secret_title};
 pub use settings::Era;

@@ -17,7 +17,7 @@ use crate::text::vocabulary::FIELDS;
 use crate::text::{Span, clip, fold_phrase};
 use crate::vault::{Body, Form, Frontmatter, NotePath, Problem, Settings, plain_text};
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Note {
     pub path: NotePath,
     pub standing: Standing,

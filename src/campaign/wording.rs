@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::text::vocabulary::ENGLISH_MARKERS;
 use crate::text::{fold, is_ordinary, words};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Wording {
     /// Folded words, each with a space on both sides, and `|` between texts.
     pub text: String,

@@ -1,0 +1,116 @@
+//! The campaign as it would be if some notes said otherwise. Nothing is written.
+#![allow(dead_code)]
+
+use std::sync::Arc;
+
+use super::extract::Extract;
+use super::{Campaign, Entity, EntityId, Fact, Field, Note, Origin, Secrecy};
+use crate::text::fold_phrase;
+use crate::text::vocabulary::PARTY_WORDS;
+use crate::vault::Entry;
+
+const PARTY: &str = "party";
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Amendment {
+    /// Replaces all that the note says of a field, in keys or in prose. No values clears it.
+    Field(Field, Vec<String>),
+    /// Whether the party knows the secret at this index of [`Entity::secrets`].
+    Secret { index: usize, is_revealed: bool },
+}
+
+impl Campaign {
+    /// This campaign with some entities amended. Every id means what it did, for either audience,
+    /// so a note that is hidden from the table can be named through the game master's campaign.
+    pub fn overlaid(&self, amendments: &[(EntityId, Amendment)]) -> Self {
+        let mut next = 0;
+        let amended = |note: &Arc<Note>| {
+            let ids = next..next + note.entities.len();
+            next = ids.end;
+            let mut own: Vec<_> = amendments.iter().filter(|(id, _)| ids.contains(&id.0)).collect();
+            if own.is_empty() {
+                return Arc::clone(note);
+            }
+            // A new field may add or drop a secret sentence, and so shift the indexes.
+            own.sort_by_key(|(_, amendment)| matches!(amendment, Amendment::Field(..)));
+            let mut note = Note::clone(note);
+            for (id, amendment) in own {
+                let Some(entity) = note.entities.get_mut(id.0 - ids.start).map(Arc::make_mut) else { continue };
+                match amendment {
+                    Amendment::Field(field, values) => {
+                        self.replace(entity, *field, values);
+                        let said = entity.facts.iter().filter(|fact| fact.field == *field && !entity.is_secret);
+                        said.for_each(|fact| note.wording.add_name(&fact.text()));
+                    }
+                    Amendment::Secret { index, is_revealed } => self.tell(entity, *index, *is_revealed),
+                }
+            }
+            Arc::new(note)
+        };
+        Self::new(self.notes.iter().map(amended).collect(), Arc::clone(&self.settings), self.audience)
+    }
+
+    fn replace(&self, entity: &mut Entity, field: Field, values: &[String]) {
+        let line = entity.fact(field).map_or(entity.line, |fact| fact.line);
+        let mut new = Extract::default();
+        let entry = Entry { key: fold_phrase(&field.to_string()), values: values.to_vec(), line };
+        new.add_entry(&entry, Origin::Key, &self.settings);
+        new.finish(entity.is_secret);
+        entity.facts.retain(|fact| fact.field != field);
+        entity.facts.splice(0..0, new.facts);
+        let at = entity.passages.iter().position(|passage| passage.topic == Some(field)).unwrap_or(0);
+        entity.passages.retain(|passage| passage.topic != Some(field));
+        entity.passages.splice(at..at, new.passages);
+    }
+
+    /// Whoever else knows the secret still does.
+    fn tell(&self, entity: &mut Entity, index: usize, is_revealed: bool) {
+        let is_pc = |known: &str| {
+            let mut names = self.pcs.iter().map(|id| fold_phrase(&self[*id].name));
+            names.any(|name| name == known || name.split(' ').next() == Some(known))
+        };
+        let wholes = entity.passages.chunk_by_mut(|_, next| next.is_sequel);
+        let mut secrets = wholes.filter(|parts| parts.first().is_some_and(|part| part.secrecy != Secrecy::Open));
+        for part in secrets.nth(index).into_iter().flatten() {
+            if let Secrecy::Secret(known_to) = &mut part.secrecy {
+                known_to.retain(|known| !PARTY_WORDS.has(known) && !is_pc(known));
+                known_to.extend(is_revealed.then(|| PARTY.to_owned()));
+            }
+        }
+        // A note that is all secret comes into view with the last of its secrets, and goes with the first.
+        entity.facts.retain(|fact| fact.field != Field::KnownTo);
+        if entity.secrets().iter().all(|secret| self.is_known_to_party(&secret.known_to)) {
+            entity.facts.push(Fact::new(Field::KnownTo, PARTY, entity.line, Origin::Key));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::campaign::Status;
+
+    const ANN: &str = "---\ntype: npc\nstatus: dead\nnarrative_state: Worn out.\n---\n# Ann\n\n## Secrets\n\
+        - She sank the ferry. (known to: party)\n- She keeps a wolf.\n";
+
+    fn told(amendments: &[Amendment]) -> (Status, Vec<String>) {
+        let campaign = Campaign::of(&[("bo.md", "# Bo\n"), ("npcs/ann.md", ANN)]);
+        let ann = campaign.lookup("Ann", &[]).unwrap();
+        let then = campaign.overlaid(&amendments.iter().map(|each| (ann, each.clone())).collect::<Vec<_>>());
+        (then[ann].status(), then.passages(ann).map(|id| then[id].text.clone()).collect())
+    }
+
+    #[test]
+    fn facts_and_their_prose_are_replaced_together() {
+        let set = |field, value: &str| Amendment::Field(field, vec![value.to_owned()]);
+        let (status, texts) = told(&[set(Field::Status, "active"), set(Field::NarrativeState, "Rested.")]);
+        assert_eq!(status, Status::Active);
+        assert_eq!(texts, ["Rested.", "She sank the ferry."]);
+    }
+
+    #[test]
+    fn secrets_are_revealed_and_hidden_again() {
+        let tell = |index, is_revealed| Amendment::Secret { index, is_revealed };
+        assert_eq!(told(&[tell(0, false), tell(1, true)]).1, ["Worn out.", "She keeps a wolf."]);
+    }
+}
