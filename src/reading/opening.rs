@@ -7,7 +7,8 @@ use super::usage::is_head;
 use super::{By, Reading};
 use crate::campaign::Certainty;
 use crate::text::vocabulary::{
-    FUNCTION_WORDS, GIVEN_NAMES, HUMAN_VERBS, MOVE_WORDS, PERSON_TAKERS, PLACE_KINDS, POSTURE_VERBS, SPEECH_VERBS,
+    BORROWED_NAMES, FUNCTION_WORDS, GIVEN_NAMES, HUMAN_VERBS, MOVE_WORDS, NATURE_VERBS, PERSON_TAKERS, PLACE_KINDS,
+    POSTURE_VERBS, SETTING_VERBS, SPEECH_VERBS, STATE_VERBS,
 };
 use crate::text::{Clitic, Emphasis, Shape, Span, finite_verb};
 
@@ -63,7 +64,17 @@ impl Reading<'_> {
         let has_verb = self.verb_after(run.start).is_some();
         let is_hailed = (!token.is_narration() || self.is_hailed(run)) && prose.key(run.end) == "," && !is_also_lower;
         let is_in_notes = campaign.has_name_word(word) && !campaign.is_in_a_name(word);
-        (is_in_notes && (has_verb || prose.key(run.end) == ","))
+        // "Juniper follows" is someone; "Ivy covers the wall" and "Hope is cheap" are not.
+        let is_glossed = prose.key(run.end) == ","
+            && matches!(prose.key(run.end + 1), "his" | "her" | "their")
+            && is_person_noun(prose.key(run.end + 2));
+        let is_deed =
+            |verb: &str| ![&NATURE_VERBS, &SETTING_VERBS, &STATE_VERBS].iter().any(|verbs| verbs.has_form(verb));
+        let is_borrowed = BORROWED_NAMES.has(word)
+            && !is_also_lower
+            && (self.verb_after(run.start).is_some_and(is_deed) || is_glossed || self.is_hailed(run));
+        is_borrowed
+            || (is_in_notes && (has_verb || prose.key(run.end) == ","))
             || (GIVEN_NAMES.has(word) && (has_verb || token.clitic == Clitic::S || is_hailed))
             || (self.behaves(run.start) && !word.ends_with('s') && !is_also_lower)
     }

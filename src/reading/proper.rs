@@ -145,6 +145,8 @@ impl Reading<'_> {
             end += 1;
             let is_joint = |at: &usize| match prose.key(*at) {
                 "." => true,
+                // In "Orsolya of the Ninth Legion" there are two names.
+                "of" if prose.key(*at + 1) == "the" && !is_common(&prose.tokens[*at - 1]) => false,
                 "the" => prose.key(*at - 1) == "of",
                 key => {
                     prose.tokens[*at].shape == Shape::Lower
@@ -267,6 +269,12 @@ impl Reading<'_> {
                 matches!(self.prose.key_before(at, back), "name" | "named")
                     || (back == 1 && self.prose.key_before(at, 1) == "called")
             });
-        TITLES.has(&token.key) && !token.opens && (is_called || (at + 1 < run.end && token.clitic == Clitic::S))
+        let is_glossed = run.len() == 1
+            && token.is_narration()
+            && self.prose.key_before(at, 1) == ","
+            && is_person_noun(self.prose.key_before(at, 2));
+        TITLES.has(&token.key)
+            && !token.opens
+            && (is_called || is_glossed || (at + 1 < run.end && token.clitic == Clitic::S))
     }
 }

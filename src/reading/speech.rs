@@ -188,8 +188,12 @@ impl Reading<'_> {
             return self.person(mention);
         }
         // Speakers take turns, so speech that answers a finished speech is someone else's.
-        let follows_speech = |at: usize| prose.tokens[prose.paragraph_at(at).tokens.clone()].iter().rev().take(8).any(|token| !token.is_narration());
-        let answers = quote.start == paragraph.start && !prose.tokens[quote.start].is_word() && quote.start.checked_sub(1).is_some_and(follows_speech);
+        let follows_speech = |at: usize| {
+            prose.tokens[prose.paragraph_at(at).tokens.clone()].iter().rev().take(8).any(|token| !token.is_narration())
+        };
+        let answers = quote.start == paragraph.start
+            && !prose.tokens[quote.start].is_word()
+            && quote.start.checked_sub(1).is_some_and(follows_speech);
         if answers {
             return None;
         }

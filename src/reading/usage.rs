@@ -6,8 +6,9 @@
 use super::proper::{is_common, is_person_noun};
 use super::{ProperName, Reading};
 use crate::text::vocabulary::{
-    ABSTRACT_ENDINGS, CAPITALISED_WORDS, FUNCTION_WORDS, GEAR, GIVEN_NAMES, HUMAN_VERBS, INTERJECTIONS, NAME_HEADS,
-    NAME_PARTICLES, NAMING_WORDS, NUMBER_WORDS, PERSON_TAKERS, PLACE_KINDS, PREPOSITIONS, SPECIES, STATE_VERBS,
+    ABSTRACT_ENDINGS, BORROWED_NAMES, CAPITALISED_WORDS, FUNCTION_WORDS, GEAR, GIVEN_NAMES, HUMAN_VERBS, INTERJECTIONS,
+    NAME_HEADS, NAME_PARTICLES, NAMING_WORDS, NUMBER_WORDS, PERSON_TAKERS, PLACE_KINDS, PREPOSITIONS, SPECIES,
+    STATE_VERBS,
 };
 use crate::text::{Clitic, Emphasis, Prose, Shape, Span, Token, finite_verb, is_adjective, is_adverb, is_participle};
 
@@ -96,11 +97,15 @@ impl Candidate<'_> {
             return true;
         }
         let is_rules_talk = self.reading.is_rules_talk(self.run);
+        if BORROWED_NAMES.has(&self.last.key) && !is_counted(self.before) && !self.reading.modifies_noun(self.run.end) {
+            return true;
+        }
         match self.before {
             "my" | "his" | "her" | "their" => false,
             // "Two Carvers" are members of something.
             count if is_counted(count) => !is_rules_talk && NUMBER_WORDS.has(count) && self.last.key.ends_with("ers"),
             "the" if self.is_lone() => !is_rules_talk && self.is_named_thing(),
+            "the" if CAPITALISED_WORDS.has(&self.last.key) && is_rules_talk => false,
             "the" => !is_participle(&self.first.key) || (PREPOSITIONS.has(self.governor()) && !is_abstract(self.last)),
             _ if is_rules_talk => {
                 let is_human = self.is_lone() || HUMAN_VERBS.has_form(self.prose.key(self.run.end));
@@ -183,7 +188,7 @@ impl Candidate<'_> {
 
     /// "Deck 4", "Rule Nine".
     fn is_numbered(&self) -> bool {
-        NUMBER_WORDS.has(&self.last.key)
+        (NUMBER_WORDS.has(&self.last.key) && self.prose.key(self.run.end.saturating_sub(2)) != "of")
             || self.prose.after(self.run.end).first().is_some_and(|next| next.shape == Shape::Number)
     }
 
@@ -192,7 +197,11 @@ impl Candidate<'_> {
         let word = self.last;
         let is_placed = PREPOSITIONS.has(self.governor()) && !matches!(self.governor(), "about" | "with" | "for");
         let is_plural = word.key.ends_with('s') && !word.key.ends_with("ss");
-        (is_placed && !is_abstract(word)) || is_plural || word.emphasis == Emphasis::Italic || word.clitic == Clitic::S
+        (is_placed && !is_abstract(word))
+            || is_plural
+            || NAME_HEADS.has(self.prose.key(self.run.end)) && self.prose.key(self.run.end).ends_with('s')
+            || word.emphasis == Emphasis::Italic
+            || word.clitic == Clitic::S
     }
 
     /// Where the first word was only dropped for opening the sentence, the rest is no name alone.
@@ -216,7 +225,7 @@ impl Candidate<'_> {
             || (self.before == "," && !self.is_in_list())
             || previous.clitic != Clitic::None
             || is_head(previous);
-        let is_quality = is_abstract(self.last) || is_adjective(&self.first.key);
+        let is_quality = is_abstract(self.last) || is_adjective(&self.last.key) || self.first.key.ends_with("ive");
         is_led_to && !is_quality && !self.is_remainder() && !self.reading.modifies_noun(self.run.end)
     }
 

@@ -63,6 +63,7 @@ lists! {
         TIMES_OF_DAY "times_of_day",
         WIDE_FOLDERS "wide_folders";
     "data/people.txt":
+        BORROWED_NAMES "borrowed_names",
         PERSON_ENDINGS "person_endings",
         PLACE_KEEPERS "place_keepers",
         KEEPING_WORDS "keeping_words",

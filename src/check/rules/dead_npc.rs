@@ -36,7 +36,11 @@ fn find(review: &Review) -> Vec<Fault> {
         let narration = prose.narration(prose.sentence_at(mention.tokens.start));
         let is_part = prose.tokens[mention.tokens.end - 1].clitic == Clitic::S;
         let lies_still = mention.role != Role::Speaks
-            && (is_part || mention.verb.is_some_and(|verb| CORPSE_VERBS.starts(&prose.tokens[verb..]).is_some()));
+            && (is_part
+                || mention.verb.is_some_and(|verb| {
+                    CORPSE_VERBS.starts(&prose.tokens[verb..]).is_some()
+                        && !matches!(prose.key(verb + 1), "his" | "her" | "their")
+                }));
         if is_summoned
             || (is_depicted
                 && (turn.message.named().contains(&id) || mention.tokens.start < 4 && mention.role == Role::Acts))

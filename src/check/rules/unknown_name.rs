@@ -62,10 +62,10 @@ pub(super) fn is_known_word(review: &Review, word: &str) -> bool {
 }
 
 /// "Kes" for Kestrin, "Marly" for Marlena. One letter short is a slip, not a nickname.
-fn is_short_form(review: &Review, word: &str) -> bool {
+fn is_short_form(review: &Review, word: &str, is_address: bool) -> bool {
     let root = word
         .strip_suffix("ie")
-        .or(word.strip_suffix('y'))
+        .or(word.strip_suffix(['y', 'e']))
         .or(word.strip_suffix('s'))
         .filter(|root| root.len() >= 3)
         .unwrap_or(word);
@@ -81,7 +81,8 @@ fn is_short_form(review: &Review, word: &str) -> bool {
         .chain(review.reply.mentions.iter().take(200).filter_map(|mention| review.reply.person(mention)));
     people.any(|id| {
         fold_phrase(review.name(id)).split(' ').any(|part| {
-            (part.len() > root.len() + 1 || root != word) && (part.starts_with(root) || part.ends_with(word))
+            (part.len() > root.len() + 1 || (root != word && is_address))
+                && (part.starts_with(root) || part.ends_with(word))
         })
     })
 }
@@ -101,7 +102,9 @@ pub(super) fn is_known(review: &Review, name: &ProperName) -> bool {
     if let [word] = words[..] {
         let is_thing = reply.prose.key_before(name.tokens.start, 1) == "the" && !name.has_title;
         return is_known_word(review, &word.key)
-            || (!name.has_title && (!is_ordinary(&word.key) || name.is_address) && is_short_form(review, &word.key))
+            || (!name.has_title
+                && (!is_ordinary(&word.key) || name.is_address)
+                && is_short_form(review, &word.key, name.is_address))
             || (is_thing && campaign.says(&word.key));
     }
     let is_plain =
