@@ -4,7 +4,8 @@ use crate::support::*;
 
 #[test]
 fn accept_follows_the_vault_s_own_style() {
-    let rows: &[(&[(&str, &str)], &str, &str)] = &[
+    type Note = (&'static str, &'static str);
+    let rows: &[(&[Note], &str, &str)] = &[
         (&[], "npcs/odo-obrandt.md", "---\ntype: npc\n---\n# Odo O'Brandt\n\nA ferryman.\n"),
         (&[("60 NPCs/Ann Lee.md", "A cook.\n")], "60 NPCs/Odo O'Brandt.md", "A ferryman.\n"),
         (&[("World/NPC - Ann Lee.md", "#npc\nA cook.\n")], "World/NPC - Odo O'Brandt.md", "#npc\n\nA ferryman.\n"),
