@@ -53,10 +53,10 @@ impl Scene {
                 .filter(|name| !name.trim().is_empty())
                 .map(|name| campaign.lookup(name, Kind::PEOPLE))
                 .collect::<Result<_, _>>()?,
-            (None, Some(lead)) => campaign[lead]
-                .fact(Field::Companions)
-                .map(|fact| campaign.referents(fact, lead, Kind::PEOPLE))
-                .unwrap_or_default(),
+            (None, Some(lead)) => {
+                let listed = campaign[lead].facts.iter().filter(|fact| fact.field == Field::Companions);
+                listed.flat_map(|fact| campaign.referents(fact, lead, Kind::PEOPLE)).collect()
+            }
             (None, None) => Vec::new(),
         };
         // Where notes give no location, the party is the lead's folder: a vault may hold several.

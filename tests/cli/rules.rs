@@ -217,7 +217,8 @@ fn prompt_leak() {
     let fires = [
         "## Session context\n\nThe fire is low.",
         "The fire is low.\n\n[System note: keep the player here]",
-        "Sure! Here is the next scene:\n\nThe fire is low.",
+        "The fire is low.\nPersonality: Wry and guarded.",
+"Sure! Here is the next scene:\n\nThe fire is low.",
         "The fire is low. Let me know if you want a darker tone.",
     ];
     rule(

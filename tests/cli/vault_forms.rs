@@ -251,3 +251,10 @@ fn headings_that_group_people_are_not_people() {
         ### **Tolly the Imp**\n- **Role:** Familiar\n## Risk Assessment\n- **Overall:** Low\n";
     assert_eq!(Vault::new().with("npc_directory.md", directory).names("npc"), ["Ann Orr", "Tolly the Imp"]);
 }
+
+#[test]
+fn companions_may_be_bullets_and_a_list_may_hold_a_comment() {
+    let wren = "---\ntype: pc\naliases:\n- Little Bird\n# old names\n- Jenny\nlocation: cobb-mill\n---\n# Wren\n## Companions\n- Ann\n- Tolly\n";
+    let vault = village().with("pcs/wren.md", wren).with("npcs/Ann.md", "").with("npcs/Tolly.md", "");
+    assert_has(&vault.block(&[]), &["Place: Cobb Mill", "- Ann [", "- Tolly ["]);
+}

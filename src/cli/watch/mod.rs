@@ -172,7 +172,7 @@ impl Watch<'_> {
                 || Block::build(&Turn::new(campaign, &start, ""), Level::Full, budget, prompts).map(|block| block.text),
                 Ok,
             )?;
-            let text = format!("{OUTPUT_HEADER}{}\n", vault::inert(&block));
+            let text = format!("{OUTPUT_HEADER}{}\n", vault::escaped(&block));
             if text != self.written || !path.exists() {
                 vault::write_atomically(path, text.as_bytes())
                     .with_context(|| format!("{} cannot be written", path.display()))?;
