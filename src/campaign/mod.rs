@@ -36,7 +36,6 @@ pub use library::Library;
 pub use names::{Certainty, NameMatch};
 pub use note::Note;
 pub use outline::field_of;
-#[allow(unused_imports)]
 pub use overlay::Amendment;
 pub use search::Query;
 pub use secrets::{holds_secret, is_marked as is_secret_title};
@@ -129,15 +128,6 @@ impl Campaign {
         campaign.names = names::Names::new(campaign.ids().map(|id| (id, &campaign[id])));
         campaign.files = campaign.index_files();
         campaign
-    }
-
-    /// Does the shared work that runs on the thread pool. Call it before using the campaign from
-    /// that pool, where a worker that waits for such work may be handed a job that needs it.
-    pub fn prepare(&self, will_search: bool) {
-        self.every_id().take(1).for_each(|id| _ = self.whereabouts(id));
-        if will_search {
-            self.search_index();
-        }
     }
 
     fn every_id(&self) -> impl Iterator<Item = EntityId> + use<> {

@@ -1,5 +1,4 @@
 //! The campaign as it would be if some notes said otherwise. Nothing is written.
-#![allow(dead_code)]
 
 use std::sync::Arc;
 

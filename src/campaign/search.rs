@@ -139,7 +139,7 @@ impl Campaign {
     }
 
     /// The index lives in memory, so building it has no outside cause to fail for.
-    pub(super) fn search_index(&self) -> Option<&Index> {
+    fn search_index(&self) -> Option<&Index> {
         self.index.get_or_init(|| self.build_index().ok()).as_ref()
     }
 

@@ -20,7 +20,7 @@ Choose a model with --model, or set CANON_MODEL:
   cmd:PROGRAM      a program that reads the messages as JSON and writes the reply
   manual           copy the prompt into any chat and paste the reply; it needs nothing";
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Model")]
 pub struct ModelArgs {
     /// ollama:NAME, openai:NAME, openrouter:NAME, anthropic:NAME, cmd:PROGRAM or manual
@@ -57,6 +57,14 @@ impl ModelArgs {
             timeout: self.timeout.or(stored.timeout),
         };
         Ok(Some(Model::new(&name, &setup)?))
+    }
+
+    /// Another model, with these options. The address, and so the other's key, goes with it only
+    /// if it is of the same kind as `first`.
+    pub fn require_other(&self, name: &str, base_url: Option<&str>, first: Option<&Model>) -> Result<Model> {
+        let is_alike = first.is_none_or(|first| first.name().split(':').next() == name.split(':').next());
+        let base_url = base_url.map(str::to_owned).or(self.base_url.clone().filter(|_| is_alike));
+        Self { model: Some(name.to_owned()), base_url, ..self.clone() }.require()
     }
 
     pub fn require(&self) -> Result<Model> {

@@ -1,5 +1,6 @@
 //! Builds the block that grounds a model: select pieces, fit the budget, render a prompt.
 
+mod bare;
 mod piece;
 mod prompts;
 mod retrieve;

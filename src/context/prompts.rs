@@ -23,9 +23,16 @@ pub enum Template {
     Summary,
     Recap,
     Judge,
+    Rubric,
+    Bare,
 }
 
 impl Template {
+    /// Where a vault keeps its own.
+    pub fn path(self) -> String {
+        format!("prompts/{}", self.source().0)
+    }
+
     /// The file's name, and the built-in text.
     fn source(self) -> (&'static str, &'static str) {
         macro_rules! built_in {
@@ -44,6 +51,8 @@ impl Template {
             Self::Summary => built_in!("summary.md"),
             Self::Recap => built_in!("recap.md"),
             Self::Judge => built_in!("judge.md"),
+            Self::Rubric => built_in!("rubric.md"),
+            Self::Bare => built_in!("context-bare.md"),
         }
     }
 }
@@ -61,6 +70,11 @@ fn problem(error: &minijinja::Error) -> Problem {
 
 impl Prompts {
     pub fn load(root: &Path) -> Result<Self, Problem> {
+        Self::from_folder(&root.join("prompts"), root)
+    }
+
+    /// No link in `folder` may lead outside `root`.
+    pub fn from_folder(folder: &Path, root: &Path) -> Result<Self, Problem> {
         /// Far more steps than a block takes, and few enough that a runaway loop ends at once.
         const FUEL: u64 = 1_000_000;
         let mut environment = Environment::new();
@@ -74,7 +88,7 @@ impl Prompts {
         environment.set_auto_escape_callback(|_| AutoEscape::None);
         environment.set_fuel(Some(FUEL));
         for (name, built_in) in Template::VARIANTS.iter().map(|template| template.source()) {
-            let own = root.join("prompts").join(name);
+            let own = folder.join(name);
             let source = match own.exists().then(|| vault::read_within(&own, &[root])) {
                 Some(file) => {
                     file.map_err(|error| {

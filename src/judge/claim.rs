@@ -82,7 +82,7 @@ pub(super) fn schema(has_secrets: bool) -> Value {
     object(vec![("findings", json!({ "type": "array", "maxItems": 5, "items": object(fields) }))])
 }
 
-fn object(fields: Vec<(&str, Value)>) -> Value {
+pub(super) fn object(fields: Vec<(&str, Value)>) -> Value {
     let required: Vec<&str> = fields.iter().map(|(name, _)| *name).collect();
     json!({ "type": "object", "properties": Value::from_iter(fields), "required": required, "additionalProperties": false })
 }

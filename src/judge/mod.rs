@@ -1,6 +1,7 @@
 //! A model's second opinion on a reply, for faults that rules cannot see.
 
 mod claim;
+pub mod rubric;
 mod secrets;
 
 use serde_json::json;
@@ -116,6 +117,15 @@ impl Judge<'_> {
         })
     }
 
+    /// The model's reason on one line, unless it is empty or would spoil a secret.
+    fn showable(&self, turn: &Turn, reason: &str) -> Result<Option<String>, Error> {
+        let reason = clip(&printable(reason).split_whitespace().collect::<Vec<_>>().join(" "), 300);
+        // A model that was told no secret may still guess one. The vault's settings cannot turn this off.
+        let spoils = self.audience == Audience::Table
+            && Checker::new(&Settings::default())?.check(turn, &reason).iter().any(|found| found.rule == LEAK_RULE);
+        Ok(Some(reason).filter(|reason| !spoils && !reason.is_empty()))
+    }
+
     fn finding(
         &self,
         turn: &Turn,
@@ -124,11 +134,7 @@ impl Judge<'_> {
         bytes: Span,
         sent: &[PassageId],
     ) -> Result<Finding, Error> {
-        let reason = clip(&printable(&claim.reason).split_whitespace().collect::<Vec<_>>().join(" "), 300);
-        // A model that was told no secret may still guess one. The vault's settings cannot turn this off.
-        let spoils = self.audience == Audience::Table
-            && Checker::new(&Settings::default())?.check(turn, &reason).iter().any(|found| found.rule == LEAK_RULE);
-        let mut message = if spoils || reason.is_empty() { claim.kind.summary().to_owned() } else { reason };
+        let mut message = self.showable(turn, &claim.reason)?.unwrap_or_else(|| claim.kind.summary().to_owned());
         if let Some(id) = claim.secret().and_then(|number| sent.get(number.checked_sub(1)?)) {
             message = format!("{message} ({}:{})", turn.campaign[id.entity].path, turn.campaign[*id].line);
         }

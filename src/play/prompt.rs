@@ -58,7 +58,13 @@ impl Cue {
     /// Adds the secrets that people here have been told. A person who carries the prompt would read them.
     #[must_use]
     pub fn for_model(self, turn: &Turn, model: &Model) -> Self {
-        Self { knowledge: if model.is_manual() { Vec::new() } else { knowledge(turn) }, ..self }
+        self.for_reader(turn, model.is_manual())
+    }
+
+    /// The same, for a model that is known only from a recording.
+    #[must_use]
+    pub fn for_reader(self, turn: &Turn, is_manual: bool) -> Self {
+        Self { knowledge: if is_manual { Vec::new() } else { knowledge(turn) }, ..self }
     }
 
     pub fn render(&self, prompts: &Prompts) -> Result<String, Problem> {

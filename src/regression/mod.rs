@@ -1,9 +1,34 @@
 //! Suites of cases: loading them, running them and reporting the result.
 
+mod ask;
 mod assertion;
+mod case;
+mod compare;
+mod digest;
+pub mod failed;
+mod from_play;
+mod grade;
+mod inputs;
 pub mod junit;
-mod run;
+mod live;
+mod pool;
+mod rate;
+mod recording;
+mod replay;
+mod script;
+mod stage;
+mod state;
+mod step;
 mod suite;
+mod verdict;
 
-pub use run::{Outcome, Report, Run, Verdict};
-pub use suite::{Case, Suite};
+pub use ask::Event;
+pub use case::Case;
+pub use compare::Comparison;
+pub use from_play::Capture;
+pub use live::Live;
+pub use rate::Rate;
+pub use replay::Replay;
+pub use stage::{Grounding, Job, Stage};
+pub use suite::Suite;
+pub use verdict::{Outcome, Report, Source, Verdict};

@@ -1,0 +1,106 @@
+//! Runs cases on replies that a model writes now.
+
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Result, ensure};
+
+use super::ask::{Caller, Event, Events};
+use super::grade::Author;
+use super::inputs::{Freshness, Inputs};
+use super::recording::{self, Entry, Recordings};
+use super::script::{Briefing, Reader, Script};
+use super::verdict::Sample;
+use super::{Job, Replay, Report, Source, Verdict, pool};
+use crate::model::Model;
+use crate::play::prompt::SMALLEST_WINDOW;
+
+pub struct Live<'a> {
+    pub narrator: &'a Model,
+    pub judge: &'a Model,
+    pub repeat: usize,
+    pub threads: usize,
+    pub records: bool,
+    /// A case whose recording is fresh, whole and of this model is replayed.
+    pub only_missing: bool,
+    pub events: Events<'a>,
+}
+
+/// A case that the model is to be asked for.
+struct Order<'a> {
+    script: Script<'a>,
+    briefing: Briefing,
+    /// What has been recorded in this run.
+    entry: Option<Mutex<Entry>>,
+}
+
+enum Plan<'a> {
+    Ask(Box<Order<'a>>),
+    Replay(Script<'a>),
+}
+
+impl Live<'_> {
+    pub fn run(&self, jobs: &[Job]) -> Result<Report> {
+        ensure!(
+            self.narrator.window() >= SMALLEST_WINDOW,
+            "a narrator needs a window of at least {SMALLEST_WINDOW} tokens; raise --window"
+        );
+        // A recording that cannot be added to is better found before the model is paid.
+        let recordings = Recordings::load(if self.records { jobs } else { &[] })?;
+        let plans = pool::map(pool::cores(), jobs, |job| self.plan(*job, recordings.of(*job)));
+        // A case's samples are asked for together, so that a server can reuse the prompt it has read.
+        let orders =
+            plans.iter().flatten().filter_map(|plan| if let Plan::Ask(order) = plan { Some(order) } else { None });
+        let queue: Vec<&Order> = orders.flat_map(|order| std::iter::repeat_n(&**order, self.repeat)).collect();
+        (self.events)(Event::Planned(queue.len()));
+        let caller = Caller::new(self.events);
+        let mut samples = pool::map(self.threads, &queue, |order| self.sample(order, &caller)).into_iter();
+        let replay = Replay { judge: Some(self.judge), ..Replay::new(self.events) };
+        let conclude = |(job, plan): (&Job, Result<Plan>)| {
+            Verdict::of(*job, |verdict| match plan? {
+                Plan::Replay(script) => replay.judge(&script, recordings.of(*job), &caller, verdict),
+                Plan::Ask(order) => {
+                    verdict.model = Some(self.narrator.name().to_owned());
+                    verdict.weigh(*job, Source::Live, samples.by_ref().take(self.repeat).collect());
+                    verdict.fail(order.script.grade_scenes(Some(order.briefing.reader))?);
+                    verdict.fail(order.script.grade_example()?);
+                    Ok(())
+                }
+            })
+        };
+        let verdicts = jobs.iter().zip(plans).map(conclude).collect();
+        Ok(Report::new(verdicts, caller.usage()))
+    }
+
+    fn plan<'a>(&self, job: Job<'a>, kept: Option<&Entry>) -> Result<Plan<'a>> {
+        let (script, model) = (Script::new(job)?, self.narrator.name());
+        let usable = kept.filter(|entry| self.only_missing && entry.samples.len() >= self.repeat);
+        let usable = usable.and_then(|entry| entry.inputs.as_ref()).filter(|inputs| inputs.model == model);
+        let freshness = usable.map(|inputs| inputs.freshness(&script)).transpose()?;
+        if !job.case.tests_reply() || matches!(freshness, Some(Freshness::Fresh)) {
+            return Ok(Plan::Replay(script));
+        }
+        let briefing = script.briefing(Reader::of(self.narrator))?;
+        let blank = || Entry { inputs: Some(Inputs::new(&script, &briefing, model)), samples: Vec::new() };
+        let entry = self.records.then(blank).map(Mutex::new);
+        Ok(Plan::Ask(Box::new(Order { script, briefing, entry })))
+    }
+
+    fn sample(&self, order: &Order, caller: &Caller) -> Sample {
+        let Order { script, briefing, entry } = order;
+        let mut take = Vec::new();
+        let mut ask = || {
+            take = caller.narrate(briefing, self.narrator)?;
+            // The replies are worth keeping even if the judge fails.
+            let scored = caller.score(script, &mut take, self.judge);
+            if let Some(entry) = entry {
+                let mut entry = entry.lock().unwrap_or_else(PoisonError::into_inner);
+                entry.samples.push(take.clone());
+                recording::save(script.job, entry.clone())?;
+            }
+            scored
+        };
+        let trouble = ask().err().map(|error| error.to_string());
+        (self.events)(Event::Sampled(&script.job.case.name));
+        script.grade(&take, Author::Other, trouble)
+    }
+}
