@@ -29,6 +29,17 @@ pub struct Finding {
     pub fix: Option<String>,
 }
 
+impl Finding {
+    pub fn is_leak(&self) -> bool {
+        self.rule == "secret-leak"
+    }
+
+    /// The message, unless it would tell a player or a model that a secret was touched.
+    pub fn harmless_message(&self) -> &str {
+        if self.is_leak() { "it does not fit the notes" } else { &self.message }
+    }
+}
+
 #[derive(Debug, Clone, Serialize)]
 pub struct Evidence {
     pub path: NotePath,

@@ -21,6 +21,7 @@ mod rules;
 mod search;
 mod set;
 mod show;
+mod simulate;
 mod test;
 mod undo;
 mod watch;
@@ -90,6 +91,8 @@ enum Command {
     Recap(recap::Args),
     /// Roll dice
     Roll(roll::Args),
+    /// Play a whole table with stand-ins on a copy of the vault, and measure it
+    Simulate(simulate::Args),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -117,6 +120,7 @@ pub fn run() -> ExitCode {
         Command::Test(args) => test::run(&args, &global),
         Command::Play(args) => play::run(&args, &global),
         Command::Recap(args) => recap::run(&args, &global),
+        Command::Simulate(args) => simulate::run(&args, &global),
         Command::Roll(args) => roll::run(&args, &global),
         Command::Go(args) => go::run(&args, &global),
         Command::Set(args) => set::run(&args, &global),

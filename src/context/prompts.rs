@@ -11,7 +11,7 @@ use strum::VariantArray;
 use crate::campaign::Campaign;
 use crate::vault::{self, Problem};
 
-#[derive(Clone, Copy, strum::VariantArray)]
+#[derive(Debug, Clone, Copy, strum::VariantArray)]
 pub enum Template {
     Narrator,
     Full,
@@ -22,6 +22,13 @@ pub enum Template {
     Earlier,
     Summary,
     Recap,
+    Tensions,
+    Director,
+    Keeper,
+    Referee,
+    Outcome,
+    StandIn,
+    Labels,
     Judge,
     Rubric,
     Bare,
@@ -50,6 +57,13 @@ impl Template {
             Self::Earlier => built_in!("earlier.md"),
             Self::Summary => built_in!("summary.md"),
             Self::Recap => built_in!("recap.md"),
+            Self::Tensions => built_in!("tensions.md"),
+            Self::Director => built_in!("director.md"),
+            Self::Keeper => built_in!("keeper.md"),
+            Self::Referee => built_in!("referee.md"),
+            Self::Outcome => built_in!("outcome.md"),
+            Self::StandIn => built_in!("stand-in.md"),
+            Self::Labels => built_in!("labels.md"),
             Self::Judge => built_in!("judge.md"),
             Self::Rubric => built_in!("rubric.md"),
             Self::Bare => built_in!("context-bare.md"),

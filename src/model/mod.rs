@@ -17,6 +17,7 @@ mod request;
 mod retry;
 mod schema;
 mod server;
+pub mod shape;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;

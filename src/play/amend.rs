@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::dice::Roll;
+use super::dice::{Dice, Roll};
 use super::state::SceneRecord;
 use super::transcript::Record;
 use super::{Event, Events, Session};
@@ -70,29 +70,34 @@ impl Session {
         (self.overrides.at, self.overrides.with) = (scene.at.clone(), Some(scene.companions.clone()));
     }
 
-    pub fn note_roll(&mut self, roll: &Roll) -> Result<()> {
-        self.transcript.add(&Record::Roll, "Dice", &format!("The player rolled {roll}"))
+    pub fn roll(&mut self, dice: &Dice) -> Result<Roll> {
+        let roll = dice.roll(&mut self.random);
+        self.transcript.add(&Record::Roll, "Dice", &format!("The player rolled {roll}"))?;
+        Ok(roll)
     }
 
     /// Takes back the last turn, roll or change, and says which.
     pub fn undo(&mut self) -> Result<String> {
         self.refresh()?;
         let entries = &self.transcript.entries;
-        let position = entries.iter().rposition(|entry| !matches!(entry.record, Record::Summary { .. } | Record::End));
-        let position = position.context("nothing has happened in this session yet")?;
-        let (entry, loses_summary) = (entries[position].clone(), position + 1 < entries.len());
-        let (change, what) = match &entry.record {
-            Record::Turn(record) => (record.change, format!("turn {}, \"{}\"", record.turn, clip(&entry.message, 60))),
-            Record::Change { id } => (Some(*id), entry.text.clone()),
-            _ => (None, entry.text.clone()),
-        };
-        if let Some(id) = change {
+        let last =
+            entries.iter().rposition(|entry| !entry.record.is_aftermath() && !matches!(entry.record, Record::End));
+        let last = last.context("nothing has happened in this session yet")?;
+        let position = last - entries[..last].iter().rev().take_while(|entry| entry.record.is_prelude()).count();
+        let (entry, lost) = (entries[last].clone(), &entries[position..]);
+        let loses_summary = lost.iter().any(|entry| matches!(entry.record, Record::Summary { .. }));
+        let what = entry
+            .turn()
+            .map_or(entry.text.clone(), |record| format!("turn {}, \"{}\"", record.turn, clip(&entry.message, 60)));
+        for id in lost.iter().rev().filter_map(|entry| entry.record.change()) {
             // It may have been taken back from outside, or by a run that was killed half-way.
             if update::entries(self.root())?.iter().any(|known| known.id == id && !known.is_undone) {
                 update::undo(self.root(), Some(id))?;
             }
         }
+        self.rewind_board(position)?;
         self.transcript.save(Some(position), "")?;
+        self.proposed.clear();
         let last_turn = self.transcript.last_turn();
         self.history.rewind(last_turn);
         if loses_summary {

@@ -9,7 +9,6 @@ use crate::model::{Message, Model, Progress, Request, Usage};
 use crate::text::{Prose, Span};
 
 const MOST_RETRIES: usize = 2;
-const SECRET_LEAK: &str = "secret-leak";
 const PROMPT_LEAK: &str = "prompt-leak";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -36,6 +35,8 @@ pub struct Told {
     /// It gave a secret away as it streamed. Saying where would confirm the secret.
     pub has_hidden_flag: bool,
     pub rejected: Vec<Draft>,
+    /// How the model did unaided.
+    pub first_draft_errors: usize,
     pub usage: Option<Usage>,
 }
 
@@ -46,7 +47,7 @@ impl Draft {
 
     /// The findings that spoil nothing.
     pub fn flags(&self) -> impl Iterator<Item = &Finding> {
-        let leaks = || self.findings.iter().filter(|finding| finding.rule == SECRET_LEAK);
+        let leaks = || self.findings.iter().filter(|finding| finding.is_leak());
         self.findings
             .iter()
             .filter(move |finding| !leaks().any(|leak| leak.start < finding.end && finding.start < leak.end))
@@ -122,8 +123,7 @@ impl Guard {
         usage: Option<Usage>,
     ) -> Option<Told> {
         // A secret can be kept only if the player has yet to read it.
-        let is_cut =
-            |finding: &Finding| finding.rule == PROMPT_LEAK || (self == Self::Retry && finding.rule == SECRET_LEAK);
+        let is_cut = |finding: &Finding| finding.rule == PROMPT_LEAK || (self == Self::Retry && finding.is_leak());
         let cleaned = drafts
             .iter()
             .map(|draft| draft.without(is_cut))
@@ -131,12 +131,13 @@ impl Guard {
             .filter(|(_, text)| text.contains(char::is_alphanumeric));
         let (best, text) =
             cleaned.min_by_key(|(index, _)| (drafts[*index].errors().count(), drafts[*index].findings.len()))?;
+        let first_draft_errors = drafts.first()?.errors().count();
         let original = drafts.remove(best);
         let mut reply = if text == original.text { original } else { Draft { findings: review(&text), text } };
         let flags: Vec<Finding> = reply.flags().filter(|_| self != Self::Off).cloned().collect();
         let has_hidden_flag = self != Self::Off && flags.len() < reply.findings.len();
         reply.findings = flags;
-        Some(Told { reply, has_hidden_flag, rejected: drafts, usage })
+        Some(Told { reply, has_hidden_flag, rejected: drafts, first_draft_errors, usage })
     }
 }
 
@@ -145,7 +146,7 @@ fn second_try(request: &Request, draft: &Draft, prompts: &Prompts) -> anyhow::Re
     const MOST_FAULTS: usize = 6;
     let fault = |finding: &Finding| {
         // The model is not told that its guess at a secret was right.
-        let is_secret = finding.rule == SECRET_LEAK;
+        let is_secret = finding.is_leak();
         let note = finding.evidence.as_ref().and_then(|evidence| evidence.text.as_deref()).filter(|_| !is_secret);
         let why = (!is_secret).then_some(&finding.message);
         json!({ "quote": crate::text::clip(&finding.text, 160), "why": why, "note": note.map(|note| crate::text::clip(note, 200)) })

@@ -29,10 +29,11 @@ pub(super) fn summarised_through(entries: &[Entry]) -> usize {
     entries.iter().rev().find_map(through).unwrap_or(0)
 }
 
-/// The rolls and changes that follow the last turn of `entries`.
+/// The rolls, rulings and changes that follow the last turn of `entries`.
 pub(super) fn news(entries: &[Entry]) -> Vec<String> {
     let since = entries.iter().rposition(|entry| entry.turn().is_some()).map_or(0, |at| at + 1);
-    let is_news = |entry: &&Entry| matches!(entry.record, Record::Roll | Record::Change { .. });
+    let is_news =
+        |entry: &&Entry| entry.record.is_prelude() || matches!(entry.record, Record::Roll | Record::Change { .. });
     entries[since..].iter().filter(is_news).map(|entry| entry.text.clone()).collect()
 }
 

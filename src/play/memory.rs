@@ -25,7 +25,7 @@ pub(super) fn quoted(entry: &Entry) -> String {
 
 impl Session {
     /// Writes a summary if one is due. Play goes on without it if the model fails.
-    pub fn remember(&mut self, events: Events) {
+    pub(super) fn remember(&mut self, events: Events) {
         let entries = &self.transcript.entries;
         let waiting = self.transcript.last_turn().saturating_sub(summarised_through(entries));
         let mut latest = entries.iter().rev().filter_map(Entry::turn);

@@ -1,18 +1,30 @@
 //! A session in progress: the turn, its transcript, and what is remembered of it.
 
+mod aids;
 mod amend;
+pub mod attractors;
+mod consult;
 pub mod dice;
+mod director;
+mod feats;
 mod guard;
 mod history;
+mod keeper;
 mod memory;
 pub mod prompt;
 pub mod recap;
 mod session;
+mod simulate;
+mod stand_in;
 pub mod state;
 pub mod transcript;
 
+pub use aids::Aids;
+pub use consult::Tally;
 pub use guard::{Guard, Told};
 pub use session::{Played, Session};
+pub use simulate::Measures;
+pub use stand_in::Temper;
 
 use crate::model::Progress;
 
@@ -26,6 +38,11 @@ pub enum Event<'a> {
     /// `Text` comes only when the player may read it at once.
     Progress(Progress<'a>),
     Notice(&'a str),
+    /// Something said at the table by other than the narrator.
+    Aside {
+        who: &'a str,
+        text: &'a str,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,6 +51,8 @@ pub enum Purpose {
     Redraft,
     Summarise,
     Recap,
+    /// With what to say meanwhile.
+    Consult(&'static str),
 }
 
 pub type Events<'a> = &'a mut dyn FnMut(Event);

@@ -36,6 +36,13 @@ impl Window {
     }
 }
 
+/// Where the narrator is to press this turn.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Steering {
+    pub mandates: Vec<String>,
+    pub directions: Vec<String>,
+}
+
 /// The variables of `prompts/turn.md`.
 #[derive(Debug, Default, Serialize)]
 pub struct Cue {
@@ -46,6 +53,8 @@ pub struct Cue {
     pub news: Vec<String>,
     pub message: String,
     pub ooc: bool,
+    #[serde(flatten)]
+    pub steering: Steering,
 }
 
 impl Cue {

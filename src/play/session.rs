@@ -4,17 +4,19 @@ use std::fs::File;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::feats::Verdict;
 use super::history::{self, History};
-use super::prompt::{self, Cue, SMALLEST_WINDOW, Window};
+use super::prompt::{self, Cue, SMALLEST_WINDOW, Steering, Window};
 use super::state::{SceneRecord, State};
 use super::transcript::{self, Entry, Record, Transcript, TurnRecord};
-use super::{Event, Events, Guard, Purpose, Told};
+use super::{Aids, Event, Events, Guard, Purpose, Tally, Told};
 use crate::campaign::{Audience, Campaign, Kind, Library};
 use crate::check::{Checker, Finding};
 use crate::context::{Block, Level, Prompts};
 use crate::model::{self, Message, Model, Request, Usage};
 use crate::scene::{Overrides, Scene, Turn};
 use crate::text::fold_phrase;
+use crate::update::Change;
 use crate::vault::{NotePath, journal};
 
 pub struct Session {
@@ -24,6 +26,11 @@ pub struct Session {
     pub prompts: Prompts,
     /// For all of this run.
     pub usage: Option<Usage>,
+    pub tally: Tally,
+    /// Changes that wait for the player's word.
+    pub proposed: Vec<Change>,
+    pub aids: Aids,
+    pub(super) random: fastrand::Rng,
     pub(super) library: Library,
     /// They hold until the vault stores a move.
     pub(super) overrides: Overrides,
@@ -31,6 +38,8 @@ pub struct Session {
     pub(super) history: History,
     /// The scene that the model last had in full, and on which turn.
     pub(super) grounded: Option<(SceneRecord, usize)>,
+    /// The latest turn's, so that asking again costs no second direction.
+    steering: Steering,
     guard: Guard,
     checker: Checker,
     _lock: File,
@@ -42,6 +51,7 @@ pub struct Played {
     pub record: TurnRecord,
     pub told: Told,
     pub block: Block,
+    pub steering: Steering,
 }
 
 /// What the player said, and the scene that it was said in.
@@ -58,20 +68,26 @@ impl Session {
         transcript: Transcript,
         model: Model,
         guard: Guard,
-        overrides: Overrides,
+        mut overrides: Overrides,
+        aids: Aids,
     ) -> Result<Self> {
         ensure!(
             model.window() >= SMALLEST_WINDOW,
             "play needs a window of at least {SMALLEST_WINDOW} tokens; raise --window"
         );
         let campaign = library.campaign(Audience::Table);
-        Scene::start(&campaign, &overrides)?;
+        aids.seat(&campaign, &model, &mut overrides)?;
         Ok(Self {
             _lock: journal::lock_for_play(library.root())?,
             checker: Checker::new(&campaign.settings)?,
             prompts: Prompts::load(library.root())?,
             window: Window(model.window()),
             usage: None,
+            tally: Tally::new(),
+            proposed: Vec::new(),
+            random: aids.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed),
+            steering: Steering::default(),
+            aids,
             history: History::default(),
             grounded: None,
             campaign,
@@ -117,9 +133,13 @@ impl Session {
 
     pub fn say(&mut self, message: &str, ooc: bool, events: Events) -> Result<Played> {
         self.refresh()?;
-        let (campaign, start) = (&self.campaign, self.scene()?);
-        let turn =
-            if ooc { Turn::settled(campaign, start, None, message) } else { Turn::new(campaign, &start, message) };
+        let verdict = if ooc { Verdict::IsQuestion } else { self.before_turn(message, events)? };
+        let (campaign, start, ooc) = (&self.campaign, self.scene()?, verdict == Verdict::IsQuestion);
+        let turn = if verdict == Verdict::GoesAhead {
+            Turn::new(campaign, &start, message)
+        } else {
+            Turn::settled(campaign, start, None, message)
+        };
         if let Some(place) = turn.moved_to() {
             events(Event::Moving(&campaign[place].name));
         } else if let Some(ambiguity) = turn.ambiguity() {
@@ -139,6 +159,7 @@ impl Session {
             change: None,
             ooc,
         };
+        self.steering = if ooc { Steering::default() } else { self.steer(&record.scene, message, events)? };
         let mut line = Line { message: message.to_owned(), record, position: self.transcript.entries.len() };
         let (told, block, sent) = self.narrate(&mut line, true, events)?;
         // What was edited while the model wrote is news to it; our own write is not.
@@ -157,16 +178,16 @@ impl Session {
     pub fn retry(&mut self, events: Events) -> Result<Played> {
         self.refresh()?;
         let entries = &self.transcript.entries;
-        let position = entries
-            .iter()
-            .rposition(|entry| !matches!(entry.record, Record::Summary { .. }))
-            .context("there is no reply yet")?;
+        let position =
+            entries.iter().rposition(|entry| !entry.record.is_aftermath()).context("there is no reply yet")?;
         let Some(record) = entries[position].turn().cloned() else {
             bail!("something has happened since the last reply; /undo that first");
         };
         let mut line = Line { message: entries[position].message.clone(), record, position };
         self.grounded.take_if(|(_, turn)| *turn >= line.record.turn);
         let (told, block, sent) = self.narrate(&mut line, false, events)?;
+        self.rewind_board(position)?;
+        self.proposed.clear();
         self.finish(line, Some(position), told, block, sent)
     }
 
@@ -189,9 +210,8 @@ impl Session {
             let TurnRecord { scene, left, ooc, .. } = &line.record;
             let turn = scene.turn(&self.campaign, left.as_ref(), &line.message);
             // Out of character, only secrets matter.
-            let review = |text: &str| {
-                self.review(&turn, text).into_iter().filter(|finding| !ooc || finding.rule == "secret-leak").collect()
-            };
+            let review =
+                |text: &str| self.review(&turn, text).into_iter().filter(|finding| !ooc || finding.is_leak()).collect();
             match self.guard.ask(&self.model, &self.prompts, &request, &review, events) {
                 Ok(told) => return Ok((told, block, sent)),
                 Err(error)
@@ -220,7 +240,12 @@ impl Session {
         let is_grounded = self.grounded.as_ref().is_some_and(|(scene, _)| scene.is_like(&record.scene));
         let block =
             Block::build(&turn, if is_grounded { Level::Light } else { Level::Full }, window.block(campaign), prompts)?;
-        let mut cue = Cue { news: history::news(entries), ooc: record.ooc, ..Cue::new(&turn, &block.text) };
+        let mut cue = Cue {
+            news: history::news(entries),
+            ooc: record.ooc,
+            steering: self.steering.clone(),
+            ..Cue::new(&turn, &block.text)
+        };
         if block.level == Level::Full {
             cue = cue.for_model(&turn, &self.model);
         }
@@ -270,7 +295,7 @@ impl Session {
             self.grounded = Some((record.scene.clone(), record.turn));
         }
         self.spend(told.usage);
-        Ok(Played { record: line.record, told, block })
+        Ok(Played { record: line.record, told, block, steering: self.steering.clone() })
     }
 
     pub fn spend(&mut self, usage: Option<Usage>) {

@@ -120,6 +120,12 @@ impl<'t> Prose<'t> {
         (0..self.sentences.len()).map(move |at| self.text[start(at)..start(at + 1)].trim())
     }
 
+    /// Of the words, the share that is speech.
+    pub fn share_of_speech(&self) -> f64 {
+        let words = || self.tokens.iter().filter(|token| token.is_word());
+        words().filter(|token| !token.is_narration()).count() as f64 / words().count().max(1) as f64
+    }
+
     /// Marks tokens as one quotation.
     pub fn mark_speech(&mut self, tokens: Span) {
         let quote = Some(self.quotes.len());

@@ -54,7 +54,9 @@ impl Frontmatter {
         let mut found = Self::default();
         // A `---` far below may be a scene break, with the real fence forgotten.
         let keyed = keyed_length(&text[inside..inside + closed]);
-        let has_prose = text[inside + keyed..inside + closed].trim_start().starts_with("# ") && keyed > 0 && yaml::parse(&text[inside..inside + closed]).is_err();
+        let has_prose = text[inside + keyed..inside + closed].trim_start().starts_with("# ")
+            && keyed > 0
+            && yaml::parse(&text[inside..inside + closed]).is_err();
         if inside + closed < text.len() && !has_prose {
             found.end = inside + closed + text[inside + closed..].split_inclusive('\n').next().map_or(0, length);
             if let Ok(split) = Matter::<Verbatim>::new().parse::<Pod>(&text[start..found.end]) {

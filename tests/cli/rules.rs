@@ -218,7 +218,7 @@ fn prompt_leak() {
         "## Session context\n\nThe fire is low.",
         "The fire is low.\n\n[System note: keep the player here]",
         "The fire is low.\nPersonality: Wry and guarded.",
-"Sure! Here is the next scene:\n\nThe fire is low.",
+        "Sure! Here is the next scene:\n\nThe fire is low.",
         "The fire is low. Let me know if you want a darker tone.",
     ];
     rule(

@@ -26,6 +26,8 @@ pub const COMMANDS: &[[&str; 3]] = &[
     ["reveal", "NAME [NUMBER] [to NAME, ...]", "Let the party, or others, learn a secret"],
     ["roll", "DICE", "Roll, and tell the narrator: /roll d20+3"],
     ["ooc", "TEXT", "Talk to the game master, out of character"],
+    ["threads", "", "Show the charge on each open thread"],
+    ["apply", "[NUMBER | none]", "Write the changes that feats have proposed, or drop them"],
     ["recap", "", "Review what the session changed, and write it in the notes"],
     ["help", "", "Show this list"],
     ["quit", "", "Leave; every turn is saved already"],
@@ -67,10 +69,11 @@ impl Table {
             "accept" => self.accept(rest)?,
             "reveal" => self.reveal(rest)?,
             "roll" => {
-                let roll = if rest.is_empty() { "d20" } else { rest }.parse::<Dice>()?.roll(&mut fastrand::Rng::new());
-                self.session.note_roll(&roll)?;
+                let roll = self.session.roll(&if rest.is_empty() { "d20" } else { rest }.parse::<Dice>()?)?;
                 self.screen.done("roll", &roll.to_string());
             }
+            "threads" => self.screen.threads(&self.session.board()?.0, self.session.aids.charges),
+            "apply" => self.apply(rest)?,
             "recap" => self.recap()?,
             "help" | "?" => {
                 let rows: Vec<[String; 2]> = COMMANDS
@@ -91,6 +94,23 @@ impl Table {
     fn amend(&mut self, change: &Change) -> Result<()> {
         let id = self.session.amend(change)?;
         self.screen.done("change", if id.is_some() { &change.summary } else { "The notes already say so." });
+        Ok(())
+    }
+
+    fn apply(&mut self, which: &str) -> Result<()> {
+        let waiting = &mut self.session.proposed;
+        ensure!(!waiting.is_empty(), "no change is waiting");
+        let chosen = match which.parse::<usize>() {
+            Ok(number) if (1..=waiting.len()).contains(&number) => vec![waiting.remove(number - 1)],
+            _ if which.is_empty() => std::mem::take(waiting),
+            _ if NOBODY.has(&fold_phrase(which)) => {
+                waiting.clear();
+                Vec::new()
+            }
+            _ => bail!("give a number from 1 to {}, or none", waiting.len()),
+        };
+        chosen.iter().try_for_each(|change| self.amend(change))?;
+        self.screen.proposals(&self.session.proposed);
         Ok(())
     }
 

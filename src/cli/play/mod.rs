@@ -1,5 +1,6 @@
 //! `canon play`
 
+pub mod aids;
 mod commands;
 pub mod console;
 mod flow;
@@ -16,8 +17,9 @@ use crate::campaign::Audience;
 use crate::model::Model;
 use crate::play::state::SceneRecord;
 use crate::play::transcript::Transcript;
-use crate::play::{Guard, Played, Session};
+use crate::play::{Aids, Guard, Played, Session};
 use crate::vault;
+use aids::AidArgs;
 use commands::Next;
 use console::Console;
 use screen::Screen;
@@ -40,6 +42,11 @@ pub struct Args {
     /// The transcript to resume or start, in the vault
     #[arg(long, value_name = "NOTE", conflicts_with = "new")]
     session: Option<PathBuf>,
+    /// Have the model play this character, whose player is away
+    #[arg(long, value_name = "PC", value_delimiter = ',')]
+    stand_in: Vec<String>,
+    #[command(flatten)]
+    aids: AidArgs,
     #[command(flatten)]
     scene: SceneArgs,
     #[command(flatten)]
@@ -69,7 +76,8 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         None => Transcript::latest(&root, args.new)?,
     };
     let screen = Screen::new(global.format, !model.is_manual());
-    let session = Session::new(library, transcript, model, args.guard, args.scene.overrides())?;
+    let aids = Aids { stand_ins: args.stand_in.clone(), ..args.aids.aids() };
+    let session = Session::new(library, transcript, model, args.guard, args.scene.overrides(), aids)?;
     let mut table = Table { session, console, screen, last: None };
     table.greet()?;
     table.play()
@@ -147,7 +155,11 @@ impl Table {
     fn show(&mut self, played: Played) -> Next {
         self.screen.turn(&played);
         self.last = Some(played);
-        self.session.remember(&mut |event| self.screen.event(event));
+        let waiting = self.session.proposed.len();
+        self.session.after_turn(&mut |event| self.screen.event(event));
+        if self.session.proposed.len() > waiting {
+            self.screen.proposals(&self.session.proposed);
+        }
         self.screen.settle();
         Next::Continue
     }

@@ -13,6 +13,7 @@ use crate::cli::options::Format;
 use crate::cli::output::{self, BOLD, DIM, GREEN, YELLOW};
 use crate::cli::{change, context, model};
 use crate::model::Progress;
+use crate::play::attractors::{Attractor, Board, MANDATE};
 use crate::play::state::SceneRecord;
 use crate::play::{Event, Played, Purpose, Session};
 use crate::text::clip;
@@ -137,12 +138,19 @@ impl Screen {
         let Session { transcript, usage, .. } = session;
         let saved = (!transcript.entries.is_empty()).then(|| format!("Saved in {}.", transcript.path));
         let text: Vec<String> = saved.into_iter().chain(usage.map(|usage| format!("In all, {usage}."))).collect();
-        self.line(json!({ "event": "end", "transcript": transcript.path, "usage": usage }), DIM, &text.join(" "));
+        self.line(
+            json!({ "event": "end", "transcript": transcript.path, "usage": usage, "calls": session.tally }),
+            DIM,
+            &text.join(" "),
+        );
     }
 
     pub fn event(&mut self, event: Event) {
         match event {
             Event::Moving(place) => self.line(json!({ "event": "move", "to": place }), BOLD, &format!("→ {place}")),
+            Event::Aside { who, text } => {
+                self.line(json!({ "event": "aside", "who": who, "text": text }), GREEN, &format!("{who}: {text}"))
+            }
             Event::Notice(text) => {
                 self.settle();
                 output::note(text);
@@ -152,6 +160,7 @@ impl Screen {
                 Purpose::Redraft => "That draft did not fit the notes; asking again",
                 Purpose::Summarise => "Taking notes",
                 Purpose::Recap => "Reading the session",
+                Purpose::Consult(doing) => doing,
             }),
             Event::Progress(Progress::Thinking) => {
                 self.spinner.iter().for_each(|spinner| spinner.set_message("The model is thinking"))
@@ -188,7 +197,7 @@ impl Screen {
     }
 
     pub fn turn(&mut self, played: &Played) {
-        let Played { record, told, block } = played;
+        let Played { record, told, block, .. } = played;
         let data = json!({
             "event": "turn", "turn": record.turn, "scene": record.scene, "reply": told.reply.text, "findings": told.reply.findings,
             "rejected": told.rejected.len(), "context": block.level, "usage": told.usage,
@@ -212,7 +221,7 @@ impl Screen {
     }
 
     pub fn why(&mut self, played: &Played) {
-        let Played { record, told, block } = played;
+        let Played { record, told, block, .. } = played;
         let mut text = format!(
             "Turn {} had a {} block of {} tokens.\n\n{}",
             record.turn,
@@ -220,12 +229,48 @@ impl Screen {
             block.tokens(),
             context::explanation(block)
         );
+        for (title, lines) in
+            [("Overdue", &played.steering.mandates), ("The director said", &played.steering.directions)]
+        {
+            text.extend(
+                (!lines.is_empty()).then(|| output::plain(format_args!("\n\n{title}\n  {}", lines.join("\n  ")))),
+            );
+        }
         for draft in &told.rejected {
             let faults: Vec<String> = draft.flags().map(flag).collect();
             let faults = if faults.is_empty() { "it did not fit the notes".to_owned() } else { faults.join("\n  ") };
             text.push_str(&output::plain(format_args!("\n\nA draft was set aside\n  {faults}")));
         }
         self.listing("why", &text);
+    }
+
+    pub fn threads(&mut self, board: &Board, is_on: bool) {
+        let row = |each: &Attractor| {
+            let bar = format!("{:2} {:·<10}", each.charge, "■".repeat(each.charge.into()));
+            let due = if each.charge >= MANDATE { "due" } else { "" };
+            let now = each.now.as_ref().map(|now| format!(" → {now}")).unwrap_or_default();
+            [bar, due.to_owned(), each.source.to_string(), clip(&format!("{}{now}", each.name), 110)]
+        };
+        let rows: Vec<[String; 4]> = board.attractors.iter().map(row).collect();
+        let dials = if is_on {
+            format!("Drift {}, tension {}.", board.drift, board.tension)
+        } else {
+            "They move only with --charges.".to_owned()
+        };
+        let text = if rows.is_empty() {
+            "No thread is open.".to_owned()
+        } else {
+            format!("{}\n{dials}", output::table(&rows))
+        };
+        self.show(json!({ "event": "threads", "board": board }), &text);
+    }
+
+    /// The changes that wait for `/apply`.
+    pub fn proposals(&mut self, changes: &[Change]) {
+        (1..).zip(changes).for_each(|(number, change)| self.proposal(number, changes.len(), change));
+        if !changes.is_empty() {
+            self.hint("/apply writes these, /apply NUMBER one of them, and /apply none drops them.");
+        }
     }
 
     pub fn proposal(&mut self, number: usize, of: usize, change: &Change) {

@@ -94,9 +94,7 @@ impl Recapper<'_> {
         // The dead may have died in this very session.
         let findings = checker.check(turn, &piece.prose());
         match findings.iter().find(|finding| finding.level == Level::Error && finding.rule != "dead-npc") {
-            // Nobody is told that a secret was touched.
-            Some(finding) if finding.rule == "secret-leak" => Err(anyhow!("it does not fit the notes")),
-            Some(finding) => Err(anyhow!("{}", finding.message)),
+            Some(finding) => Err(anyhow!("{}", finding.harmless_message())),
             None => piece.plan(self.campaign, &self.planner, turn.message.prose.text),
         }
     }

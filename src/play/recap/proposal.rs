@@ -5,7 +5,8 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use crate::campaign::{Campaign, Field, Kind};
-use crate::text::fold_phrase;
+use crate::model::shape::{list, object, one_of, text};
+use crate::text::{clip, content_stems, fold_phrase};
 use crate::update::{Change, Clock, Planner, Value};
 
 #[derive(Debug, Default, Deserialize)]
@@ -45,23 +46,16 @@ pub(super) struct NewName {
     about: String,
 }
 
-/// Bounded throughout, since a small model held to a schema may otherwise never stop.
 pub(super) fn schema(pcs: &[&str], npcs: &[&str]) -> Json {
-    let object = |properties: Json| {
-        let required: Vec<&String> = properties.as_object().into_iter().flat_map(|all| all.keys()).collect();
-        json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
-    };
-    let list = |items: Json, most: usize| json!({ "type": "array", "items": items, "maxItems": most });
-    let text = |most: usize| json!({ "type": "string", "maxLength": most });
-    let one_of = |names: &[&str]| if names.is_empty() { text(60) } else { json!({ "type": "string", "enum": names }) };
-    let number = json!({ "type": ["integer", "null"] });
-    let character = json!({ "name": one_of(pcs), "narrative_state": text(200), "hp": number, "gold": number, "gained": list(text(40), 4), "lost": list(text(40), 4) });
-    let kind = one_of(&["npc", "location", "faction", "item"]);
+    let (number, items) = (json!({ "type": ["integer", "null"] }), list(text(40), 0, 4));
+    let character = json!({ "name": one_of(pcs), "narrative_state": text(200), "hp": number, "gold": number, "gained": items, "lost": items });
+    let person = json!({ "name": one_of(npcs), "recent_context": text(200) });
+    let name = json!({ "name": text(60), "kind": one_of(&["npc", "location", "faction", "item"]), "about": text(200) });
     object(json!({
-        "events": list(text(200), 5),
-        "characters": list(object(character), pcs.len()),
-        "people": list(object(json!({ "name": one_of(npcs), "recent_context": text(200) })), npcs.len().min(5)),
-        "new_names": list(object(json!({ "name": text(60), "kind": kind, "about": text(200) })), 4),
+        "events": list(text(200), 0, 5),
+        "characters": list(object(character), 0, pcs.len()),
+        "people": list(object(person), 0, npcs.len().min(5)),
+        "new_names": list(object(name), 0, 4),
     }))
 }
 
@@ -131,7 +125,7 @@ impl Piece {
             Self::Item { name, .. } => format!("{name}'s inventory"),
             Self::Name(_) => "a new name".to_owned(),
         };
-        crate::text::clip(&subject, 80)
+        clip(&subject, 80)
     }
 
     fn key(&self) -> String {
@@ -169,8 +163,7 @@ impl Piece {
             }
             Self::Item { name, item, is_gained } => {
                 let items = vec![item.clone()];
-                let is_mentioned = crate::text::content_stems(item)
-                    .any(|stem| crate::text::content_stems(session).any(|said| said == stem));
+                let is_mentioned = content_stems(item).any(|stem| content_stems(session).any(|said| said == stem));
                 ensure!(is_mentioned, "the session does not mention {item}");
                 planner.set(
                     campaign.lookup(name, &[Kind::Pc])?,

@@ -33,7 +33,7 @@ impl Source {
                 .unwrap_or_default();
             let told = fresh.iter().filter_map(|entry| match &entry.record {
                 Record::Turn(record) if !record.ooc => Some(quoted(entry)),
-                Record::Roll => Some(entry.text.clone()),
+                Record::Roll | Record::StandIn { .. } => Some(entry.text.clone()),
                 _ => None,
             });
             told.collect::<Vec<_>>()

@@ -107,6 +107,11 @@ impl Transcript {
         Ok(())
     }
 
+    /// Adds a record that has nothing to show a reader.
+    pub fn add_record(&mut self, record: &Record) -> Result<()> {
+        self.save(None, &format!("{record}\n\n"))
+    }
+
     /// Adds anything but a turn.
     pub fn add(&mut self, record: &Record, title: &str, text: &str) -> Result<()> {
         self.save(None, &super::written(record, Some(title), "", text))

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::play::attractors::Board;
+use crate::play::feats::Attempt;
 use crate::play::state::{SceneRecord, State};
 use crate::update::EntryId;
 
@@ -23,6 +25,24 @@ pub enum Record {
         id: EntryId,
     },
     Roll,
+    /// The keeper's or the referee's word on the turn that follows.
+    Ruling {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        change: Option<EntryId>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        feat: Option<Attempt>,
+    },
+    /// A stand-in's line for the turn that follows.
+    #[serde(rename = "stand-in")]
+    StandIn {
+        pc: String,
+    },
+    /// The attractors after the turn before this, and before it too if they were edited or are new.
+    Charges {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        was: Option<Board>,
+        now: Board,
+    },
     /// The session has been recapped, and is not resumed.
     End,
 }
@@ -48,6 +68,26 @@ pub struct TurnRecord {
 }
 
 impl Record {
+    /// Whether it belongs to the turn after it, and goes when that does.
+    pub fn is_prelude(&self) -> bool {
+        matches!(self, Self::Ruling { .. } | Self::StandIn { .. })
+    }
+
+    /// Whether it only follows from the turn before it.
+    pub fn is_aftermath(&self) -> bool {
+        matches!(self, Self::Summary { .. } | Self::Charges { .. })
+    }
+
+    /// The journal's entry for what it changed in the notes.
+    pub fn change(&self) -> Option<EntryId> {
+        match self {
+            Self::Turn(turn) => turn.change,
+            Self::Change { id } => Some(*id),
+            Self::Ruling { change, .. } => *change,
+            _ => None,
+        }
+    }
+
     pub(super) fn is_on(line: &str) -> bool {
         line.starts_with(OPEN)
     }
@@ -62,7 +102,8 @@ impl Record {
             Self::Turn(_) => "info",
             Self::Summary { .. } => "summary",
             Self::Change { .. } | Self::End => "success",
-            Self::Roll => "example",
+            Self::Roll | Self::Ruling { .. } | Self::Charges { .. } => "example",
+            Self::StandIn { .. } => "quote",
         }
     }
 }

@@ -1,5 +1,7 @@
 //! `canon play`, against a scripted model. Jake starts in the Salty Sigil with Marlena and Gareth.
 
+mod aids;
+mod attractors;
 mod commands;
 mod guard;
 mod memory;

@@ -1,0 +1,87 @@
+//! The board as a note, which the game master may edit between turns.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::board::{Attractor, Board, HIGHEST, Source};
+use crate::campaign::Standing;
+use crate::text::Position;
+use crate::vault::{self, Frontmatter, NotePath, Problem, journal};
+
+const VERSION: usize = 1;
+const HEAD: &str = "| Attractor | Source | Charge | Ignored | Now |\n|---|---|---|---|---|\n";
+const PREAMBLE: &str = "# Attractors\n\nEach gains 1 for a turn in which it is ignored, and at 8 the narrator must bring it in. Edit the rows as you like.\n\n";
+
+/// A row's cells, split at the bars that are not escaped.
+fn cells(row: &str) -> Vec<String> {
+    let row = row.trim().replace("\\\\", "\0").replace("\\|", "\u{1}");
+    let cells = row.trim_start_matches('|').split('|');
+    cells.map(|cell| vault::unescaped(&cell.trim().replace('\0', "\\\\").replace('\u{1}', "|"))).collect()
+}
+
+fn attractor(row: &str) -> Option<Attractor> {
+    let cells = cells(&vault::without_comments(row));
+    let cell = |at: usize| cells.get(at).map(String::as_str).filter(|cell| !cell.is_empty());
+    Some(Attractor {
+        name: cell(0)?.to_owned(),
+        source: cell(1).map_or(Ok(Source::Tension), str::parse).ok()?,
+        charge: cell(2)?.parse().ok().filter(|charge| (1..=HIGHEST).contains(charge))?,
+        ignored: cell(3).map(|ignored| ignored.parse().map(|ignored: u8| ignored.min(HIGHEST))).transpose().ok()?,
+        now: cell(4).map(str::to_owned),
+    })
+}
+
+/// The bytes of the table.
+fn table(text: &str) -> std::ops::Range<usize> {
+    let is_row = |line: &&str| line.trim_start().starts_with('|');
+    let body = Frontmatter::read(text).end;
+    let start = body + text[body..].split_inclusive('\n').take_while(|line| !is_row(line)).map(str::len).sum::<usize>();
+    start..start + text[start..].split_inclusive('\n').take_while(is_row).map(str::len).sum::<usize>()
+}
+
+pub fn read(root: &Path, path: &NotePath) -> Result<Board> {
+    let Some(text) = journal::read_note(root, path)? else { return Ok(Board::default()) };
+    ensure!(
+        Standing::is_disowned(&text),
+        "{path} lacks `canon: false`, so it may be a note of your own; add that, or rename it"
+    );
+    let front = Frontmatter::read(&text);
+    let number = |key: &str| front.entries.iter().find(|entry| entry.key == key)?.values.first()?.parse::<u8>().ok();
+    ensure!(
+        number("version").is_none_or(|version| usize::from(version) <= VERSION),
+        "{path} is from a later release; upgrade canon"
+    );
+    let rows = table(&text);
+    let lines = Position::START.advance(&text, rows.start).line..;
+    let wrong = "write a row as | name | thread, hook or tension | a charge from 1 to 10 |";
+    let row = |(line, row): (usize, &str)| attractor(row).ok_or_else(|| Problem::new(path, Some(line), wrong));
+    let [drift, tension] = ["drift", "tension"].map(|key| number(key).unwrap_or(0).min(HIGHEST));
+    Ok(Board { drift, tension, attractors: lines.zip(text[rows].lines()).skip(2).map(row).collect::<Result<_, _>>()? })
+}
+
+/// Rewrites the two dials and the table, and keeps whatever else the note holds.
+pub fn write(root: &Path, path: &NotePath, board: &Board) -> Result<()> {
+    let blank =
+        || format!("---\ntype: attractors\ncanon: false\nversion: {VERSION}\ndrift: 0\ntension: 0\n---\n{PREAMBLE}");
+    let old = journal::read_note(root, path)?.unwrap_or_else(blank).replace("\r\n", "\n");
+    let cell = |text: &str| {
+        vault::escaped(&text.replace('\n', " ")).replace("|\\|", "||").replace("\\|", "|").replace('|', "\\|")
+    };
+    let row = |Attractor { name, source, charge, ignored, now }: &Attractor| {
+        let ignored = ignored.map(|ignored| ignored.to_string()).unwrap_or_default();
+        format!("| {} | {source} | {charge} | {ignored} | {} |\n", cell(name), cell(now.as_deref().unwrap_or_default()))
+    };
+    let dial = |line: &str| match line.split_once(':') {
+        Some(("drift", _)) => format!("drift: {}\n", board.drift),
+        Some(("tension", _)) => format!("tension: {}\n", board.tension),
+        _ => line.to_owned(),
+    };
+    let (body, rows) = (Frontmatter::read(&old).end, table(&old));
+    let mut text: String = old[..body].split_inclusive('\n').map(dial).collect();
+    text.extend([old[body..rows.start].trim_end(), "\n\n", HEAD]);
+    text.extend(board.attractors.iter().map(row));
+    text.push_str(&old[rows.end..]);
+    vault::write_atomically(&root.join(path.as_str()), text.as_bytes())
+        .with_context(|| format!("{path} cannot be written"))
+}

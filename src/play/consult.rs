@@ -1,0 +1,81 @@
+//! An extra call to the model, for a structured answer. A bad answer is dropped and play goes on.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::{Event, Events, Purpose, Session};
+use crate::context::Template;
+use crate::model::{Message, Progress, Request, Sampling};
+
+/// One kind of call. Each part of play declares its own.
+#[derive(Debug, Clone, Copy)]
+pub struct Call {
+    /// As notices and the tally name it.
+    pub name: &'static str,
+    /// What the spinner says.
+    pub doing: &'static str,
+    pub template: Template,
+    pub answer_tokens: usize,
+    pub temperature: f64,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub struct Count {
+    pub asked: usize,
+    pub accepted: usize,
+}
+
+impl Count {
+    pub fn add(&mut self, more: Self) {
+        self.asked += more.asked;
+        self.accepted += more.accepted;
+    }
+}
+
+/// By the name of each call.
+pub type Tally = BTreeMap<&'static str, Count>;
+
+impl Session {
+    /// `validate` turns an answer of the right shape into one that can be used, or says why it cannot.
+    pub(super) fn consult<Answer: DeserializeOwned, Valid>(
+        &mut self,
+        call: Call,
+        values: &Value,
+        schema: Value,
+        validate: impl FnOnce(&Self, Answer) -> Result<Valid>,
+        events: Events,
+    ) -> Option<Valid> {
+        let outcome = self.answer(call, values, schema, events).and_then(|answer| validate(self, answer));
+        self.tally.entry(call.name).or_default().add(Count { asked: 1, accepted: outcome.is_ok().into() });
+        outcome.inspect_err(|why| events(Event::Notice(&format!("the {} answer was dropped: {why:#}", call.name)))).ok()
+    }
+
+    fn answer<Answer: DeserializeOwned>(
+        &mut self,
+        call: Call,
+        values: &Value,
+        schema: Value,
+        events: Events,
+    ) -> Result<Answer> {
+        let request = Request {
+            system: String::new(),
+            messages: vec![Message::user(self.prompts.render(call.template, values)?)],
+            max_tokens: call.answer_tokens,
+            schema: Some(schema),
+            sampling: Sampling { temperature: Some(call.temperature), ..Sampling::default() },
+        };
+        events(Event::Asking(Purpose::Consult(call.doing)));
+        let answer = self.model.ask_json(&request, &mut |progress| {
+            if !matches!(progress, Progress::Text(_) | Progress::Retracted) {
+                events(Event::Progress(progress));
+            }
+        })?;
+        self.spend(answer.usage);
+        // The cause may quote the answer, which may quote a secret.
+        answer.value.map_err(|_| anyhow::anyhow!("it was not the JSON that was asked for"))
+    }
+}

@@ -1,0 +1,93 @@
+//! Charges, the background call and the director.
+
+use serde_json::json;
+
+use super::*;
+
+const BOARD: &str = "sessions/attractors.md";
+const QUIET: &str = "Rain falls.";
+const COLLECTOR: &str = "A collector knocks, and asks about the unpaid debt.";
+
+fn indebted() -> Vault {
+    village().with("open-threads.md", "## The Unpaid Debt\nA collector wants ten crowns by spring.\n")
+}
+
+fn charges(vault: &Vault) -> Vec<u64> {
+    records(vault).iter().filter_map(|record| record["now"]["attractors"][0]["charge"].as_u64()).collect()
+}
+
+#[test]
+fn fifteen_passive_turns_go_round_the_cycle_with_no_extra_call() {
+    let mut replies = vec![QUIET; 15];
+    (replies[6], replies[12]) = (COLLECTOR, COLLECTOR);
+    replies.insert(12, "Wren waited.");
+    replies.insert(6, "Wren waited.");
+    let (vault, server) = (indebted(), narrator(&replies));
+    let run = play(&vault, &server, &["--charges"], &[&["I wait."; 15][..], &["/threads"]].concat()).exits(0);
+    assert_eq!(charges(&vault), [3, 4, 5, 6, 7, 8, 3, 4, 5, 6, 7, 8, 3, 4, 5]);
+    let turns: Vec<String> = cues(&server).into_iter().filter(|cue| cue.contains("Tell what happens next")).collect();
+    let due: Vec<usize> =
+        (1..).zip(&turns).filter(|(_, cue)| cue.contains("## Overdue")).map(|(turn, _)| turn).collect();
+    assert_eq!((due, server.requests().len()), (vec![7, 13], 17));
+    assert_lacks(&turns[6], &["comes to a head"]);
+    assert_has(&turns[12], &["Unpaid Debt", "ten crowns", "comes to a head"]);
+    assert_line(&run.stdout, &["5 ■■■■■·", "The Unpaid Debt"]);
+    assert_has(&vault.read(BOARD), &["canon: false", "tension: 2", "| The Unpaid Debt | thread | 5 |"]);
+}
+
+#[test]
+fn the_game_master_can_edit_the_board_and_undo_puts_it_back() {
+    let rows = "| Attractor | Source | Charge |\n|-|-|-|\n| A grudge \\| an old one | | 9 |\n| Settled Matter | thread | 9 |\n";
+    let vault = indebted().with(BOARD, format!("---\ncanon: false\n---\nMy aside.\n\n{rows}\nMy footnote.\n"));
+    let server = narrator(&[QUIET, QUIET]);
+    play(&vault, &server, &["--charges"], &["I wait.", "/retry"]).exits(0);
+    assert!(cues(&server).iter().all(|cue| cue.contains("- A grudge | an old one") && !cue.contains("Settled")));
+    assert_has(&vault.read(BOARD), &["My aside.", "old one | tension | 10 | 1 |", "My footnote."]);
+    play(&vault, &server, &["--charges"], &["/undo"]).exits(0);
+    assert_has(&vault.read(BOARD), &["old one | tension | 9 |"]);
+    vault.write(BOARD, vault.read(BOARD).replace("| 9 |", "| lots |"));
+    play(&vault, &server, &["--charges"], &["I wait."]).refuses(&["attractors.md:8", "1 to 10"]);
+}
+
+#[test]
+fn the_background_call_names_tensions_and_a_bad_answer_is_dropped() {
+    let reading = |appeared: Value, new: &str| {
+        json!({ "appeared": appeared, "drift": 6, "tension": 4, "new_tension": new, "worse": [] }).to_string()
+    };
+    let replies = [
+        QUIET,
+        &reading(json!([]), "guilt about the mill"),
+        QUIET,
+        &reading(json!([]), "fear of Zorvath"),
+        QUIET,
+        &reading(json!([2]), ""),
+    ];
+    let vault = indebted();
+    let run = play(&vault, &narrator(&replies), &["--attractors"], &["I wait."; 3]).exits(0);
+    assert_has(&run.stderr, &["tensions answer was dropped", "Zorvath"]);
+    assert_has(
+        &vault.read(BOARD),
+        &["drift: 6", "tension: 4", "Debt | thread | 5 |", "| guilt about the mill | tension | 3 |"],
+    );
+}
+
+#[test]
+fn the_director_gives_three_directions_and_never_prose() {
+    let directions =
+        |third: &str| json!({ "directions": ["Press for the debt.", "Let the wheel jam.", third] }).to_string();
+    let rows = [
+        (directions("Bring in a storm."), true),
+        (directions("He says, \"Pay me now or lose the mill.\""), false),
+        ("Once upon a time".to_owned(), false),
+    ];
+    each(rows, |(answer, is_used)| {
+        let server = narrator(&[&answer, QUIET]);
+        let run = play(&indebted(), &server, &["--director"], &["I wait."]).exits(0);
+        assert_has(&cues(&server)[0], &["Unpaid Debt (2)", "I wait."]);
+        assert_eq!(
+            (cues(&server)[1].contains("- Let the wheel jam."), run.stderr.contains("dropped")),
+            (is_used, !is_used)
+        );
+        assert_lacks(&run.stdout, &["wheel jam"]);
+    });
+}
