@@ -1,10 +1,11 @@
 //! Findings as a compiler would show them, or as GitHub annotations.
 
-use annotate_snippets::{AnnotationKind, Level as Severity, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Level as Severity, Origin, Renderer, Snippet};
 use serde::Serialize;
 
 use super::output::plain;
 use crate::check::{Finding, Level};
+use crate::regression::report::github::Annotation;
 use crate::text::clip;
 
 /// A finding, and the file that it is in.
@@ -20,7 +21,6 @@ impl Located<'_> {
     pub fn render(&self, source: &str) -> String {
         const MARGIN: usize = 2000;
         let Self { file, finding } = self;
-        let severity = if finding.level == Level::Error { Severity::ERROR } else { Severity::WARNING };
         // Only the finding's own lines are handed over, so that a long reply costs nothing more.
         let near = source.floor_char_boundary(finding.start.saturating_sub(MARGIN));
         let start = source[near..finding.start].rfind('\n').map_or(near, |at| near + at + 1);
@@ -32,6 +32,21 @@ impl Located<'_> {
             .line_start(finding.line)
             .path(plain(if *file == "-" { "<stdin>" } else { file }))
             .annotation(marked);
+        self.report(snippet.into(), &finding.message)
+    }
+
+    pub fn render_without_excerpt(&self) -> String {
+        let Self { file, finding } = self;
+        let words = if finding.text.is_empty() { String::new() } else { format!("\"{}\": ", clip(&finding.text, 300)) };
+        self.report(
+            Origin::path(plain(file)).line(finding.line).char_column(finding.column).into(),
+            &(words + &finding.message),
+        )
+    }
+
+    fn report(&self, place: Element, title: &str) -> String {
+        let finding = self.finding;
+        let severity = if finding.level == Level::Error { Severity::ERROR } else { Severity::WARNING };
         let evidence = finding.evidence.as_ref().map(|evidence| {
             let says = evidence
                 .text
@@ -39,29 +54,11 @@ impl Located<'_> {
                 .map_or("holds the secret; --secrets shows it".to_owned(), |text| format!("says: {}", clip(text, 300)));
             Severity::NOTE.message(plain(format_args!("{}:{} {says}", evidence.path, evidence.line)))
         });
-        let report = severity.primary_title(&finding.message).id(finding.rule).element(snippet).elements(evidence);
+        let report = severity.primary_title(title).id(finding.rule).element(place).elements(evidence);
         Renderer::styled().term_width(110).render(&[report]) + "\n"
     }
 
     pub fn annotation(&self) -> String {
-        let Self { file, finding } = self;
-        let data = |text: &str| plain(text).replace('%', "%25").replace('\n', "%0A");
-        let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
-        let evidence = finding
-            .evidence
-            .as_ref()
-            .map(|evidence| format!(" ({}:{})", evidence.path, evidence.line))
-            .unwrap_or_default();
-        let place = if *file == "-" {
-            String::new()
-        } else {
-            format!("file={},line={},col={},", property(file), finding.line, finding.column)
-        };
-        format!(
-            "::{} {place}title={}::{}",
-            finding.level,
-            finding.rule,
-            data(&format!("\"{}\": {}{evidence}", finding.text, finding.message))
-        )
+        Annotation::of(self.finding, Some(self.file).filter(|file| *file != "-")).to_string()
     }
 }

@@ -1,6 +1,7 @@
 //! The command line: a file for each command, each of which is arguments in, one call, output out.
 
 mod accept;
+mod audit;
 mod change;
 mod check;
 mod context;
@@ -15,6 +16,7 @@ mod options;
 mod output;
 mod play;
 mod recap;
+mod reports;
 mod reveal;
 mod roll;
 mod rules;
@@ -73,6 +75,8 @@ enum Command {
     Rules(rules::Args),
     /// Run regression suites
     Test(test::Args),
+    /// Check played sessions, each turn against the campaign as it stood then
+    Audit(audit::Args),
     /// Move the party to a place
     Go(go::Args),
     /// Change a value in a note, or the campaign's day or time
@@ -105,8 +109,10 @@ enum Exit {
 pub fn run() -> ExitCode {
     let Cli { command, global } = Cli::parse();
     let result = match command {
-        _ if global.format == options::Format::Github && !matches!(command, Command::Check(_)) => {
-            Err(anyhow::anyhow!("`--format github` is for `canon check`; use text or json here"))
+        _ if global.format == options::Format::Github
+            && !matches!(command, Command::Check(_) | Command::Test(_) | Command::Audit(_)) =>
+        {
+            Err(anyhow::anyhow!("`--format github` is for `check`, `test` and `audit`; use text or json here"))
         }
         Command::Init(args) => init::run(&args, &global),
         Command::Doctor(args) => doctor::run(&args, &global),
@@ -118,6 +124,7 @@ pub fn run() -> ExitCode {
         Command::Check(args) => check::run(&args, &global),
         Command::Rules(args) => rules::run(&args, &global),
         Command::Test(args) => test::run(&args, &global),
+        Command::Audit(args) => audit::run(&args, &global),
         Command::Play(args) => play::run(&args, &global),
         Command::Recap(args) => recap::run(&args, &global),
         Command::Simulate(args) => simulate::run(&args, &global),

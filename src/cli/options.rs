@@ -14,7 +14,7 @@ use crate::vault::{self, Decoded};
 pub enum Format {
     Text,
     Json,
-    /// Workflow annotations, for `check`
+    /// Workflow annotations, for `check`, `test` and `audit`
     Github,
 }
 

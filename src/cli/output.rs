@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::campaign::{Campaign, EntityId};
+pub use crate::regression::report::count;
 use crate::text::printable;
 use crate::vault::NotePath;
 
@@ -59,11 +60,6 @@ pub fn warning(text: impl Display) {
 
 pub fn error(text: impl Display) {
     aside(format_args!("{} {}", paint(RED, "error:"), plain(text)));
-}
-
-/// "1 case", "2 cases".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// Rows with their columns lined up.

@@ -2,6 +2,7 @@
 
 mod ask;
 mod assertion;
+pub mod audit;
 mod case;
 mod compare;
 mod digest;
@@ -9,12 +10,12 @@ pub mod failed;
 mod from_play;
 mod grade;
 mod inputs;
-pub mod junit;
 mod live;
 mod pool;
 mod rate;
 mod recording;
 mod replay;
+pub mod report;
 mod script;
 mod stage;
 mod state;

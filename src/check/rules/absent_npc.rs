@@ -26,8 +26,7 @@ fn find(review: &Review) -> Vec<Fault> {
     let Some(here) = turn.scene.place else { return Vec::new() };
     let mut excused: Vec<EntityId> = turn.scene.present.clone();
     // Those left behind may say goodbye, until the reply reaches the new place.
-    let is_here =
-        |id: &EntityId| *id == here || campaign.place_of(*id) == Some(here) && campaign[*id].kind == Kind::Npc;
+    let is_here = |id: &EntityId| *id == here || turn.scene.present.contains(id) && !turn.scene.companions.contains(id);
     let arrival = reply
         .mentions
         .iter()
@@ -133,10 +132,12 @@ fn fault(review: &Review, mention: &Mention, id: EntityId, here: EntityId) -> Op
     let home = campaign.whereabouts(id)?;
     // "At the mill, Ann is hard at work" says where she is, and is right.
     let sentence = reply.prose.sentence_at(mention.tokens.start);
-    if reply
-        .mentions_in(sentence)
-        .iter()
-        .any(|other| reply.is_narrated(other) && other.ids.contains(&home.place) && other.is_named())
+    // In a recorded scene, someone whom the notes put here has come since.
+    if home.place != here
+        && reply
+            .mentions_in(sentence)
+            .iter()
+            .any(|other| reply.is_narrated(other) && other.ids.contains(&home.place) && other.is_named())
     {
         return None;
     }

@@ -22,7 +22,7 @@ pub struct LiveArgs {
     #[arg(long, requires = "record")]
     missing: bool,
     /// Run under two models, two folders of prompts, or `bare` and `full` context
-    #[arg(long, group = "asks", num_args = 2, value_names = ["A", "B"], action = clap::ArgAction::Set, conflicts_with = "record")]
+    #[arg(long, group = "asks", num_args = 2, value_names = ["A", "B"], action = clap::ArgAction::Set, conflicts_with_all = ["record", "Reports"])]
     pub compare: Vec<String>,
     /// Ask this many times for each case [default: 1]
     #[arg(long, value_name = "N", requires = "asks", value_parser = value_parser!(u16).range(1..))]

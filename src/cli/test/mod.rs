@@ -8,7 +8,7 @@ mod terminal;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::json;
 
 pub use terminal::render;
@@ -16,11 +16,12 @@ pub use terminal::render;
 use super::Exit;
 use super::options::{self, Format, Global};
 use super::output;
+use super::reports::Reports;
 use crate::campaign::Audience;
 use crate::context::Prompts;
 use crate::regression::failed::Marks;
-use crate::regression::{Grounding, Job, Outcome, Replay, Report, Stage, Suite, junit};
-use crate::vault;
+use crate::regression::report::github;
+use crate::regression::{Grounding, Job, Outcome, Replay, Report, Stage, Suite};
 use live::{Bar, LiveArgs};
 use select::{Filters, Selection};
 
@@ -41,14 +42,11 @@ pub struct Args {
     /// Pass the run if this share of samples passes, such as 0.95, and fail it if not
     #[arg(long, value_name = "SHARE", value_parser = share, conflicts_with_all = ["compare", "context_only"])]
     min_compliance: Option<f64>,
-    /// Also write a JUnit report
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["compare", "list"])]
-    junit: Option<PathBuf>,
     /// List the selected cases, and run none
-    #[arg(long)]
+    #[arg(long, conflicts_with = "Reports")]
     list: bool,
     /// Add a turn of this session note to the suite at PATH [default: regression/from-play.yaml]
-    #[arg(long, value_name = "NOTE", requires = "turn", conflicts_with_all = ["asks", "score", "reply", "list", "junit"])]
+    #[arg(long, value_name = "NOTE", requires = "turn", conflicts_with_all = ["asks", "score", "reply", "list", "Reports"])]
     add_from: Option<PathBuf>,
     /// Which turn to add, from 1
     #[arg(long, value_name = "N", requires = "add_from")]
@@ -57,6 +55,8 @@ pub struct Args {
     filters: Filters,
     #[command(flatten)]
     live: LiveArgs,
+    #[command(flatten)]
+    reports: Reports,
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {
@@ -81,6 +81,8 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     if let [first, second] = args.live.compare.as_slice() {
         return compare::run([first, second], &args.live, &suites, selection, global);
     }
+    let roots: Vec<&Path> = selection.keys().map(PathBuf::as_path).collect();
+    args.reports.spare_notes(&roots)?;
     let report = args.report(&suites, &selection)?;
     if let Err(error) = remember(&selection, &report, !args.filters.context_only && args.reply.is_none()) {
         output::warning(format_args!("the cache cannot be written, so --failed will not know of this run: {error}"));
@@ -89,14 +91,12 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         output::warning("no reply was tested, so --min-compliance does not apply");
     }
     report.usage.into_iter().for_each(output::note);
-    if let Some(path) = &args.junit {
-        vault::write_atomically(path, junit::render(&report)?.as_bytes())
-            .with_context(|| format!("{} cannot be written", path.display()))?;
-    }
-    if global.format == Format::Json {
-        output::json(&report)?
-    } else {
-        output::print(render(&report, true))?
+    let digest = report.digest();
+    args.reports.write(&digest, &roots)?;
+    match global.format {
+        Format::Json => output::json(&report)?,
+        Format::Github => output::print(github::render(&digest))?,
+        Format::Text => output::print(render(&report, true))?,
     };
     Ok(match report.outcome() {
         Outcome::Passed => Exit::Clean,

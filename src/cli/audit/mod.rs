@@ -1,0 +1,138 @@
+//! `canon audit`
+
+mod text;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::model::{self, ModelArgs};
+use super::options::{self, Format, Global, SceneArgs, Secrets};
+use super::reports::{self, Reports};
+use super::{Exit, output};
+use crate::campaign::Audience;
+use crate::context::Prompts;
+use crate::judge::Judge;
+use crate::model::Model;
+use crate::regression::Outcome;
+use crate::regression::audit::{self, Auditor, Baseline, Event, Measures, Session, Source};
+use crate::regression::report::github;
+use crate::vault::{self, NotePath};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Transcripts, folders of them, or session notes of `> ` quotes and replies [default: the vault's transcripts]
+    #[arg(value_name = "TRANSCRIPT")]
+    transcripts: Vec<PathBuf>,
+    /// Also ask a model about mechanics, relationships and feeling; it is sent secrets only with --secrets
+    #[arg(long)]
+    judge: bool,
+    /// Fail only on findings that are not in this file
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Write all the findings to this file, as a baseline
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    write_baseline: Option<PathBuf>,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    secrets: Secrets,
+    #[command(flatten)]
+    reports: Reports,
+    #[command(flatten)]
+    scene: SceneArgs,
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+pub fn run(args: &Args, global: &Global) -> Result<Exit> {
+    let root = global.root(None)?;
+    args.reports.spare_notes(&[&root])?;
+    args.write_baseline.iter().try_for_each(|path| reports::spare_note(path, &[&root]))?;
+    let mut baseline = args.baseline.as_deref().map(read_baseline).transpose()?;
+    let model = args.judge.then(|| args.model.require()).transpose()?;
+    let mut sessions = sessions(args, &root, model.as_ref())?;
+    if let Some(path) = &args.write_baseline {
+        let all = baseline.insert(Baseline::of(&sessions));
+        reports::write(path, &(serde_json::to_string_pretty(all)? + "\n"))?;
+        output::note(format_args!("wrote the baseline to {}", path.display()));
+    }
+    if let Some(gone @ 1..) = baseline.map(|baseline| baseline.excuse(&mut sessions)) {
+        let findings = output::count(gone, "finding");
+        output::note(format_args!("the baseline has {findings} not found this time; --write-baseline renews it"));
+    }
+    let measures = Measures::new(&sessions, model.as_ref().map(Model::name));
+    if let (Some(judge), Some(usage)) = (measures.judge, measures.usage) {
+        output::note(format_args!("judged by {judge}: {usage}"));
+    }
+    let digest = measures.digest(args.strict);
+    args.reports.write(&digest, &[&root])?;
+    match global.format {
+        Format::Json => output::json(&measures)?,
+        Format::Github => output::print(github::render(&digest))?,
+        Format::Text => output::print(text::render(&sessions, &digest))?,
+    };
+    Ok(if digest.outcome == Outcome::Passed { Exit::Clean } else { Exit::Findings })
+}
+
+fn read_baseline(path: &Path) -> Result<Baseline> {
+    let name = path.display().to_string();
+    let file = vault::read(path).with_context(|| format!("{name} cannot be read (--write-baseline writes one)"))?;
+    Ok(Baseline::parse(&name, &file.text)?)
+}
+
+fn sessions(args: &Args, root: &Path, model: Option<&Model>) -> Result<Vec<Session>> {
+    let listed = |path: &PathBuf| if path.is_dir() { audit::transcripts_in(path) } else { vec![path.clone()] };
+    let mut files: Vec<PathBuf> = match args.transcripts.as_slice() {
+        [] => audit::transcripts_in(root),
+        given => given.iter().flat_map(listed).collect(),
+    };
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
+    // What is audited is no evidence for itself.
+    let files: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
+    let campaign = options::open(root, &files)?.campaign(Audience::Table);
+    ensure!(!files.is_empty(), "no note has `type: transcript`; play a session first, or give a session note's path");
+    let sources: Vec<Source> = files.iter().map(|file| read(file, root)).collect::<Result<_>>()?;
+    let (prompts, audience) = (model.map(|_| Prompts::load(root)).transpose()?, args.secrets.audience());
+    let auditor = Auditor {
+        campaign: &campaign,
+        checker: &super::check::checker(&campaign)?,
+        start: args.scene.start(&campaign)?,
+        judge: model.zip(prompts.as_ref()).map(|(model, prompts)| Judge { model, prompts, audience }),
+        audience,
+    };
+    let session = |source: Source| {
+        let file = source.file.clone();
+        let session = auditor.session(source, &mut |event| tell(&file, &event))?;
+        if session.turns.is_empty() {
+            output::warning(format_args!("{file} has no turn to audit"));
+        }
+        Ok(session)
+    };
+    let sessions: Vec<Session> = sources.into_iter().map(session).collect::<Result<_>>()?;
+    ensure!(
+        sessions.iter().any(|session| !session.turns.is_empty()),
+        "nothing was audited; a turn is the player's words as a `> ` quote, with the reply below it"
+    );
+    Ok(sessions)
+}
+
+fn read(path: &Path, root: &Path) -> Result<Source> {
+    let near = vault::relative_path(Path::new("."), path).filter(|_| path != "-");
+    let file = near.map_or_else(|| path.display().to_string(), |near| near.to_string());
+    let in_vault = vault::relative_path(root, path).unwrap_or_else(|| NotePath::new(&file));
+    Ok(Source::read(in_vault, file, &options::read_reply(path)?.text)?)
+}
+
+fn tell(file: &str, event: &Event) {
+    match event {
+        Event::Judging { turn } => output::note(format_args!("judging turn {turn} of {file}")),
+        Event::Progress(progress) => model::tell_of_retries(*progress),
+        Event::Unjudged { turn, why } => {
+            output::warning(format_args!("turn {turn} of {file} is not fully assessed: {why}"))
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Workflow commands, which GitHub Actions shows beside the lines of a pull request.
+
+use std::fmt;
+
+use super::{Digest, Item, describe};
+use crate::check::{Finding, Level};
+use crate::text::printable;
+
+pub struct Annotation<'a> {
+    level: Level,
+    /// The file, line and column.
+    place: Option<(&'a str, usize, usize)>,
+    title: String,
+    message: String,
+}
+
+impl<'a> Annotation<'a> {
+    pub fn of(finding: &Finding, file: Option<&'a str>) -> Self {
+        let place = file.map(|file| (file, finding.line, finding.column));
+        Self { level: finding.level, place, title: finding.rule.to_owned(), message: describe(finding) }
+    }
+}
+
+impl fmt::Display for Annotation<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let data = |text: &str| printable(text).replace('%', "%25").replace('\n', "%0A");
+        let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
+        let place = self.place.map(|(file, line, column)| format!("file={},line={line},col={column},", property(file)));
+        let Self { level, title, message, .. } = self;
+        write!(f, "::{level} {}title={}::{}", place.unwrap_or_default(), property(title), data(message))
+    }
+}
+
+/// Errors come first, since GitHub keeps only a step's first annotations. The headline comes last.
+pub fn render(digest: &Digest) -> String {
+    let items = digest.groups.iter().flat_map(|group| group.items.iter().map(|item| (group.file.as_str(), item)));
+    let mut all: Vec<Annotation> = items.flat_map(|(file, item)| annotations(file, item)).collect();
+    all.sort_by_key(|annotation| annotation.level != Level::Error);
+    all.iter().map(ToString::to_string).chain([digest.headline.clone()]).collect::<Vec<_>>().join("\n")
+}
+
+fn annotations<'a>(file: &'a str, item: &'a Item) -> impl Iterator<Item = Annotation<'a>> {
+    let at_item = move |level, kind: &str, message| Annotation {
+        level,
+        place: Some((file, item.line, 1)),
+        title: format!("{}: {kind}", item.name),
+        message,
+    };
+    let failures = item.failures.iter().map(move |each| at_item(Level::Error, &each.kind, each.message.clone()));
+    failures.chain(item.flags().map(move |flag| match &flag.finding {
+        finding if flag.is_in_file => Annotation::of(finding, Some(file)),
+        finding => at_item(finding.level, finding.rule, describe(finding)),
+    }))
+}
