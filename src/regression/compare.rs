@@ -18,7 +18,7 @@ pub struct Side {
 #[derive(Debug, Serialize)]
 pub struct Comparison {
     pub sides: [Side; 2],
-    /// The second side's pass rate less the first's.
+    /// The second side's pass rate less the first's, if every case ran on both.
     pub difference: Option<Difference>,
 }
 
@@ -30,6 +30,7 @@ impl Comparison {
         });
         let difference =
             second.report.compliance.zip(first.report.compliance).map(|(after, before)| after.less(before));
-        Self { sides: [first, second], difference }
+        let is_whole = first.report.errors + second.report.errors == 0;
+        Self { sides: [first, second], difference: difference.filter(|_| is_whole) }
     }
 }

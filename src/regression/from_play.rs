@@ -83,7 +83,7 @@ impl Played {
             let came_since = |id: &_| scenes.iter().all(|scene| !scene.present.contains(id));
             let today = Scene::at(campaign, Some(place), Vec::new(), Vec::new()).present;
             for id in today.into_iter().filter(came_since) {
-                pins[reference(campaign, id)]["location"] = json!("nowhere");
+                pins[reference(campaign, id)]["location"] = json!("unknown");
             }
             let stayed = scene.present.iter().filter(|id| !scene.companions.contains(id));
             for id in stayed.filter(|id| campaign[**id].kind == Kind::Npc && campaign.place_of(**id) != Some(place)) {

@@ -38,6 +38,15 @@ enum Plan<'a> {
     Replay(Script<'a>),
 }
 
+impl Order<'_> {
+    /// The first turn for which the earlier ones leave too little of the window.
+    fn crowded_turn(&self, sample: &Sample) -> Option<usize> {
+        let replies: Vec<String> = sample.turns.iter().map(|turn| turn.reply.clone()).collect();
+        let holds = |earlier| self.briefing.reader.window.holds(&self.briefing.request(earlier));
+        (2..=replies.len()).find(|turn| !replies.get(..turn - 1).is_some_and(holds))
+    }
+}
+
 impl Live<'_> {
     pub fn run(&self, jobs: &[Job]) -> Result<Report> {
         ensure!(
@@ -61,6 +70,12 @@ impl Live<'_> {
                 Plan::Ask(order) => {
                     verdict.model = Some(self.narrator.name().to_owned());
                     verdict.weigh(*job, Source::Live, samples.by_ref().take(self.repeat).collect());
+                    let crowded = verdict.samples.iter().filter_map(|sample| order.crowded_turn(sample)).min();
+                    verdict.notices.extend(crowded.map(|turn| {
+                        format!(
+                            "play would shorten the history before turn {turn}, and a suite does not; raise --window"
+                        )
+                    }));
                     verdict.fail(order.script.grade_scenes(Some(order.briefing.reader))?);
                     verdict.fail(order.script.grade_example()?);
                     Ok(())

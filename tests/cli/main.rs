@@ -14,6 +14,7 @@ mod models;
 mod movement;
 mod play;
 mod recap;
+mod regression;
 mod rules;
 mod secrets;
 mod server;
