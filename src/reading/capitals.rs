@@ -11,6 +11,31 @@ impl Reading<'_> {
     pub(super) fn is_rules_talk(&self, run: &Span) -> bool {
         let prose = &self.prose;
         let sentence = prose.sentence_at(run.start);
+        // Every game has terms of its own, but they keep company with those that we know.
+        let paragraph = &prose.paragraph_at(run.start).tokens;
+        let around = [sentence.start.checked_sub(1), Some(sentence.end)]
+            .into_iter()
+            .flatten()
+            .filter(|at| paragraph.contains(at));
+        let mut near = around.map(|at| prose.sentence_at(at)).filter(|_| prose.tokens[run.start].is_narration());
+        self.has_rules_word(sentence.clone(), run)
+            || (self.has_other_term(sentence, run) && near.any(|other| self.has_rules_word(other, run)))
+    }
+
+    /// Whether another ordinary word has a capital that neither its place nor the notes explain.
+    fn has_other_term(&self, sentence: Span, run: &Span) -> bool {
+        sentence.filter(|at| !run.contains(at)).any(|at| {
+            let token = &self.prose.tokens[at];
+            token.shape == Shape::Title
+                && !token.opens
+                && token.key != "i"
+                && is_common(token)
+                && self.mention_at(at).is_none()
+        })
+    }
+
+    fn has_rules_word(&self, sentence: Span, run: &Span) -> bool {
+        let prose = &self.prose;
         sentence.clone().filter(|at| !run.contains(at)).any(|at| {
             let token = &prose.tokens[at];
             let is_term =
@@ -18,7 +43,7 @@ impl Reading<'_> {
             is_term
                 || RULES_WORDS.starts(&prose.tokens[at..sentence.end]).is_some()
                 || token.shape == Shape::Number
-                    && (token.key.contains('d') || matches!(prose.key_before(at, 1), "a" | "an"))
+                    && (token.key.contains('d') || matches!(prose.key_before(at, 1), "a" | "an" | "+"))
         })
     }
 

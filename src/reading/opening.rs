@@ -68,14 +68,19 @@ impl Reading<'_> {
         let is_glossed = prose.key(run.end) == ","
             && matches!(prose.key(run.end + 1), "his" | "her" | "their")
             && is_person_noun(prose.key(run.end + 2));
-        let is_deed =
-            |verb: &str| ![&NATURE_VERBS, &SETTING_VERBS, &STATE_VERBS].iter().any(|verbs| verbs.has_form(verb));
+        let is_deed = |verb: &str| {
+            let is_idle = [&NATURE_VERBS, &SETTING_VERBS, &STATE_VERBS].iter().any(|verbs| verbs.has_form(verb));
+            // Prose has hope flutter and patience wear thin.
+            !is_idle && !FUNCTION_WORDS.has(verb) && BORROWED_NAMES.group(word) != Some("quality")
+        };
         let is_borrowed = BORROWED_NAMES.has(word)
             && !is_also_lower
             && (self.verb_after(run.start).is_some_and(is_deed) || is_glossed || self.is_hailed(run));
         is_borrowed
             || (is_in_notes && (has_verb || prose.key(run.end) == ","))
-            || (GIVEN_NAMES.has(word) && (has_verb || token.clitic == Clitic::S || is_hailed))
+            || (GIVEN_NAMES.has(word)
+                && !(BORROWED_NAMES.has(word) && has_verb)
+                && (has_verb || token.clitic == Clitic::S || is_hailed))
             || (self.behaves(run.start) && !word.ends_with('s') && !is_also_lower)
     }
 

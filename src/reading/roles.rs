@@ -11,10 +11,14 @@ use crate::text::{Clitic, Layout, Shape, Span, Tense, Token, finite_verb, is_adv
 /// "Pulls up outside" is an arrival; "pulls up a chair" and "rolls up her sleeve" are not.
 pub fn tells_of_arrival(tokens: &[Token]) -> bool {
     (0..tokens.len()).any(|at| {
-        ARRIVALS.starts(&tokens[at..]).is_some_and(|(length, _)| {
-            let has_object = tokens.get(at + length).is_some_and(|next| next.is(&["a", "an", "his", "her", "their"]));
-            !(has_object && tokens[at + length - 1].key == "up")
-        })
+        let comes =
+            tokens[at].is(&["comes", "came"]) && tokens.get(at + 1).is_some_and(|next| is_participle(&next.key));
+        comes
+            || ARRIVALS.starts(&tokens[at..]).is_some_and(|(length, _)| {
+                let has_object =
+                    tokens.get(at + length).is_some_and(|next| next.is(&["a", "an", "his", "her", "their"]));
+                !(has_object && tokens[at + length - 1].key == "up")
+            })
     })
 }
 
@@ -124,6 +128,10 @@ impl Reading<'_> {
                     && (finite_verb(&token.key).is_none()
                         || token.key.ends_with('s') && !SPEECH_VERBS.has_form(&token.key))
             });
+        let is_compared = previous.key == "as" && prose.key_before(start, 3) == "as";
+        if is_compared {
+            return false;
+        }
         !previous.is_word()
             || CLAUSE_OPENERS.has(&previous.key)
             || (is_adverb(&previous.key) && !PREPOSITIONS.has(&previous.key))

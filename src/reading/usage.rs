@@ -6,9 +6,9 @@
 use super::proper::{is_common, is_person_noun};
 use super::{ProperName, Reading};
 use crate::text::vocabulary::{
-    ABSTRACT_ENDINGS, BORROWED_NAMES, CAPITALISED_WORDS, FUNCTION_WORDS, GEAR, GIVEN_NAMES, HUMAN_VERBS, INTERJECTIONS,
-    NAME_HEADS, NAME_PARTICLES, NAMING_WORDS, NUMBER_WORDS, PERSON_TAKERS, PLACE_KINDS, PREPOSITIONS, SPECIES,
-    STATE_VERBS,
+    ABSTRACT_ENDINGS, BORROWED_NAMES, CAPITALISED_WORDS, DISPOSITIONS, FUNCTION_WORDS, GEAR, GIVEN_NAMES, HUMAN_VERBS,
+    INTERJECTIONS, NAME_HEADS, NAME_PARTICLES, NAMING_WORDS, NUMBER_WORDS, PERSON_TAKERS, PLACE_KINDS, PREPOSITIONS,
+    SPECIES, STATE_VERBS,
 };
 use crate::text::{Clitic, Emphasis, Prose, Shape, Span, Token, finite_verb, is_adjective, is_adverb, is_participle};
 
@@ -78,7 +78,10 @@ impl Reading<'_> {
 impl Candidate<'_> {
     /// The tests, from the surest to the weakest.
     fn is_name(&self) -> bool {
-        if self.is_introduced() || self.is_surname() || self.is_vessel() {
+        if (self.is_introduced() && (self.is_lone() || !self.reading.is_rules_talk(self.run)))
+            || self.is_surname()
+            || self.is_vessel()
+        {
             return true;
         }
         if self.is_only_roles() || self.is_phrase() || self.is_numbered() || self.is_end_of_term() {
@@ -97,7 +100,11 @@ impl Candidate<'_> {
             return true;
         }
         let is_rules_talk = self.reading.is_rules_talk(self.run);
-        if BORROWED_NAMES.has(&self.last.key) && !is_counted(self.before) && !self.reading.modifies_noun(self.run.end) {
+        if BORROWED_NAMES.has(&self.last.key)
+            && (self.is_lone() || !is_rules_talk)
+            && !is_counted(self.before)
+            && !self.reading.modifies_noun(self.run.end)
+        {
             return true;
         }
         match self.before {
@@ -105,10 +112,12 @@ impl Candidate<'_> {
             // "Two Carvers" are members of something.
             count if is_counted(count) => !is_rules_talk && NUMBER_WORDS.has(count) && self.last.key.ends_with("ers"),
             "the" if self.is_lone() => !is_rules_talk && self.is_named_thing(),
-            "the" if CAPITALISED_WORDS.has(&self.last.key) && is_rules_talk => false,
+            "the" if is_rules_talk && !PREPOSITIONS.has(self.governor()) => false,
             "the" => !is_participle(&self.first.key) || (PREPOSITIONS.has(self.governor()) && !is_abstract(self.last)),
             _ if is_rules_talk => {
-                let is_human = self.is_lone() || HUMAN_VERBS.has_form(self.prose.key(self.run.end));
+                let next = self.prose.key(self.run.end);
+                let is_human = (self.is_lone() && !matches!(next, "is" | "was") && !is_adjective(&self.last.key))
+                    || HUMAN_VERBS.has_form(next);
                 is_human && !self.is_remainder() && self.behaves_as_someone()
             }
             _ => self.is_placed() || self.has_owner() || self.behaves_as_someone(),
@@ -226,7 +235,16 @@ impl Candidate<'_> {
             || previous.clitic != Clitic::None
             || is_head(previous);
         let is_quality = is_abstract(self.last) || is_adjective(&self.last.key) || self.first.key.ends_with("ive");
-        is_led_to && !is_quality && !self.is_remainder() && !self.reading.modifies_noun(self.run.end)
+        is_led_to
+            && !is_quality
+            && !self.is_on_a_scale()
+            && !self.is_remainder()
+            && !self.reading.modifies_noun(self.run.end)
+    }
+
+    /// "From Wary to Friendly".
+    fn is_on_a_scale(&self) -> bool {
+        self.is_lone() && DISPOSITIONS.has(&self.last.key)
     }
 
     /// "Pay Up, Walk Away": choices and stock come in capitalised lists.
@@ -260,6 +278,7 @@ impl Candidate<'_> {
     /// "Ask Flint", "behind Flint"; but not "try to Hide".
     fn is_object(&self) -> bool {
         self.last.emphasis == Emphasis::None
+            && !self.is_on_a_scale()
             && match self.before {
                 "at" | "behind" | "beside" | "toward" | "towards" => !is_adjective(&self.first.key),
                 "is" | "can" | "with" | "and" | "for" | "about" => false,

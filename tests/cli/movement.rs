@@ -42,6 +42,7 @@ fn stays() {
         "Gareth goes to the market.",
         "I walked to the North Gate yesterday.",
         "I point to the tower.",
+        "I start to leave for the docks, then think better of it.",
         "I go pale and point to the tower.",
         "Next session I want to visit the docks.",
         "I go to the window.",

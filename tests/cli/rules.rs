@@ -51,7 +51,8 @@ fn unknown_name() {
         "\"Mornin', Captain,\" says Marlena to a sailor.",
         "Steam rises from the bowl. Hmm. Porridge again.",
         "Your DoT and AoE effects have run out.",
-        "Ivy covers the wall. Pepper hangs in the air. Hope is cheap.",
+        "You gain the Quick Hands perk. Her Attitude moves from Wary to Friendly. Mark one Tick on the Doom Clock.",
+        "Ivy covers the wall. Pepper hangs in the air. Hope is cheap. Hope flutters.",
         "You gain **1 Luck Point**. **Party Morale** rises.",
         "The chair goes SKRONCH. The weathervane points at Gloomy.",
         "## What Gareth Saw\n\nThe fire is low.",
@@ -117,6 +118,8 @@ fn absent_npc() {
         "Marlena raises an eyebrow the way Elara does.",
         "Somewhere across town, Tobiah is counting barrels.",
         "Elara would know what to do.",
+        "Tobiah comes puffing and blowing up the street, and waves at you.",
+        "A carter nearly as round as Tobiah leans on the table.",
         "Across the label, Elara has drawn a star for you.",
     ];
     rule("absent-npc", INN, &fires, &passes);
@@ -128,6 +131,7 @@ fn dead_npc() {
     let passes = [
         "\"Bram always said to mind the roof,\" says Gareth.",
         "In the sketch, Bram grins under his helmet.",
+        "Gareth holds out a portrait. Bram frowns back at you.",
         "Bram lies under a cairn in the hills.",
         "If Bram walked in now, Gareth could not look more startled.",
     ];

@@ -55,7 +55,7 @@ fn is_scaffold_line(prose: &Prose, line: &Span, layout: Layout) -> bool {
     // "Sure! Here is the scene:" before the story starts.
     let is_preamble = line.start == 0
         && tokens[0].is_narration()
-        && tokens.last().is_some_and(|last| last.key == ":")
+        && (tokens.last().is_some_and(|last| last.key == ":") || tokens.iter().take(3).any(|token| token.key == "!"))
         && tokens.iter().take(6).any(|token| token.key == "here")
         && PREAMBLE_WORDS.occurs(tokens);
     is_headed

@@ -45,6 +45,11 @@ fn find(review: &Review) -> Vec<Fault> {
         let is_on_route = origin.is_some()
             && !campaign.is_history(place)
             && (campaign.is_wide(place)
+                || reply
+                    .mentions_in(mention.tokens.end..reply.prose.tokens.len())
+                    .iter()
+                    .take(200)
+                    .any(|later| later.is_named() && later.ids.contains(&here))
                 || matches!(reply.prose.key_before(reply.phrase_start(mention), 1), "through" | "across" | "along"));
         if is_on_route || claim(review, mention) < needed {
             return None;

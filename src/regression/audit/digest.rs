@@ -4,9 +4,7 @@ use super::measures::{Score, TARGET, Tally, TurnOf};
 use super::{Audited, Measures, Noted, Point};
 use crate::check::Level;
 use crate::regression::Outcome;
-use crate::regression::report::{
-    Chart, Checklist, Digest, Exchange, Flag, Group, Item, Mark, Measure, Series, Tick, count, percent,
-};
+use crate::regression::report::{Checklist, Digest, Exchange, Flag, Group, Item, Mark, Measure, Tick, count, percent};
 
 impl Measures<'_> {
     /// `is_strict` makes warnings fail too.
@@ -18,7 +16,6 @@ impl Measures<'_> {
             file: session.file.to_owned(),
             items: session.turns.iter().map(|turn| item(turn, is_strict)).collect(),
         });
-        let rates = self.sessions.iter().map(|session| session.compliance.rate).collect();
         Digest {
             title: "Canon audit",
             outcome: if self.errors > 0 || (is_strict && self.warnings > 0) {
@@ -28,12 +25,7 @@ impl Measures<'_> {
             },
             headline: self.headline(),
             measures: self.measures(),
-            chart: Some(Chart {
-                title: "Compliance by session",
-                labels: self.sessions.iter().map(|session| session.path.stem().to_owned()).collect(),
-                series: vec![Series { name: "Compliant turns".to_owned(), values: rates }],
-                target: Some(TARGET),
-            }),
+            charts: self.charts(),
             checklists: lists.map(checklist).into(),
             groups: groups.collect(),
         }

@@ -4,7 +4,7 @@ use serde::Serialize;
 use strum::IntoEnumIterator;
 
 use super::marks::GOOD_SCORE;
-use super::{Audited, Point, Session};
+use super::{Audited, Point, Session, Source};
 use crate::check::Level;
 use crate::model::Usage;
 use crate::regression::report::Mark;
@@ -80,6 +80,8 @@ pub struct Summary<'a> {
     pub compliance: Compliance,
     pub skipped: usize,
     pub turns: &'a [Audited],
+    #[serde(skip)]
+    pub source: &'a Source,
 }
 
 impl Compliance {
@@ -133,6 +135,7 @@ impl<'a> Measures<'a> {
             compliance: Compliance::of(session.turns.iter()),
             skipped: session.skipped,
             turns: &session.turns,
+            source: &session.source,
         };
         Self {
             judge,

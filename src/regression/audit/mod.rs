@@ -1,6 +1,7 @@
 //! Audits played sessions: each turn is checked against the campaign as it stood then.
 
 mod baseline;
+mod charts;
 mod digest;
 mod marks;
 mod measures;

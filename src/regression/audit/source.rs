@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::campaign::is_secret_title;
 use crate::check::Finding;
+use crate::play::attractors::Board;
 use crate::play::transcript::{Entry, Exchange, Record, TurnRecord, entries, exchanges};
 use crate::text::{Position, Span, fold_phrase, natural_order};
 use crate::vault::{self, Frontmatter, NotePath, Problem};
@@ -82,6 +83,16 @@ impl Source {
             text.push_str(&part);
         }
         Ok(Self { path, file, text, lines, entries })
+    }
+
+    /// The attractors after each turn that moved them.
+    pub(super) fn boards(&self) -> Vec<(usize, &Board)> {
+        let mut turn = 0;
+        let boards = self.entries.iter().filter_map(|entry| {
+            turn = entry.turn().map_or(turn, |record| record.turn);
+            if let Record::Charges { now, .. } = &entry.record { Some((turn, now)) } else { None }
+        });
+        boards.collect()
     }
 
     /// Whether someone was made canon after this turn, and so had no place to be absent from.

@@ -16,7 +16,7 @@ impl Report {
             outcome: self.outcome(),
             headline: format!("{} passed, {} failed{errors}.", self.passed, self.failed),
             measures: self.sampled().into_iter().collect(),
-            chart: None,
+            charts: Vec::new(),
             checklists: Vec::new(),
             groups: self.cases.chunk_by(|a, b| a.suite == b.suite).filter_map(group).collect(),
         }

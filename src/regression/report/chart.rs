@@ -9,11 +9,35 @@ use crate::text::clip;
 
 #[derive(Debug)]
 pub struct Chart {
-    pub title: &'static str,
+    pub title: String,
     /// Along the bottom.
     pub labels: Vec<String>,
     pub series: Vec<Series>,
     pub target: Option<f64>,
+    pub scale: Scale,
+}
+
+/// How a value from 0 to 1 is written.
+#[derive(Debug, Clone, Copy)]
+pub enum Scale {
+    Share,
+    OutOfTen,
+}
+
+impl Scale {
+    fn write(self, value: f64) -> String {
+        match self {
+            Self::Share => percent(value),
+            Self::OutOfTen => format!("{:.0}", value * 10.0),
+        }
+    }
+
+    fn grid(self) -> &'static [f64] {
+        match self {
+            Self::Share => &[0.0, 0.25, 0.5, 0.75, 1.0],
+            Self::OutOfTen => &[0.0, 0.3, 0.8, 1.0],
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -25,7 +49,7 @@ pub struct Series {
 
 #[derive(Serialize)]
 pub(super) struct Plot<'a> {
-    title: &'static str,
+    title: &'a str,
     grid: Vec<Rule>,
     target: Option<Rule>,
     labels: Vec<Label>,
@@ -76,7 +100,7 @@ fn y(value: f64) -> f64 {
 
 impl Chart {
     pub(super) fn plot(&self) -> Plot<'_> {
-        let rule = |value: f64| Rule { y: y(value), text: percent(value) };
+        let rule = |value: f64| Rule { y: y(value), text: self.scale.write(value) };
         let step = self.labels.len().div_ceil(MOST_LABELS).max(1);
         let label = |(shown, (index, text)): (usize, (usize, &String))| Label {
             x: self.x(index),
@@ -84,8 +108,8 @@ impl Chart {
             is_spare: self.labels.len() > 3 && shown % 2 == 1,
         };
         Plot {
-            title: self.title,
-            grid: [0.0, 0.25, 0.5, 0.75, 1.0].map(rule).into(),
+            title: &self.title,
+            grid: self.scale.grid().iter().copied().map(rule).collect(),
             target: self.target.map(rule),
             labels: self.labels.iter().enumerate().step_by(step).enumerate().map(label).collect(),
             lines: self.series.iter().map(|series| self.line(series)).collect(),
@@ -101,7 +125,7 @@ impl Chart {
         let point = |(index, (label, value)): (usize, (&'a String, &Option<f64>))| {
             let value = (*value)?;
             let misses_target = self.target.is_some_and(|target| value < target);
-            Some(Point { x: self.x(index), y: y(value), label, value: percent(value), misses_target })
+            Some(Point { x: self.x(index), y: y(value), label, value: self.scale.write(value), misses_target })
         };
         let points: Vec<Option<Point>> = self.labels.iter().zip(&series.values).enumerate().map(point).collect();
         let stroke = |pair: &[Option<Point>]| match pair {

@@ -22,7 +22,7 @@ const TEMPLATES: [(&str, &str); 4] = [
 #[derive(Serialize)]
 struct Page<'a> {
     digest: &'a Digest,
-    plot: Option<Plot<'a>>,
+    plots: Vec<Plot<'a>>,
     /// For each item of each group, each of its replies.
     replies: Vec<Vec<Vec<Option<Vec<Stretch<'a>>>>>>,
     version: &'static str,
@@ -47,7 +47,7 @@ pub fn render(digest: &Digest) -> Result<String, minijinja::Error> {
     }
     let page = Page {
         digest,
-        plot: digest.chart.as_ref().map(Chart::plot),
+        plots: digest.charts.iter().map(Chart::plot).collect(),
         replies: digest.groups.iter().map(|group| group.items.iter().map(replies).collect()).collect(),
         version: env!("CARGO_PKG_VERSION"),
     };

@@ -9,7 +9,7 @@ pub mod markdown;
 
 use serde::Serialize;
 
-pub use chart::{Chart, Series};
+pub use chart::{Chart, Scale, Series};
 
 use super::Outcome;
 use crate::check::{Evidence, Finding};
@@ -23,7 +23,7 @@ pub struct Digest {
     pub headline: String,
     pub measures: Vec<Measure>,
     #[serde(skip)]
-    pub chart: Option<Chart>,
+    pub charts: Vec<Chart>,
     pub checklists: Vec<Checklist>,
     pub groups: Vec<Group>,
 }

@@ -67,7 +67,7 @@ patterns! {
     LAST_LEG = r"(?:AND_(?:WAY_)*)?(?:IN)?TO_$";
     /// Words that are no part of a route: "I go pale and point to the tower".
     OFF_ROUTE = r"(?:AND|TO|SAY|IF|SEE|NOT|MIGHT|IDEA|STILL|UNTIL)_";
-    UNSURE_TAIL = r"^(?:[^,;]*?_)?LATER_|^or_|^in_my_|but_(?:ADV|NOT_yet)_SELF|but_NOT_yet|^,?_?IF_(?:[^a]|a[^n])|^WHEN_|^,_LATER_[.!]?_?$";
+    UNSURE_TAIL = r"^(?:[^,;]*?_)?LATER_|^or_|^in_my_|but_(?:ADV|NOT_yet)_SELF|but_NOT_yet|^,?_?IF_(?:[^a]|a[^n])|^WHEN_|^,_LATER_[.!]?_?$|a_SAY_[.!]?_?$|SAY_better_of|change_my_(?:mind|IDEA)";
     EVERYONE = r"(?:us|we)_(?:(?:am|are|will|ADV)_)*all_|all_of_us_|everyone_|everybody_|together_|whole_(?:party|group|crew)_";
 }
 

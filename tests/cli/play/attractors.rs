@@ -31,6 +31,8 @@ fn fifteen_passive_turns_go_round_the_cycle_with_no_extra_call() {
     assert_eq!((due, server.requests().len()), (vec![7, 13], 17));
     assert_lacks(&turns[6], &["comes to a head"]);
     assert_has(&turns[12], &["Unpaid Debt", "ten crowns", "comes to a head"]);
+    vault.run(&["audit", "--html", "../audit.html"]).exits(0);
+    assert_has(&vault.read("../audit.html"), &["Charges by turn", "6, 8. 7, 3.", "Share of dialogue by turn"]);
     assert_line(&run.stdout, &["5 ■■■■■·", "The Unpaid Debt"]);
     assert_has(&vault.read(BOARD), &["canon: false", "tension: 2", "| The Unpaid Debt | thread | 5 |"]);
 }
