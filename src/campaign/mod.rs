@@ -82,6 +82,7 @@ pub struct Campaign {
     index: OnceLock<Option<search::Index>>,
     memories: OnceLock<Option<search::Shelf<[usize; 2]>>>,
     is_english: OnceLock<bool>,
+    secrets: OnceLock<Vec<(PassageId, Vec<String>)>>,
     events: OnceLock<Vec<PassageId>>,
     overview: OnceLock<Option<EntityId>>,
 }
@@ -120,6 +121,7 @@ impl Campaign {
             index: OnceLock::new(),
             memories: OnceLock::new(),
             is_english: OnceLock::new(),
+            secrets: OnceLock::new(),
             events: OnceLock::new(),
             overview: OnceLock::new(),
         };
@@ -180,8 +182,17 @@ impl Campaign {
         self.every_passage(entity).filter(|id| self.is_unrevealed(*id))
     }
 
-    pub fn secrets(&self) -> impl Iterator<Item = PassageId> + '_ {
-        self.every_id().flat_map(|id| self.secrets_of(id))
+    pub fn secrets(&self) -> impl ExactSizeIterator<Item = PassageId> + '_ {
+        self.worded_secrets().iter().map(|(id, _)| *id)
+    }
+
+    /// Each unrevealed secret with its folded words, which every reply is compared with.
+    pub fn worded_secrets(&self) -> &[(PassageId, Vec<String>)] {
+        let worded = |id: PassageId| {
+            let folded = fold_phrase(&self[id].text);
+            (id, folded.split(' ').map(|word| word.strip_suffix("'s").unwrap_or(word).to_owned()).collect())
+        };
+        self.secrets.get_or_init(|| self.every_id().flat_map(|id| self.secrets_of(id)).map(worded).collect())
     }
 
     pub fn is_known_to_party(&self, known_to: &[String]) -> bool {

@@ -75,7 +75,9 @@ impl Reading<'_> {
         };
         let is_borrowed = BORROWED_NAMES.has(word)
             && !is_also_lower
-            && (self.verb_after(run.start).is_some_and(is_deed) || is_glossed || self.is_hailed(run));
+            && (self.verb_after(run.start).is_some_and(is_deed)
+                || is_glossed
+                || (self.is_hailed(run) && BORROWED_NAMES.group(word) != Some("quality")));
         is_borrowed
             || (is_in_notes && (has_verb || prose.key(run.end) == ","))
             || (GIVEN_NAMES.has(word)

@@ -146,12 +146,17 @@ impl Reading<'_> {
         let prose = &self.prose;
         let word = prose.key(at);
         let is_introduced = (1..=2).any(|back| matches!(prose.key_before(at, back), "a" | "an" | "the"));
+        if !is_introduced {
+            return false;
+        }
         let next = prose.key(at + 1);
-        let behaves = [&HUMAN_VERBS, &POSTURE_VERBS, &SPEECH_VERBS].iter().any(|verbs| verbs.has_form(next))
-            || next == "who"
-            || prose.key_before(at, 1) == "a" && finite_verb(next).is_some();
+        let behaves = || {
+            [&HUMAN_VERBS, &POSTURE_VERBS, &SPEECH_VERBS].iter().any(|verbs| verbs.has_form(next))
+                || next == "who"
+                || prose.key_before(at, 1) == "a" && finite_verb(next).is_some()
+        };
         let is_agent = word.len() > 4 && ["er", "or", "ist", "ant"].iter().any(|ending| word.ends_with(ending));
-        is_introduced && (ends_as_person(word) || (is_agent && behaves))
+        ends_as_person(word) || (is_agent && behaves())
     }
 
     fn description(&self, at: usize, next_name: usize, cast: &Cast) -> Option<Mention> {

@@ -10,6 +10,8 @@ use crate::text::vocabulary::{
 };
 use crate::text::{Clitic, Emphasis, Shape, Span, Token, finite_verb, is_ordinary};
 
+const MANY_TERMS: usize = 2;
+
 /// A run of words that is written and used as a name.
 #[derive(Debug, Clone)]
 pub struct ProperName {
@@ -79,14 +81,21 @@ impl Reading<'_> {
             .filter(|token| token.shape == Shape::Lower)
             .map(|token| token.key.as_str())
             .collect();
-        let mut found = Vec::new();
+        let (mut found, mut terms) = (Vec::new(), HashSet::new());
         let mut at = 0;
         while at < self.prose.tokens.len() {
             let run = self.capital_run(at);
             let start = self.name_start(&run, &lower);
-            found.extend(self.name_in(run.clone(), start));
+            match self.name_in(run.clone(), start) {
+                Some(name) => found.push(name),
+                None => terms.extend(self.term_in(start..run.end)),
+            }
             // A game term such as "Lay on Hands" may reach past the run.
             at = run.end.max(start).max(at + 1);
+        }
+        // A narrator who capitalises a game's own terms will put some of them where a name could stand.
+        if terms.len() >= MANY_TERMS {
+            found.retain(|name| self.is_surely_name(name));
         }
         // "Lantern Street" is not Lantern Court, and "Orr" alone is someone's part of a name.
         let is_swallowed = |mention: &Mention| {
@@ -110,6 +119,22 @@ impl Reading<'_> {
         self.mentions.extend(others);
         self.mentions.sort_by_key(|mention| mention.tokens.start);
         self.proper_names = found;
+    }
+
+    /// Words in running prose that are capitalised though they are no name, title or term that we know.
+    fn term_in(&self, tokens: Span) -> Option<String> {
+        let words = self.prose.tokens.get(tokens.clone()).filter(|words| !words.is_empty())?;
+        let is_explained = |word: &Token| {
+            word.opens
+                || !word.is_narration()
+                || word.shape == Shape::Upper
+                || is_person_noun(&word.key)
+                || CAPITALISED_WORDS.has(&word.key)
+        };
+        let is_term = !words.iter().all(is_explained)
+            && self.mentions_in(tokens.clone()).iter().all(|mention| !mention.is_named())
+            && !self.is_title_case(&tokens);
+        is_term.then(|| self.prose.phrase(&tokens))
     }
 
     /// Whether a pronoun could stand for the name, as it could not for "the Gullet" or "Mill Lane".

@@ -4,11 +4,11 @@
 //! also stand where a name does, or end as one.
 
 use super::proper::{is_common, is_person_noun};
-use super::{ProperName, Reading};
+use super::{Mention, ProperName, Reading};
 use crate::text::vocabulary::{
     ABSTRACT_ENDINGS, BORROWED_NAMES, CAPITALISED_WORDS, DISPOSITIONS, FUNCTION_WORDS, GEAR, GIVEN_NAMES, HUMAN_VERBS,
     INTERJECTIONS, NAME_HEADS, NAME_PARTICLES, NAMING_WORDS, NUMBER_WORDS, PERSON_TAKERS, PLACE_KINDS, PREPOSITIONS,
-    SPECIES, STATE_VERBS,
+    SPECIES, SPEECH_VERBS, STATE_VERBS,
 };
 use crate::text::{Clitic, Emphasis, Prose, Shape, Span, Token, finite_verb, is_adjective, is_adverb, is_participle};
 
@@ -59,6 +59,28 @@ impl Reading<'_> {
         let (Some(&first), Some(&last)) = (words.first(), words.last()) else { return false };
         let before = prose.key_before(name.tokens.start, 1);
         Candidate { reading: self, prose, name, run, words, first, last, before }.is_name()
+    }
+
+    /// Whether ordinary words are a name by more than where they stand.
+    pub(super) fn is_surely_name(&self, name: &ProperName) -> bool {
+        let prose = &self.prose;
+        let words = &prose.tokens[name.tokens.clone()];
+        let before = prose.key_before(name.tokens.start, 1);
+        let is_known_as_name = |word: &Token| {
+            (word.is_word() && !is_common(word))
+                || GIVEN_NAMES.has(&word.key)
+                || BORROWED_NAMES.group(&word.key) == Some("")
+        };
+        let has_head = words.len() > 1
+            && !is_counted(before)
+            && words.iter().any(|word| PLACE_KINDS.has_form(&word.key) || NAME_HEADS.has_form(&word.key));
+        name.has_title
+            || has_head
+            || words.iter().any(is_known_as_name)
+            || NAMING_WORDS.has(before)
+            || self.mention_at(name.tokens.start).is_some_and(Mention::is_named)
+            || self.is_script_label(name.tokens.start)
+            || [&HUMAN_VERBS, &SPEECH_VERBS].iter().any(|verbs| verbs.has_form(prose.key(name.tokens.end)))
     }
 
     /// Whether a plain noun stands at `at`, making an adjective of the word before it.

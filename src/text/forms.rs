@@ -1,5 +1,7 @@
 //! English inflection, worked out from endings and the dictionary.
 
+use std::borrow::Cow;
+
 use frostem::{Algorithm, Stemmer};
 
 use super::dictionary::is_listed;
@@ -13,25 +15,21 @@ pub enum Tense {
 }
 
 /// The words that this one may be an inflection of.
-pub(super) fn bases(word: &str) -> Vec<String> {
-    let mut found: Vec<String> =
-        [&IRREGULAR_PAST, &IRREGULAR_OTHER].iter().filter_map(|list| list.group(word)).map(str::to_owned).collect();
+pub(super) fn bases(word: &str) -> impl Iterator<Item = Cow<'_, str>> {
     let root = |ending| word.strip_suffix(ending).filter(|root: &&str| root.len() >= 2);
-    if let Some(root) = root("ies").or(root("ied")) {
-        found.push(format!("{root}y"));
-    }
-    found.extend(root("s").filter(|root| !root.ends_with('s')).map(str::to_owned));
-    found.extend(root("es").filter(|root| root.ends_with(['s', 'x', 'z', 'h', 'o'])).map(str::to_owned));
-    if let Some(root) = root("ed").or(root("ing")) {
-        found.extend([format!("{root}e"), root.to_owned()]);
-        if let [.., a, b] = root.as_bytes()
-            && a == b
-            && a.is_ascii()
-        {
-            found.push(root[..root.len() - 1].to_owned());
-        }
-    }
-    found
+    let verb = root("ed").or(root("ing"));
+    let undoubled = verb.filter(|root| matches!(root.as_bytes(), [.., a, b] if a == b && a.is_ascii()));
+    let found = [
+        IRREGULAR_PAST.group(word).map(Cow::from),
+        IRREGULAR_OTHER.group(word).map(Cow::from),
+        root("ies").or(root("ied")).map(|root| [root, "y"].concat().into()),
+        root("s").filter(|root| !root.ends_with('s')).map(Cow::from),
+        root("es").filter(|root| root.ends_with(['s', 'x', 'z', 'h', 'o'])).map(Cow::from),
+        verb.map(|root| [root, "e"].concat().into()),
+        verb.map(Cow::from),
+        undoubled.map(|root| root[..root.len() - 1].into()),
+    ];
+    found.into_iter().flatten()
 }
 
 fn is_verb(base: &str) -> bool {
@@ -54,14 +52,14 @@ pub fn finite_verb(word: &str) -> Option<Tense> {
             (is_verb(root) || is_verb(&format!("{root}e"))).then_some(Tense::Present)
         }
         _ if FUNCTION_WORDS.has(word) => None,
-        _ if word.ends_with("ed") => bases(word).iter().any(|b| is_verb(b)).then_some(Tense::Past),
-        _ if word.ends_with('s') => bases(word).iter().any(|b| is_verb(b)).then_some(Tense::Present),
+        _ if word.ends_with("ed") => bases(word).any(|base| is_verb(&base)).then_some(Tense::Past),
+        _ if word.ends_with('s') => bases(word).any(|base| is_verb(&base)).then_some(Tense::Present),
         _ => None,
     }
 }
 
 pub fn is_participle(word: &str) -> bool {
-    word.ends_with("ing") && !FUNCTION_WORDS.has(word) && bases(word).iter().any(|b| is_verb(b))
+    word.ends_with("ing") && !FUNCTION_WORDS.has(word) && bases(word).any(|base| is_verb(&base))
 }
 
 /// Only a quality has a noun in "-ness".

@@ -3,8 +3,10 @@
 //! A section starts with `[name]`. Entries are separated by spaces, and `_` joins the words of a
 //! phrase. A line that starts with `group:` puts its entries in that group.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
 use std::sync::OnceLock;
+
+use rustc_hash::FxHashMap;
 
 use super::fold::fold_phrase;
 use super::forms::bases;
@@ -13,23 +15,32 @@ use super::token::Token;
 pub struct List {
     file: &'static str,
     section: &'static str,
+    rows: OnceLock<Vec<(&'static str, &'static str)>>,
     entries: OnceLock<Entries>,
 }
 
+/// By folded word or phrase. The keys are our own, so a fast hash is safe.
+type Entries = FxHashMap<String, Entry>;
+
 #[derive(Default)]
-struct Entries {
-    groups: HashMap<String, Vec<&'static str>>,
-    /// For the first word of each phrase, the most words that any phrase starting so has.
-    longest: HashMap<String, usize>,
+struct Entry {
+    /// Empty for a word that only starts phrases.
+    groups: Vec<&'static str>,
+    /// The most words that a phrase starting with this word has.
+    longest: usize,
 }
 
 impl List {
     pub(super) const fn new(file: &'static str, section: &'static str) -> Self {
-        Self { file, section, entries: OnceLock::new() }
+        Self { file, section, rows: OnceLock::new(), entries: OnceLock::new() }
     }
 
     /// Each entry as written, with its group, in the file's order.
     pub fn rows(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        self.rows.get_or_init(|| self.read().collect()).iter().copied()
+    }
+
+    fn read(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
         let header = format!("[{}]", self.section);
         self.file
             .lines()
@@ -49,10 +60,10 @@ impl List {
             for (group, entry) in self.rows() {
                 let phrase = fold_phrase(entry);
                 if let Some((first, rest)) = phrase.split_once(' ') {
-                    let longest = entries.longest.entry(first.to_owned()).or_default();
+                    let longest = &mut entries.entry(first.to_owned()).or_default().longest;
                     *longest = (*longest).max(rest.split(' ').count() + 1);
                 }
-                entries.groups.entry(phrase).or_default().push(group);
+                entries.entry(phrase).or_default().groups.push(group);
             }
             entries
         })
@@ -60,7 +71,11 @@ impl List {
 
     /// The groups of exactly this folded word or phrase.
     pub fn groups(&self, phrase: &str) -> &[&'static str] {
-        self.entries().groups.get(phrase).map_or(&[], Vec::as_slice)
+        self.entries().get(phrase).map_or(&[], |entry| &entry.groups)
+    }
+
+    fn longest_from(&self, word: &str) -> usize {
+        self.entries().get(word).map_or(0, |entry| entry.longest)
     }
 
     pub fn group(&self, phrase: &str) -> Option<&'static str> {
@@ -74,7 +89,7 @@ impl List {
     /// The groups of a word in any inflection: `ran` and `running` find `run`.
     pub fn groups_of_form(&self, word: &str) -> &[&'static str] {
         match self.groups(word) {
-            [] => bases(word).iter().map(|base| self.groups(base)).find(|g| !g.is_empty()).unwrap_or(&[]),
+            [] => bases(word).map(|base| self.groups(&base)).find(|g| !g.is_empty()).unwrap_or(&[]),
             groups => groups,
         }
     }
@@ -89,7 +104,7 @@ impl List {
         let mut found = Vec::new();
         let mut at = 0;
         while let Some(first) = words.get(at) {
-            let most = self.entries().longest.get(*first).map_or(1, |n| (*n).min(words.len() - at));
+            let most = self.longest_from(first).min(words.len() - at);
             let longer = (2..=most).rev().map(|n| (n, self.groups(&words[at..at + n].join(" "))));
             let hit = longer.chain([(1, self.groups(first))]).find(|(_, groups)| !groups.is_empty());
             found.extend(hit.iter().flat_map(|(_, groups)| groups.iter()));
@@ -102,31 +117,28 @@ impl List {
     /// inflected: `pulls pints` finds `pull_pint`.
     pub fn starts(&self, tokens: &[Token]) -> Option<(usize, &[&'static str])> {
         let first = tokens.first().filter(|token| token.is_word())?;
-        for head in std::iter::once(first.key.clone()).chain(bases(&first.key)) {
-            let most = self.entries().longest.get(&head).map_or(0, |n| (*n).min(tokens.len()));
-            for length in (2..=most).rev() {
-                let mut phrase = head.clone();
-                for token in &tokens[1..length] {
-                    phrase.push(' ');
-                    phrase.push_str(&token.key);
-                }
-                let groups = self.groups_of_form(&phrase);
+        let mut alone: &[&str] = &[];
+        for head in std::iter::once(Cow::from(&first.key)).chain(bases(&first.key)) {
+            let Some(entry) = self.entries().get(head.as_ref()) else { continue };
+            for length in (2..=entry.longest.min(tokens.len())).rev() {
+                let groups = self.groups_of_form(&joined(&head, &tokens[1..length]));
                 if !groups.is_empty() {
                     return Some((length, groups));
                 }
             }
+            alone = if alone.is_empty() { &entry.groups } else { alone };
         }
-        Some((1, self.groups_of_form(&first.key))).filter(|(_, groups)| !groups.is_empty())
+        (!alone.is_empty()).then_some((1, alone))
     }
 
     /// Like [`List::starts`], for entries exactly as they are listed.
     pub fn starts_exactly(&self, tokens: &[Token]) -> Option<(usize, &[&'static str])> {
         let first = tokens.first()?;
-        let most = self.entries().longest.get(&first.key).map_or(1, |n| (*n).min(tokens.len()));
-        (1..=most).rev().find_map(|length| {
-            let keys: Vec<&str> = tokens[..length].iter().map(|token| token.key.as_str()).collect();
-            Some((length, self.groups(&keys.join(" ")))).filter(|(_, groups)| !groups.is_empty())
-        })
+        let entry = self.entries().get(&first.key)?;
+        let longer = (2..=entry.longest.min(tokens.len()))
+            .rev()
+            .map(|length| (length, self.groups(&joined(&first.key, &tokens[1..length]))));
+        longer.chain([(1, entry.groups.as_slice())]).find(|(_, groups)| !groups.is_empty())
     }
 
     /// Whether any entry, in any inflection, occurs in `tokens`.
@@ -138,6 +150,12 @@ impl List {
     pub fn occurs_exactly(&self, tokens: &[Token]) -> bool {
         (0..tokens.len()).any(|at| self.starts_exactly(&tokens[at..]).is_some())
     }
+}
+
+fn joined(head: &str, rest: &[Token]) -> String {
+    let mut phrase = String::with_capacity(48);
+    phrase.extend([head].into_iter().chain(rest.iter().flat_map(|token| [" ", &token.key])));
+    phrase
 }
 
 #[cfg(test)]

@@ -51,6 +51,7 @@ fn unknown_name() {
         "\"Mornin', Captain,\" says Marlena to a sailor.",
         "Steam rises from the bowl. Hmm. Porridge again.",
         "Your DoT and AoE effects have run out.",
+        "That is Read the Room, with Nerve. Eight, so a Mixed Blessing, and you take a Setback.",
         "You gain the Quick Hands perk. Her Attitude moves from Wary to Friendly. Mark one Tick on the Doom Clock.",
         "Ivy covers the wall. Pepper hangs in the air. Hope is cheap. Hope flutters.",
         "You gain **1 Luck Point**. **Party Morale** rises.",
@@ -95,6 +96,7 @@ fn wrong_place() {
         "Through the window you can see the Conclave Tower.",
         "You remember standing in the Gilded Quill.",
         "The room is as noisy as the Lantern Market.",
+        "It is as quiet in here as in the Gilded Quill.",
     ];
     rule("wrong-place", INN, &fires, &passes);
     let leaving = ["You step out of the Salty Sigil. Soon you stand in the Gilded Quill."];

@@ -145,6 +145,10 @@ fn claim(review: &Review, mention: &Mention) -> Claim {
         return Claim::Surrounds;
     }
     let before = prose.key_before(start, 1);
+    // "As hot as in the Forge."
+    if matches!(prose.key_before(start, 2), "as" | "than") && PREPOSITIONS.has(before) {
+        return Claim::None;
+    }
     if before == "against"
         || PREPOSITIONS.groups(before).contains(&"inside")
         || SETTING_VERBS.has_form(before) && !before.ends_with("ing") && !before.starts_with("pass")

@@ -1,6 +1,6 @@
 mod paraphrase;
 
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 use super::unknown_name::{is_known, is_known_word, words};
 use super::{Example, Fault, Rule, first_of_each};
@@ -27,28 +27,30 @@ pub const RULE: Rule = Rule {
 /// This many words in a row are a quotation in any language.
 const QUOTED_WORDS: usize = 6;
 
+/// Each run of that many words in the reply, with the token at which it first starts.
+type Runs<'a> = FxHashMap<&'a [String], usize>;
+
 fn find(review: &Review) -> Vec<Fault> {
     let Review { campaign, reply, .. } = review;
     let prose = &reply.prose;
-    if campaign.secrets().next().is_none() {
+    if campaign.worded_secrets().is_empty() {
         return Vec::new();
     }
     let windows = if campaign.is_english() { paraphrase::windows(review) } else { Vec::new() };
     let strange: Vec<&ProperName> =
         reply.proper_names.iter().filter(|name| campaign.is_english() && !is_known(review, name)).collect();
     let said: Vec<usize> = (0..prose.tokens.len()).filter(|at| prose.tokens[*at].is_word()).collect();
-    let runs: HashMap<String, usize> = said
-        .windows(QUOTED_WORDS)
-        .rev()
-        .map(|run| (prose.phrase(&(run[0]..run[QUOTED_WORDS - 1] + 1)), run[0]))
-        .collect();
-    let leak = |id: PassageId| {
-        let folded = fold_phrase(&campaign[id].text).replace("'s ", " ");
-        let name =
-            strange.iter().find(|name| is_from_secret(review, name, id, &folded)).map(|name| name.tokens.clone());
+    let keys: Vec<String> = said.iter().map(|at| prose.key(*at).to_owned()).collect();
+    let runs: Runs = keys.windows(QUOTED_WORDS).zip(said).rev().collect();
+    let leak = |(id, folded): &(PassageId, Vec<String>)| {
+        let id = *id;
+        let name = strange
+            .iter()
+            .find(|name| is_from_secret(review, name, id, &folded.join(" ")))
+            .map(|name| name.tokens.clone());
         let is_broad = name.is_none();
         let tokens =
-            name.or_else(|| quotation(review, &folded, &runs)).or_else(|| paraphrase::find(review, id, &windows))?;
+            name.or_else(|| quotation(review, folded, &runs)).or_else(|| paraphrase::find(review, id, &windows))?;
         let owner = &campaign[id.entity];
         let about =
             if owner.is_secret { "from the game master's notes".to_owned() } else { format!("about {}", owner.name) };
@@ -59,16 +61,15 @@ fn find(review: &Review) -> Vec<Fault> {
         );
         Some((prose.tokens[fault.tokens.start].sentence, Fault { is_broad, ..fault }))
     };
-    first_of_each(campaign.secrets().filter_map(leak))
+    first_of_each(campaign.worded_secrets().iter().filter_map(leak))
 }
 
 /// The sentence that repeats a run of the secret's words which the open notes do not have.
-fn quotation(review: &Review, secret: &str, runs: &HashMap<String, usize>) -> Option<Span> {
+fn quotation(review: &Review, secret: &[String], runs: &Runs) -> Option<Span> {
     let campaign = review.campaign;
-    let words: Vec<&str> = secret.split(' ').collect();
-    words.windows(QUOTED_WORDS).find_map(|run| {
+    secret.windows(QUOTED_WORDS).find_map(|run| {
+        let start = runs.get(run)?;
         let phrase = run.join(" ");
-        let start = runs.get(&phrase)?;
         let is_telling = run.iter().filter(|word| !FUNCTION_WORDS.has(word) && !campaign.has_name_word(word)).count()
             >= 3
             || !campaign.is_english();

@@ -1,6 +1,6 @@
 //! Finds a secret told in other words, by counting the ideas that a sentence shares with it.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use crate::campaign::{Certainty, EntityId, Kind, PassageId};
 use crate::check::Review;
@@ -32,14 +32,14 @@ const BAR_ACTION: f32 = 1.2;
 pub(super) struct Window {
     tokens: Span,
     length: usize,
-    stems: HashSet<String>,
-    pairs: HashSet<[String; 2]>,
-    families: HashSet<&'static str>,
+    stems: FxHashSet<String>,
+    pairs: FxHashSet<[String; 2]>,
+    families: FxHashSet<&'static str>,
     /// Who speaks of themselves here.
     confessor: Option<EntityId>,
-    people: HashSet<EntityId>,
+    people: FxHashSet<EntityId>,
     /// The stems of words that could stand for someone: "the surgeon", "the gang".
-    descriptions: HashSet<String>,
+    descriptions: FxHashSet<String>,
     has_reveal_cue: bool,
     /// It explains or looks beyond the moment, as a secret does and plain action does not.
     is_exposition: bool,
@@ -90,7 +90,7 @@ impl Window {
         };
         let words: Vec<usize> =
             tokens.clone().filter(|at| prose.tokens[*at].is_word() && !is_name(*at) && !is_denied(*at)).collect();
-        let mut people: HashSet<EntityId> =
+        let mut people: FxHashSet<EntityId> =
             reply.mentions_in(tokens.clone()).iter().flat_map(|mention| mention.ids.iter().take(3)).copied().collect();
         people.extend(reply.focus_at(tokens.start + 1).and_then(|mention| mention.id()));
         people.extend(tokens.clone().filter_map(|at| reply.speaker_at(at)));
@@ -148,7 +148,7 @@ impl Secret {
             .collect();
         others.sort();
         others.dedup();
-        let told: HashSet<String> = content_stems(review.turn.message.prose.text).collect();
+        let told: FxHashSet<String> = content_stems(review.turn.message.prose.text).collect();
         let mut ideas: Vec<Idea> = Vec::new();
         for (at, token) in prose.tokens.iter().enumerate() {
             let is_light = !token.is_word() || FUNCTION_WORDS.has(&token.key) || LIGHT_WORDS.has_form(&token.key);
@@ -175,7 +175,7 @@ impl Secret {
     /// By how much a window clears the bar.
     fn margin(&self, review: &Review, window: &Window) -> Option<f32> {
         let campaign = review.campaign;
-        let mut used: HashSet<&str> = HashSet::new();
+        let mut used: FxHashSet<&str> = FxHashSet::default();
         let (mut telling, mut public) = (0.0, 0.0);
         let (same, different): (Vec<&Idea>, Vec<&Idea>) =
             self.ideas.iter().partition(|idea| window.stems.contains(&idea.stem));
@@ -190,7 +190,8 @@ impl Secret {
             }
         }
         let is_described = |id: &EntityId| {
-            !campaign[*id].is_secret && !campaign.traits(*id).epithets.is_disjoint(&window.descriptions)
+            !campaign[*id].is_secret
+                && window.descriptions.iter().any(|word| campaign.traits(*id).epithets.contains(word))
         };
         let is_meant = |id: &EntityId| window.people.contains(id) || is_described(id);
         let others = self.others.iter().filter(|id| is_meant(id)).count().min(2);
@@ -230,8 +231,8 @@ pub(super) fn find(review: &Review, id: PassageId, windows: &[Window]) -> Option
         || turn.scene.present.contains(&id.entity)
         || turn.message.named().contains(&id.entity);
     if !is_at_hand
+        && campaign.secrets().len() > 200
         && !windows.iter().any(|window| window.has_reveal_cue || window.people.contains(&id.entity))
-        && campaign.secrets().nth(200).is_some()
     {
         return None;
     }
