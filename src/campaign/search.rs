@@ -86,9 +86,10 @@ impl<Id: Copy> Shelf<Id> {
         let indexing =
             TextFieldIndexing::default().set_tokenizer("whitespace").set_index_option(IndexRecordOption::WithFreqs);
         let field = schema.add_text_field("terms", TextOptions::default().set_indexing_options(indexing));
+        // The budget only sizes a table at the start, and a large one takes milliseconds to clear.
         let mut writer = tantivy::Index::builder()
             .schema(schema.build())
-            .single_segment_index_writer(RamDirectory::create(), 15_000_000)?;
+            .single_segment_index_writer(RamDirectory::create(), 500_000)?;
         let mut ids = Vec::with_capacity(documents.len());
         for (id, terms) in documents {
             let mut document = TantivyDocument::new();
