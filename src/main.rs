@@ -6,6 +6,7 @@ mod campaign;
 mod check;
 mod cli;
 mod context;
+mod exchange;
 mod judge;
 mod model;
 mod play;

@@ -120,6 +120,10 @@ fn kind_of_fields(facts: &[Fact]) -> Option<Kind> {
 }
 
 pub(super) fn classify(path: &NotePath, facts: &[Fact]) -> Option<(Kind, Origin)> {
+    // Only the key says so: a folder called "Scenario 1" holds people and places as often as not.
+    if facts.iter().any(|fact| fact.field == Field::Type && Kind::named(&fact.text()) == Some(Kind::Scenario)) {
+        return Some((Kind::Scenario, Origin::Key));
+    }
     let by_folder = kind_of_folders(path);
     let typed = facts
         .iter()

@@ -19,6 +19,8 @@ pub enum Kind {
     Item,
     Lore,
     Thread,
+    /// One part of an adventure.
+    Scenario,
     Session,
     Timeline,
     /// Canon of no particular kind.
@@ -68,6 +70,10 @@ pub enum Field {
     Time,
     Priority,
     Resolved,
+    Goal,
+    Order,
+    /// The scenario before which a note is withheld.
+    WaitsFor,
     Class,
     Species,
     Age,

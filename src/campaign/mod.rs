@@ -17,6 +17,7 @@ mod outline;
 mod overlay;
 mod places;
 mod resolve;
+mod scenario;
 mod search;
 mod secrets;
 mod settings;
@@ -37,6 +38,7 @@ pub use names::{Certainty, NameMatch};
 pub use note::Note;
 pub use outline::field_of;
 pub use overlay::Amendment;
+pub use scenario::Stage;
 pub use search::Query;
 pub use secrets::{holds_secret, is_marked as is_secret_title};
 pub use settings::Era;
@@ -75,6 +77,8 @@ pub struct Campaign {
     /// Each note's first entity, by its folded file name.
     files: HashMap<String, Vec<EntityId>>,
     pcs: Vec<EntityId>,
+    /// Scenarios that have not begun, and the notes that wait for them.
+    ahead: HashSet<EntityId>,
     // The rest is worked out on first use, since most commands need little of it.
     whereabouts: OnceLock<Vec<Option<places::Whereabouts>>>,
     traits: Vec<OnceLock<Box<Traits>>>,
@@ -116,6 +120,7 @@ impl Campaign {
             names: names::Names::default(),
             files: HashMap::new(),
             pcs: Vec::new(),
+            ahead: HashSet::new(),
             whereabouts: OnceLock::new(),
             name_words: OnceLock::new(),
             index: OnceLock::new(),
@@ -125,6 +130,7 @@ impl Campaign {
             events: OnceLock::new(),
             overview: OnceLock::new(),
         };
+        campaign.ahead = campaign.find_ahead();
         let is_pc = |id: &EntityId| campaign[*id].kind == Kind::Pc && !campaign[*id].is_secret;
         campaign.pcs = campaign.every_id().filter(is_pc).collect();
         campaign.names = names::Names::new(campaign.ids().map(|id| (id, &campaign[id])));
@@ -143,7 +149,8 @@ impl Campaign {
 
     fn shows(&self, id: EntityId) -> bool {
         let entity = &self[id];
-        !entity.is_secret || self.audience == Audience::GameMaster || self.is_disclosed(entity)
+        self.audience == Audience::GameMaster
+            || (!self.is_ahead(id) && (!entity.is_secret || self.is_disclosed(entity)))
     }
 
     /// Whether the party has learned all that a note hides.
@@ -170,16 +177,17 @@ impl Campaign {
 
     /// The entity's passages that the audience may see. This is the one gate that secrets pass.
     pub fn passages(&self, entity: EntityId) -> impl DoubleEndedIterator<Item = PassageId> + '_ {
-        self.every_passage(entity).filter(|id| self.audience == Audience::GameMaster || !self.is_unrevealed(*id))
+        let is_open = |id: &PassageId| !self.is_unrevealed(*id) && !self.is_ahead(id.entity);
+        self.every_passage(entity).filter(move |id| self.audience == Audience::GameMaster || is_open(id))
     }
 
     pub fn is_unrevealed(&self, id: PassageId) -> bool {
         matches!(&self[id].secrecy, Secrecy::Secret(known_to) if !self.is_known_to_party(known_to))
     }
 
-    /// The entity's unrevealed secrets, whoever the audience is.
+    /// The entity's unrevealed secrets, whoever the audience is. Those of a later scenario are not yet in play.
     pub fn secrets_of(&self, entity: EntityId) -> impl Iterator<Item = PassageId> + '_ {
-        self.every_passage(entity).filter(|id| self.is_unrevealed(*id))
+        self.every_passage(entity).filter(|id| self.is_unrevealed(*id) && !self.is_ahead(id.entity))
     }
 
     pub fn secrets(&self) -> impl ExactSizeIterator<Item = PassageId> + '_ {

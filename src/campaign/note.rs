@@ -12,7 +12,7 @@ use super::outline::{self, Placed};
 use super::standing::Standing;
 use super::title::Title;
 use super::wording::Wording;
-use super::{collection, secrets};
+use super::{collection, scenario, secrets};
 use crate::text::vocabulary::FIELDS;
 use crate::text::{Span, clip, fold_phrase};
 use crate::vault::{Body, Form, Frontmatter, NotePath, Problem, Settings, plain_text};
@@ -107,7 +107,10 @@ impl Note {
             });
             kind = opening.and_then(|passage| kind_of_opening(&title.name, &passage.text));
         }
-        let is_entity = kind.is_some_and(|(kind, _)| kind < Kind::Lore);
+        if matches!(kind, Some((Kind::Scenario, _))) {
+            scenario::read_keys(&mut extract, &front.entries);
+        }
+        let is_entity = kind.is_some_and(|(kind, _)| kind < Kind::Lore || kind == Kind::Scenario);
         let is_secret = settings.is_secret(path) || secrets::hides_note(path, &front.entries, is_entity);
         let holds = collection_kind(path).filter(|held| assigned.is_none_or(|kind| kind == *held));
         let mut members = Vec::new();

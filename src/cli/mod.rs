@@ -8,6 +8,7 @@ mod context;
 mod doctor;
 mod findings;
 mod go;
+mod import;
 mod init;
 mod list;
 mod log;
@@ -87,6 +88,8 @@ enum Command {
     Reveal(reveal::Args),
     /// Add an event to the timeline
     Log(log::Args),
+    /// Turn an adventure in a PDF, markdown or text file into notes
+    Import(import::Args),
     /// Take back a change
     Undo(undo::Args),
     /// Play a session in the terminal, with a model as the narrator
@@ -134,6 +137,7 @@ pub fn run() -> ExitCode {
         Command::Accept(args) => accept::run(&args, &global),
         Command::Reveal(args) => reveal::run(&args, &global),
         Command::Log(args) => log::run(&args, &global),
+        Command::Import(args) => import::run(&args, &global),
         Command::Undo(args) => undo::run(&args, &global),
     };
     let exit = result.unwrap_or_else(|error| {

@@ -67,6 +67,11 @@ impl ModelArgs {
         Self { model: Some(name.to_owned()), base_url, ..self.clone() }.require()
     }
 
+    /// Whether this command names a model of its own, and does not merely inherit one.
+    pub fn is_given(&self) -> bool {
+        self.model.is_some() && self.model != std::env::var("CANON_MODEL").ok()
+    }
+
     pub fn require(&self) -> Result<Model> {
         let lasting = |path: PathBuf| format!("\nTo keep the choice, write `model: KIND:NAME` in {}", path.display());
         self.open()?

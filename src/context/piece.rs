@@ -9,6 +9,7 @@ use crate::scene::Turn;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Section {
     Premise,
+    Scenario,
     Pcs,
     Place,
     Present,
@@ -35,6 +36,8 @@ pub(super) enum Why {
     Place,
     #[strum(to_string = "present")]
     Present,
+    #[strum(to_string = "the current scenario")]
+    Scenario,
     #[strum(to_string = "pending moment")]
     Moment,
     #[strum(to_string = "named in the message")]

@@ -56,7 +56,7 @@ fn called_for(turn: &Turn) -> Vec<(EntityId, Why)> {
     named.chain(campaign.ids().filter(is_triggered).map(|id| (id, Why::Triggered))).take(MOST_NAMED).collect()
 }
 
-fn linked_from(campaign: &Campaign, id: EntityId) -> impl Iterator<Item = EntityId> + '_ {
+pub(super) fn linked_from(campaign: &Campaign, id: EntityId) -> impl Iterator<Item = EntityId> + '_ {
     let links = campaign.passages(id).take(12).flat_map(|passage| &campaign[passage].links);
     links
         .filter_map(move |link| campaign.follow(link, &campaign[id].path))

@@ -32,6 +32,7 @@ pub(super) fn select(turn: &Turn, level: Level) -> Vec<Piece> {
     let mut selection = Selection { turn, pieces: Vec::new() };
     if level == Level::Full {
         selection.add_scene();
+        selection.add_scenario();
         selection.add_story();
         selection.add_history();
     } else {
@@ -45,6 +46,8 @@ pub(super) fn select(turn: &Turn, level: Level) -> Vec<Piece> {
     }
     retrieve::add(&mut selection, level);
     let mut pieces = selection.pieces;
+    let (campaign, current) = (turn.campaign, turn.campaign.current_scenario());
+    pieces.retain(|piece| piece.entity().is_none_or(|id| campaign[id].stage().is_none() || Some(id) == current));
     // At equal rank notes take turns, so that a tight budget gives everyone a line.
     let mut turns: HashMap<_, usize> = HashMap::new();
     pieces.sort_by_cached_key(|piece| {
@@ -78,6 +81,7 @@ impl Selection<'_> {
         let (campaign, scene) = (self.turn.campaign, &self.turn.scene);
         match campaign[id].kind {
             Kind::Campaign => Section::Premise,
+            Kind::Scenario if campaign[id].stage().is_some() => Section::Scenario,
             Kind::Pc if scene.pcs.contains(&id) => Section::Pcs,
             Kind::Npc if scene.present.contains(&id) => Section::Present,
             Kind::Location if scene.place == Some(id) => Section::Place,
@@ -156,6 +160,18 @@ impl Selection<'_> {
             self.add_entity(*id, NEEDED + crowding * 4, if crowding > 0 { 2 } else { MOST_PASSAGES }, Why::Present);
         }
         self.add(Content::Guidance, NEEDED + 5, Why::Place);
+    }
+
+    fn add_scenario(&mut self) {
+        let campaign = self.turn.campaign;
+        let Some(id) = campaign.current_scenario() else { return };
+        self.add(Content::Name(Section::Scenario, id), ESSENTIAL + 1, Why::Scenario);
+        for (index, passage) in campaign.passages(id).take(MOST_PASSAGES).enumerate() {
+            self.add_passage(passage, NEEDED - 4 + index * 2, Why::Scenario);
+        }
+        for (index, linked) in retrieve::linked_from(campaign, id).take(SMALL_CAST).enumerate() {
+            self.add_entity(linked, USEFUL + index * 2, 3, Why::Linked);
+        }
     }
 
     fn add_story(&mut self) {

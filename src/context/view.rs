@@ -14,6 +14,7 @@ pub(super) struct View {
     time: Option<String>,
     when: Option<String>,
     premise: Vec<String>,
+    scenario: Option<Entry>,
     pcs: Vec<Entry>,
     place: Option<Entry>,
     came_from: Option<String>,
@@ -92,6 +93,7 @@ impl View {
         let name = || campaign[id].name.clone();
         match section {
             Section::Premise => self.premise.extend(lines(campaign, passages)),
+            Section::Scenario => self.scenario = Some(entry()),
             Section::Pcs => self.pcs.push(entry()),
             Section::Place => self.place = Some(entry()),
             Section::Present => self.present.push(entry()),
@@ -189,6 +191,7 @@ impl Entry {
             Kind::Npc => vec![short(Field::Pronouns), outer("at", 1).filter(|_| entity.status() == Status::Active)],
             Kind::Location if campaign.is_history(id) => vec![Some("only history".to_owned())],
             Kind::Location => vec![short(Field::Kind), outer("in", if is_here { 4 } else { 1 })],
+            Kind::Scenario => vec![entity.text(Field::Goal).map(|goal| clip(&goal, 300))],
             _ => Vec::new(),
         };
         let written = entity.status_fact().map(|fact| clip(&fact.text(), 40));

@@ -80,6 +80,7 @@ impl Session {
             let changes = self.count_cost(events);
             self.proposed.extend(changes);
         }
+        self.judge_scenario(events);
         self.remember(events);
     }
 

@@ -48,7 +48,7 @@ struct Kept {
 /// The secrets of whoever is named or at hand, and those of hidden notes that name them.
 fn within_reach(whole: &Campaign, turn: &Turn) -> Vec<Kept> {
     let near = turn.message.named().into_iter().chain(turn.scene.present.iter().copied()).chain(turn.scene.place);
-    let near: Vec<EntityId> = near.collect();
+    let near: Vec<EntityId> = near.chain(turn.campaign.current_scenario()).collect();
     let kept_by = |owner: EntityId| {
         let secrets =
             (1..).zip(whole[owner].secrets()).filter(|(_, secret)| !whole.is_known_to_party(&secret.known_to));
@@ -59,8 +59,11 @@ fn within_reach(whole: &Campaign, turn: &Turn) -> Vec<Kept> {
         named.iter().any(|found| found.certainty == Certainty::Sure && found.ids.iter().any(|id| near.contains(id)))
     };
     let own = near.iter().enumerate().filter(|(at, id)| !near[..*at].contains(id)).flat_map(|(_, id)| kept_by(*id));
-    let hidden =
-        whole.ids().filter(|id| whole[*id].is_secret && !near.contains(id)).flat_map(kept_by).filter(is_about_them);
+    let hidden = whole
+        .ids()
+        .filter(|id| whole[*id].is_secret && !whole.is_ahead(*id) && !near.contains(id))
+        .flat_map(kept_by)
+        .filter(is_about_them);
     own.chain(hidden).take(MOST_SECRETS).collect()
 }
 

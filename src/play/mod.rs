@@ -13,6 +13,7 @@ mod keeper;
 mod memory;
 pub mod prompt;
 pub mod recap;
+mod scenario;
 mod session;
 mod simulate;
 mod stand_in;

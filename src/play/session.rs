@@ -127,7 +127,9 @@ impl Session {
     fn bears_on_scene(&self, path: &NotePath) -> bool {
         let campaign = &self.campaign;
         let scene = self.grounded.as_ref().map(|(scene, _)| scene.scene(campaign)).unwrap_or_default();
-        let always = [Kind::Campaign, Kind::Thread, Kind::Timeline].into_iter().flat_map(|kind| campaign.of_kind(kind));
+        let always = [Kind::Campaign, Kind::Thread, Kind::Scenario, Kind::Timeline]
+            .into_iter()
+            .flat_map(|kind| campaign.of_kind(kind));
         scene.people().into_iter().chain(scene.place).chain(always).any(|id| campaign[id].path == *path)
     }
 

@@ -12,6 +12,19 @@ macro_rules! lists {
 }
 
 lists! {
+    "data/adventures.txt":
+        CREATURE_SIZES "creature_sizes",
+        GOAL_CUES "goal_cues",
+        MODULE_DIVISIONS "module_divisions",
+        MODULE_HEADINGS "module_headings",
+        MODULE_KEYS "module_keys",
+        MODULE_NUMBERS "module_numbers",
+        PLACE_CUES "place_cues",
+        READ_ALOUD_CUES "read_aloud_cues",
+        SPOILER_CUES "spoiler_cues",
+        STAT_OPENINGS "stat_openings",
+        STAT_PHRASES "stat_phrases",
+        TABLE_TALK "table_talk";
     "data/grammar.txt":
         ABSTRACT_ENDINGS "abstract_endings",
         NUMBER_WORDS "number_words",

@@ -28,6 +28,16 @@ fn is_same_name(a: &str, b: &str) -> bool {
     fold_phrase(a).trim_start_matches("the ") == fold_phrase(b).trim_start_matches("the ")
 }
 
+pub(super) fn plain_name(name: &str) -> Result<String> {
+    let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
+    let is_plain = literal(&name) == name && !name.contains(['[', ']', '|', '#', '<', '>', '{', '}']);
+    ensure!(
+        is_plain && name.contains(char::is_alphanumeric) && name.len() <= LONGEST_NAME,
+        "that cannot be a name; use a few words with no markup"
+    );
+    Ok(name)
+}
+
 fn put(subject: Subject, field: Field, value: String) -> value::Edit {
     let operation = Operation::Replace { was: Vec::new(), values: vec![value] };
     value::Edit { subject, key: field.into(), is_list: false, operation }
@@ -42,18 +52,9 @@ impl Planner<'_> {
             Kind::Pc | Kind::Npc | Kind::Location | Kind::Faction | Kind::Item | Kind::Thread => format!("{kind}s"),
             _ => bail!("a new name can be an npc, pc, location, faction, item, lore or thread, but not a {kind}"),
         };
-        let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
-        let is_plain = literal(&name) == name && !name.contains(['[', ']', '|', '#', '<', '>', '{', '}']);
-        ensure!(
-            is_plain && name.contains(char::is_alphanumeric) && name.len() <= LONGEST_NAME,
-            "that cannot be a name; use a few words with no markup"
-        );
-        let is_called = |entity: &&Entity| {
-            (Kind::Pc..=Kind::Thread).contains(&entity.kind)
-                && entity.aliases.iter().chain([&entity.name]).any(|known| is_same_name(known, &name))
-        };
-        if let Some(known) = campaign.ids().map(|id| &campaign[id]).find(is_called) {
-            bail!("`{name}` is already canon, in {}; `canon set` changes it", known.path);
+        let name = plain_name(name)?;
+        if let Some(known) = self.namesake(&name, |kind| (Kind::Pc..=Kind::Thread).contains(&kind)) {
+            bail!("`{name}` is already canon, in {}; `canon set` changes it", campaign[known].path);
         }
         let description = self.as_prose(description);
         let peers = campaign.of_kind(kind).map(|id| &campaign[id]).filter(|peer| !peer.is_secret);
@@ -73,8 +74,16 @@ impl Planner<'_> {
         self.plan(format!("Accept {name} as a new {kind}"), None, [first].into_iter().chain(placed).collect())
     }
 
+    /// Whoever has this name or alias already.
+    pub(super) fn namesake(&self, name: &str, is_wanted: impl Fn(Kind) -> bool) -> Option<EntityId> {
+        self.campaign.ids().find(|id| {
+            let entity = &self.campaign[*id];
+            is_wanted(entity.kind) && entity.aliases.iter().chain([&entity.name]).any(|known| is_same_name(known, name))
+        })
+    }
+
     /// One paragraph that sets no field, as "Status: dead" would.
-    fn as_prose(&self, description: &str) -> String {
+    pub(super) fn as_prose(&self, description: &str) -> String {
         let text = literal(description);
         let is_field =
             |label: &str| field_of(label, &self.campaign.settings).is_some_and(|field| field != Field::Secret);
@@ -83,7 +92,14 @@ impl Planner<'_> {
     }
 
     /// The first of the likely paths and openings under which the note reads as what it is.
-    fn new_note(&self, name: &str, kind: Kind, description: &str, peers: &[&Entity], home: &str) -> Result<Step> {
+    pub(super) fn new_note(
+        &self,
+        name: &str,
+        kind: Kind,
+        description: &str,
+        peers: &[&Entity],
+        home: &str,
+    ) -> Result<Step> {
         let campaign = self.campaign;
         let everyone: Vec<&Entity> =
             campaign.ids().map(|id| &campaign[id]).filter(|other| other.kind < Kind::Lore).collect();

@@ -5,7 +5,7 @@ use similar::{Algorithm, ChangeTag, TextDiff};
 
 use super::Planner;
 use super::parsed::Parsed;
-use crate::campaign::{Audience, Secret};
+use crate::campaign::{Audience, Secret, Stage};
 use crate::text::{fold_phrase, printable};
 use crate::vault::journal::Write;
 use crate::vault::{Form, NotePath};
@@ -103,6 +103,10 @@ impl Planner<'_> {
         let blocks = note.blocks.iter().filter(|block| block.form != Form::Hidden || starts_apart(block.line));
         let starts = note.front.entries.iter().map(|entry| entry.line).chain(blocks.map(|block| block.line));
         let start = starts.filter(|start| *start <= line).max().unwrap_or(1);
+        let is_status = note.front.entries.iter().any(|entry| entry.line == start && entry.key == "status");
+        if !is_status && note.note.entities.first().is_some_and(|entity| entity.stage() == Some(Stage::Upcoming)) {
+            return true;
+        }
         let mut here = note.secrets();
         here.retain(|secret| (start..=line).contains(&secret.line));
         if !here.is_empty() {

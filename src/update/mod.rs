@@ -5,6 +5,7 @@
 //! is kept or, if it touched the same value, refused.
 
 mod accept;
+mod batch;
 mod diff;
 mod house_style;
 mod key;
@@ -25,6 +26,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, ensure};
 
 pub use crate::vault::journal::{Entry, EntryId, Reversal, entries, preview_undo, undo};
+pub use batch::{Fate, Filed, NewNote, Part};
 pub use diff::{Diff, Sign};
 pub use key::Key;
 pub use log::Clock;

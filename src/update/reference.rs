@@ -3,6 +3,7 @@
 use super::Planner;
 use super::house_style::commonest;
 use crate::campaign::{EntityId, Fact, Field, Kind, Origin};
+use crate::text::fold_phrase;
 use crate::vault::edit::literal;
 use crate::vault::plain_text;
 
@@ -65,6 +66,13 @@ impl Planner<'_> {
         let is_sure = |written: &String| self.campaign.lookup(written, &[Kind::Location]).ok() == Some(to);
         let usual = Some(self.styled(to, to, self.usual_style(Field::Location))).filter(is_sure);
         usual.unwrap_or_else(|| self.styled(to, to, Style::Link { has_folder: true, has_name: true }))
+    }
+
+    /// A link for the text of a note.
+    pub(super) fn link(&self, to: EntityId) -> String {
+        let stem = fold_phrase(self.campaign[to].path.stem());
+        let has_folder = self.campaign.notes().filter(|note| fold_phrase(note.path.stem()) == stem).count() > 1;
+        self.styled(to, to, Style::Link { has_folder, has_name: true })
     }
 
     fn usual_style(&self, field: Field) -> Style {

@@ -6,6 +6,7 @@ mod changes_story;
 mod check;
 mod context;
 mod files;
+mod import;
 mod init;
 mod judge;
 mod live;

@@ -28,6 +28,7 @@ pub const COMMANDS: &[[&str; 3]] = &[
     ["ooc", "TEXT", "Talk to the game master, out of character"],
     ["threads", "", "Show the charge on each open thread"],
     ["apply", "[NUMBER | none]", "Write the changes that feats have proposed, or drop them"],
+    ["next", "", "End the current scenario, and begin the next"],
     ["recap", "", "Review what the session changed, and write it in the notes"],
     ["help", "", "Show this list"],
     ["quit", "", "Leave; every turn is saved already"],
@@ -74,6 +75,7 @@ impl Table {
             }
             "threads" => self.screen.threads(&self.session.board()?.0, self.session.aids.charges),
             "apply" => self.apply(rest)?,
+            "next" => self.screen.done("scenario", &self.session.next_scenario()?),
             "recap" => self.recap()?,
             "help" | "?" => {
                 let rows: Vec<[String; 2]> = COMMANDS

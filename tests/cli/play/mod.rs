@@ -5,6 +5,7 @@ mod attractors;
 mod commands;
 mod guard;
 mod memory;
+mod scenario;
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};

@@ -1,0 +1,103 @@
+//! A module as a flat list of paragraphs, whichever kind of file it came in.
+
+use super::layout::{self, Line};
+use crate::campaign::is_secret_title;
+use crate::text::printable;
+use crate::vault::{self, Body, Frontmatter};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Form {
+    Heading(usize),
+    Text,
+    Item,
+    ReadAloud,
+    Stats,
+    Secret,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Paragraph {
+    pub text: String,
+    pub form: Form,
+    /// The first and the last page or line.
+    pub at: [usize; 2],
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Unit {
+    Page,
+    Line,
+}
+
+pub struct Source {
+    pub(super) paragraphs: Vec<Paragraph>,
+    pub(super) unit: Unit,
+}
+
+impl Source {
+    pub fn of_pages(pages: Vec<Vec<Line>>) -> Self {
+        Self { paragraphs: layout::paragraphs(pages), unit: Unit::Page }
+    }
+
+    /// Text with no markdown heading is plain text, whatever its file is called.
+    pub fn of_text(text: &str) -> Self {
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let is_heading = |line: &str| line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
+        if text.lines().any(is_heading) { Self::of_markdown(&text) } else { Self::of_plain_text(&text) }
+    }
+
+    fn of_markdown(text: &str) -> Self {
+        // How deep the open callout is, and whether it is secret.
+        let mut callout: Option<(usize, bool)> = None;
+        let mut paragraphs = Vec::new();
+        for block in Body::read(text, Frontmatter::read(text).end).blocks {
+            let text = match &block.label {
+                Some(label) => format!("{label}: {}", block.text).trim_end().to_owned(),
+                None => block.text,
+            };
+            callout.take_if(|(depth, _)| block.quoted < *depth && block.form != vault::Form::Hidden);
+            let form = match block.form {
+                vault::Form::Callout => {
+                    let is_inside_secret = callout.is_some_and(|(depth, is_secret)| is_secret && depth < block.quoted);
+                    callout = if is_inside_secret { callout } else { Some((block.quoted, is_secret_title(&text))) };
+                    continue;
+                }
+                vault::Form::Hidden => Form::Secret,
+                _ if callout.is_some_and(|(_, is_secret)| is_secret) => Form::Secret,
+                vault::Form::Heading(level) => Form::Heading(level.into()),
+                _ if block.depth > 0 => Form::Item,
+                _ if block.quoted > 0 => Form::ReadAloud,
+                _ => Form::Text,
+            };
+            paragraphs.extend((!text.is_empty()).then_some(Paragraph { text, form, at: [block.line; 2] }));
+        }
+        Self { paragraphs, unit: Unit::Line }
+    }
+
+    /// It is laid out as if in a typewriter's type. Form feeds, as in text saved from a PDF, divide pages.
+    fn of_plain_text(text: &str) -> Self {
+        let unit = if text.trim_end().contains('\u{c}') { Unit::Page } else { Unit::Line };
+        let page = |(page, text): (usize, &str)| {
+            let mut lines: Vec<Line> = Vec::new();
+            for (row, written) in (1_u32..).zip(text.lines()) {
+                let text = printable(&written.split_whitespace().collect::<Vec<_>>().join(" "));
+                let (y, left) = (f64::from(row), (written.len() - written.trim_start().len()) as f64);
+                if text.contains(char::is_alphanumeric) {
+                    let at = if unit == Unit::Page { page } else { row as usize };
+                    lines.push(Line { at, size: 1.0, left, right: written.chars().count() as f64, y, text });
+                } else if let Some(above) = lines.last_mut().filter(|above| text.len() > 2 && above.y + 1.0 == y) {
+                    // An underline makes a heading, as larger type does.
+                    above.size = if text.starts_with('=') {
+                        3.0
+                    } else if text.starts_with('-') {
+                        2.0
+                    } else {
+                        1.0
+                    };
+                }
+            }
+            lines
+        };
+        Self { paragraphs: layout::paragraphs((1..).zip(text.split('\u{c}')).map(page).collect()), unit }
+    }
+}

@@ -1,0 +1,3 @@
+//! What comes into a vault from other people's files.
+
+pub mod adventure;
