@@ -1,5 +1,7 @@
 //! Moves an adventure on, when a call finds that the current scenario's goal is met or the player says so.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::json;
@@ -14,6 +16,8 @@ use crate::text::{clip, content_stems};
 use crate::update::{Planner, Value};
 
 const EVERY: usize = 5;
+/// One is often just the name of the place.
+const FEWEST_SHARED_WORDS: usize = 2;
 /// Opens the summary of each advance, by which the transcript shows where a scenario began.
 const MARK: &str = "Scenario: ";
 const GOAL: Call = Call {
@@ -75,9 +79,9 @@ impl Session {
             if met {
                 // A player may claim anything, so it is the narrator's words that must bear it out.
                 let [_, told] = turn.checked_sub(1).and_then(|at| turns.get(at)).context("it cites no turn")?;
-                let wanted: Vec<String> = content_stems(&goal).collect();
+                let [wanted, said] = [&goal, told].map(|text| content_stems(text).collect::<HashSet<_>>());
                 ensure!(
-                    content_stems(told).any(|stem| wanted.contains(&stem)),
+                    wanted.intersection(&said).count() >= FEWEST_SHARED_WORDS.min(wanted.len()),
                     "the turn that it cites is not about the goal"
                 );
             }

@@ -165,6 +165,9 @@ impl<'a> Improver<'a> {
             }
         };
         self.spoilers.accepted += 1;
+        if !chosen.is_empty() {
+            (self.notice)(&format!("the model made part of {} secret; check that it is a spoiler", subject.name));
+        }
         for (_, sentence) in (1..).zip(sentences).filter(|(number, _)| chosen.contains(number)) {
             let holds = |each: &&mut Paragraph| each.form == Form::Text && each.text.contains(&sentence);
             let Some(open) = subject.paragraphs.iter_mut().find(holds) else { continue };

@@ -7,8 +7,13 @@ use crate::support::*;
 const FIRST: &str = "scenarios/chapter-1-the-empty-belfry.md";
 const SECOND: &str = "scenarios/chapter-2-flour-and-fibs.md";
 const LATER: &[&str] = &["Flour and Fibs", "towpath", "goose", "Barnaby", "Wicker", "Sleekit", "Glimmer", "rooks"];
-const TOLD: [&str; 5] =
-    ["Rain falls.", "Wind blows.", "Dust drifts.", "Floury footprints mark the stairs.", "A door creaks."];
+const TOLD: [&str; 5] = [
+    "Rain falls.",
+    "Wind blows.",
+    "Dust drifts.",
+    "Floury footprints mark the stairs.",
+    "The belfry door creaks open.",
+];
 
 fn stages(vault: &Vault) -> [String; 2] {
     let stage = |path| vault.read(path).lines().find_map(|line| line.strip_prefix("status: ")).unwrap().to_owned();
@@ -58,7 +63,7 @@ fn every_fifth_turn_a_met_goal_advances_and_undo_takes_it_back() {
 fn an_unmet_goal_or_a_bad_answer_leaves_the_scenario_as_it_is() {
     let rows = [
         (r#"{"met": false, "turn": 0}"#, false),
-        (r#"{"met": true, "turn": 1}"#, true),
+        (r#"{"met": true, "turn": 5}"#, true),
         (r#"{"met": true, "turn": 9}"#, true),
         ("Yes!", true),
     ];
