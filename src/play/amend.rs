@@ -4,11 +4,11 @@ use anyhow::{Context, Result};
 
 use super::dice::{Dice, Roll};
 use super::state::SceneRecord;
-use super::transcript::Record;
+use super::transcript::{Receipt, Record};
 use super::{Event, Events, Session};
 use crate::campaign::{Audience, Campaign, EntityId};
 use crate::scene::{Overrides, Scene};
-use crate::text::clip;
+
 use crate::update::{self, Change, EntryId, Planner};
 
 impl Session {
@@ -24,12 +24,16 @@ impl Session {
     /// Makes a change and notes it in the transcript, from where the narrator hears of it.
     /// `None` if the notes already say it.
     pub fn amend(&mut self, change: &Change) -> Result<Option<EntryId>> {
-        let id = update::apply(self.root(), change)?;
-        if let Some(id) = id {
-            self.transcript.add(&Record::Change { id }, "Canon", &change.summary)?;
-            self.reload(false)?;
-        }
-        Ok(id)
+        self.drop_rulings()?;
+        let Some(receipt) = self.apply(change)? else { return Ok(None) };
+        let id = receipt.id;
+        self.transcript.add(&Record::Change { change: receipt }, "Canon", &change.summary)?;
+        self.reload(false)?;
+        Ok(Some(id))
+    }
+
+    pub(super) fn apply(&self, change: &Change) -> Result<Option<Receipt>> {
+        Ok(update::apply(self.root(), change)?.map(|id| Receipt { id, summary: change.summary.clone() }))
     }
 
     /// Plans taking the party to `place`, with `companions` or else with those whom it has.
@@ -41,75 +45,39 @@ impl Session {
         Planner::new(self.root(), &self.campaign).go(place, &scene.pcs, companions.as_deref())
     }
 
-    /// From now on the vault says where the party is.
-    pub fn follow_vault(&mut self) {
-        (self.overrides.at, self.overrides.with) = (None, None);
+    /// Makes a planned move. From then on the vault says where the party is.
+    pub fn travel(&mut self, change: &Change) -> Result<Option<EntryId>> {
+        let id = self.amend(change)?;
+        self.hold_at(None, self.transcript.entries.len().saturating_sub(id.is_some().into()));
+        Ok(id)
     }
 
     /// Where the vault cannot take the move, it lasts for this run.
-    pub(super) fn store_move(&mut self, to: &SceneRecord, events: Events) -> Option<EntryId> {
+    pub(super) fn store_move(&mut self, to: &SceneRecord, events: Events) -> Option<Receipt> {
         let scene = to.scene(&self.campaign);
         let change =
             scene.place.context("its note is gone").and_then(|place| self.plan_move(place, Some(scene.companions)));
-        match change.and_then(|change| update::apply(self.root(), &change)) {
-            Ok(id) => {
-                self.follow_vault();
-                // The next turn reads the vault again, and reports what is wrong with it.
-                let _ = self.reload(false);
-                id
-            }
-            Err(error) => {
-                events(Event::Notice(&format!("the move was not saved in the notes: {error:#}")));
-                self.hold_at(to);
-                None
-            }
-        }
+        let stored = change.and_then(|change| self.apply(&change));
+        self.hold_at(stored.is_err().then_some(to), self.transcript.entries.len());
+        // The next turn reads the vault again, and reports what is wrong with it.
+        let _ = self.reload(false);
+        stored
+            .inspect_err(|error| events(Event::Notice(&format!("the move was not saved in the notes: {error:#}"))))
+            .ok()
+            .flatten()
     }
 
-    fn hold_at(&mut self, scene: &SceneRecord) {
-        (self.overrides.at, self.overrides.with) = (scene.at.clone(), Some(scene.companions.clone()));
+    /// Sets the scene that outranks the vault's, until the entry at `position` is taken back.
+    fn hold_at(&mut self, scene: Option<&SceneRecord>, position: usize) {
+        self.earlier_overrides.push((position, self.overrides.clone()));
+        self.overrides.at = scene.and_then(|scene| scene.at.clone());
+        self.overrides.with = scene.map(|scene| scene.companions.clone());
     }
 
     pub fn roll(&mut self, dice: &Dice) -> Result<Roll> {
+        self.drop_rulings()?;
         let roll = dice.roll(&mut self.random);
         self.transcript.add(&Record::Roll, "Dice", &format!("The player rolled {roll}"))?;
         Ok(roll)
-    }
-
-    /// Takes back the last turn, roll or change, and says which.
-    pub fn undo(&mut self) -> Result<String> {
-        self.refresh()?;
-        let entries = &self.transcript.entries;
-        let last =
-            entries.iter().rposition(|entry| !entry.record.is_aftermath() && !matches!(entry.record, Record::End));
-        let last = last.context("nothing has happened in this session yet")?;
-        let position = last - entries[..last].iter().rev().take_while(|entry| entry.record.is_prelude()).count();
-        let (entry, lost) = (entries[last].clone(), &entries[position..]);
-        let loses_summary = lost.iter().any(|entry| matches!(entry.record, Record::Summary { .. }));
-        let what = entry
-            .turn()
-            .map_or(entry.text.clone(), |record| format!("turn {}, \"{}\"", record.turn, clip(&entry.message, 60)));
-        for id in lost.iter().rev().filter_map(|entry| entry.record.change()) {
-            // It may have been taken back from outside, or by a run that was killed half-way.
-            if update::entries(self.root())?.iter().any(|known| known.id == id && !known.is_undone) {
-                update::undo(self.root(), Some(id))?;
-            }
-        }
-        self.rewind_board(position)?;
-        self.transcript.save(Some(position), "")?;
-        self.proposed.clear();
-        let last_turn = self.transcript.last_turn();
-        self.history.rewind(last_turn);
-        if loses_summary {
-            self.history.compact();
-        }
-        self.grounded.take_if(|(_, turn)| *turn > last_turn || loses_summary);
-        self.reload(loses_summary)?;
-        if let Some(left) = entry.turn().and_then(|record| record.left.as_ref())
-            && SceneRecord::of(&self.campaign, &self.scene()?).at != left.at
-        {
-            self.hold_at(left);
-        }
-        Ok(what)
     }
 }

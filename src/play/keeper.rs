@@ -12,7 +12,7 @@ use crate::context::Template;
 use crate::model::shape;
 use crate::scene::Turn;
 use crate::text::{Prose, clip, content_stems};
-use crate::update::{self, Listener, Planner, Which};
+use crate::update::{Listener, Planner, Which};
 
 const MOST_SECRETS: usize = 5;
 const KEEPER: Call = Call {
@@ -121,7 +121,7 @@ impl Session {
         }
         let change =
             Planner::new(self.root(), &whole).reveal(chosen.owner, Which::Number(chosen.number), &Listener::Party)?;
-        let ruling = Record::Ruling { change: update::apply(self.root(), &change)?, feat: None };
+        let ruling = Record::Ruling { change: self.apply(&change)?, feat: None };
         self.transcript.add(
             &ruling,
             "A secret",

@@ -19,6 +19,7 @@ mod simulate;
 mod stand_in;
 pub mod state;
 pub mod transcript;
+mod undo;
 
 pub use aids::Aids;
 pub use consult::Tally;

@@ -3,7 +3,7 @@
 //! Fixed text comes first and each turn's context stands beside that turn's message, so that a
 //! provider can cache everything before it.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::campaign::{Campaign, Kind, PassageId, Query, Secrecy};
 use crate::context::{Budget, Prompts, Template, tokens_in};
@@ -37,9 +37,12 @@ impl Window {
 }
 
 /// Where the narrator is to press this turn.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Steering {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub mandates: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub directions: Vec<String>,
 }
 

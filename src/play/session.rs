@@ -34,12 +34,12 @@ pub struct Session {
     pub(super) library: Library,
     /// They hold until the vault stores a move.
     pub(super) overrides: Overrides,
+    /// What they were before the entry at each position changed them.
+    pub(super) earlier_overrides: Vec<(usize, Overrides)>,
     pub(super) window: Window,
     pub(super) history: History,
     /// The scene that the model last had in full, and on which turn.
     pub(super) grounded: Option<(SceneRecord, usize)>,
-    /// The latest turn's, so that asking again costs no second direction.
-    steering: Steering,
     guard: Guard,
     checker: Checker,
     _lock: File,
@@ -51,7 +51,6 @@ pub struct Played {
     pub record: TurnRecord,
     pub told: Told,
     pub block: Block,
-    pub steering: Steering,
 }
 
 /// What the player said, and the scene that it was said in.
@@ -86,7 +85,7 @@ impl Session {
             tally: Tally::new(),
             proposed: Vec::new(),
             random: aids.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed),
-            steering: Steering::default(),
+            earlier_overrides: Vec::new(),
             aids,
             history: History::default(),
             grounded: None,
@@ -135,6 +134,12 @@ impl Session {
 
     pub fn say(&mut self, message: &str, ooc: bool, events: Events) -> Result<Played> {
         self.refresh()?;
+        self.drop_rulings()?;
+        // If this fails too, the next turn tries again and says why.
+        self.play_turn(message, ooc, events).inspect_err(|_| _ = self.drop_rulings())
+    }
+
+    fn play_turn(&mut self, message: &str, ooc: bool, events: Events) -> Result<Played> {
         let verdict = if ooc { Verdict::IsQuestion } else { self.before_turn(message, events)? };
         let (campaign, start, ooc) = (&self.campaign, self.scene()?, verdict == Verdict::IsQuestion);
         let turn = if verdict == Verdict::GoesAhead {
@@ -153,15 +158,18 @@ impl Session {
             .iter()
             .filter_map(Entry::turn)
             .fold(State::default(), |state, record| state.after(&record.news));
-        let record = TurnRecord {
+        let mut record = TurnRecord {
             turn: self.transcript.last_turn() + 1,
             scene: SceneRecord::of(campaign, &turn.scene),
             left: turn.left.as_ref().map(|left| SceneRecord::of(campaign, left)),
             news: State::of(campaign).since(&before),
             change: None,
+            steering: Steering::default(),
             ooc,
         };
-        self.steering = if ooc { Steering::default() } else { self.steer(&record.scene, message, events)? };
+        if !ooc {
+            record.steering = self.steer(&record.scene, message, events)?;
+        }
         let mut line = Line { message: message.to_owned(), record, position: self.transcript.entries.len() };
         let (told, block, sent) = self.narrate(&mut line, true, events)?;
         // What was edited while the model wrote is news to it; our own write is not.
@@ -245,7 +253,7 @@ impl Session {
         let mut cue = Cue {
             news: history::news(entries),
             ooc: record.ooc,
-            steering: self.steering.clone(),
+            steering: record.steering.clone(),
             ..Cue::new(&turn, &block.text)
         };
         if block.level == Level::Full {
@@ -297,7 +305,7 @@ impl Session {
             self.grounded = Some((record.scene.clone(), record.turn));
         }
         self.spend(told.usage);
-        Ok(Played { record: line.record, told, block, steering: self.steering.clone() })
+        Ok(Played { record: line.record, told, block })
     }
 
     pub fn spend(&mut self, usage: Option<Usage>) {

@@ -77,6 +77,8 @@ fn quitting_offers_a_recap_which_ends_the_session() {
     let (vault, server) = (template(), narrator(&["Rain falls.", r#"{"events": ["Jake sits."]}"#, "Wind blows."]));
     play(&vault, &server, &[], &["I sit.", "/quit", "y", "y"]).exits(0);
     assert_has(&vault.read("timeline.md"), &["- Jake sits."]);
+    vault.run(&server.args(&["recap", "--yes"])).refuses(&["recapped already"]);
+    play(&vault, &server, &["--session", TRANSCRIPT], &["/undo"]).refuses(&["canon undo"]);
     play(&vault, &server, &[], &["I wait.", "/quit", "n"]).exits(0);
     assert_lacks(&vault.read(TRANSCRIPT), &["Wind blows."]);
     assert_has(&vault.read("sessions/play-2.md"), &["Wind blows."]);

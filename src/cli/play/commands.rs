@@ -95,7 +95,7 @@ impl Table {
 
     fn amend(&mut self, change: &Change) -> Result<()> {
         let id = self.session.amend(change)?;
-        self.screen.done("change", if id.is_some() { &change.summary } else { "The notes already say so." });
+        self.screen.change(change, id);
         Ok(())
     }
 
@@ -122,8 +122,9 @@ impl Table {
     }
 
     fn travel(&mut self, place: EntityId, companions: Option<Vec<EntityId>>) -> Result<()> {
-        self.amend(&self.session.plan_move(place, companions)?)?;
-        self.session.follow_vault();
+        let change = self.session.plan_move(place, companions)?;
+        let id = self.session.travel(&change)?;
+        self.screen.change(&change, id);
         self.screen.scene(&SceneRecord::of(&self.session.campaign, &self.session.scene()?));
         Ok(())
     }

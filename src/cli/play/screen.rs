@@ -17,7 +17,7 @@ use crate::play::attractors::{Attractor, Board, MANDATE};
 use crate::play::state::SceneRecord;
 use crate::play::{Event, Played, Purpose, Session};
 use crate::text::clip;
-use crate::update::Change;
+use crate::update::{Change, EntryId};
 use crate::vault::NotePath;
 
 /// Longer lines are hard to read, however wide the terminal.
@@ -103,6 +103,11 @@ impl Screen {
 
     pub fn done(&mut self, event: &str, text: &str) {
         self.line(json!({ "event": event, "text": text }), GREEN, text);
+    }
+
+    /// `id` is the journal's, if anything was written.
+    pub fn change(&mut self, change: &Change, id: Option<EntryId>) {
+        self.done("change", if id.is_some() { &change.summary } else { "The notes already say so." });
     }
 
     pub fn listing(&mut self, event: &str, text: &str) {
@@ -197,7 +202,7 @@ impl Screen {
     }
 
     pub fn turn(&mut self, played: &Played) {
-        let Played { record, told, block, .. } = played;
+        let Played { record, told, block } = played;
         let data = json!({
             "event": "turn", "turn": record.turn, "scene": record.scene, "reply": told.reply.text, "findings": told.reply.findings,
             "rejected": told.rejected.len(), "context": block.level, "usage": told.usage,
@@ -221,7 +226,7 @@ impl Screen {
     }
 
     pub fn why(&mut self, played: &Played) {
-        let Played { record, told, block, .. } = played;
+        let Played { record, told, block } = played;
         let mut text = format!(
             "Turn {} had a {} block of {} tokens.\n\n{}",
             record.turn,
@@ -230,7 +235,7 @@ impl Screen {
             context::explanation(block)
         );
         for (title, lines) in
-            [("Overdue", &played.steering.mandates), ("The director said", &played.steering.directions)]
+            [("Overdue", &record.steering.mandates), ("The director said", &record.steering.directions)]
         {
             text.extend(
                 (!lines.is_empty()).then(|| output::plain(format_args!("\n\n{title}\n  {}", lines.join("\n  ")))),

@@ -59,6 +59,16 @@ impl Board {
         due
     }
 
+    /// Goes back from `left` to `then`, but for the rows that a person has changed since.
+    pub fn rewind(&mut self, left: &Self, then: &Self) {
+        let earlier = |row: Attractor| match left.attractors.contains(&row) {
+            true => then.attractors.iter().find(|earlier| earlier.name == row.name).cloned(),
+            false => Some(row),
+        };
+        let attractors = std::mem::take(&mut self.attractors).into_iter().filter_map(earlier).collect();
+        *self = Self { attractors, drift: then.drift, tension: then.tension };
+    }
+
     /// One turn. `appeared` and `worse` are asked about each attractor by its place.
     pub fn advance(&mut self, appeared: impl Fn(usize) -> bool, worse: impl Fn(usize) -> String) {
         let is_quiet = !(0..self.attractors.len()).any(&appeared);

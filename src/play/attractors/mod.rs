@@ -16,7 +16,7 @@ use super::consult::Call;
 use super::memory::quoted;
 use super::transcript::{Entry, Record};
 use super::{Event, Events, Session};
-use crate::campaign::{Campaign, EntityId, Field, Status};
+use crate::campaign::{Campaign, EntityId, Field, Kind, Status};
 use crate::context::Template;
 use crate::model::shape;
 use crate::scene::Scene;
@@ -25,7 +25,9 @@ use crate::text::{clip, content_stems, fold_phrase};
 use crate::vault::NotePath;
 
 const MOST_THREADS: usize = 6;
-const MOST_HOOKS: usize = 2;
+/// From each scene, while the board has room.
+const NEW_HOOKS: usize = 2;
+const MOST_ROWS: usize = 16;
 const MOST_TENSIONS: usize = 3;
 const WORSE: &str = "It has been left too long, and now comes to a head.";
 
@@ -58,21 +60,24 @@ fn from_vault(campaign: &Campaign, scene: &Scene) -> Vec<(Attractor, String)> {
             if campaign[id].status() == Status::Urgent { 5_u8.saturating_sub(place).max(3) } else { 2 - place % 2 };
         (Attractor::new(campaign[id].name.clone(), Source::Thread, charge), about(id))
     });
-    let hooks = scene.people().into_iter().flat_map(|id| campaign.passages(id));
-    let hooks = hooks
-        .filter(|id| campaign[*id].topic == Some(Field::Hooks) && !campaign[*id].is_done)
-        .take(MOST_HOOKS)
-        .map(|id| {
-            (
-                Attractor::new(
-                    format!("{}: {}", campaign[id.entity].name, clip(&campaign[id].text, 160)),
-                    Source::Hook,
-                    1,
-                ),
-                String::new(),
-            )
-        });
-    threads.chain(hooks).collect()
+    threads.chain(hooks(campaign, scene.people()).take(NEW_HOOKS).map(|hook| (hook, String::new()))).collect()
+}
+
+fn hooks(campaign: &Campaign, people: Vec<EntityId>) -> impl Iterator<Item = Attractor> {
+    let passages = people.into_iter().flat_map(|id| campaign.passages(id));
+    let open = passages.filter(|id| campaign[*id].topic == Some(Field::Hooks) && !campaign[*id].is_done);
+    open.map(|id| {
+        Attractor::new(format!("{}: {}", campaign[id.entity].name, clip(&campaign[id].text, 160)), Source::Hook, 1)
+    })
+}
+
+/// Whose hook it is, if they live and it is still open.
+fn owner(campaign: &Campaign, hook: &Attractor) -> Option<EntityId> {
+    let id = campaign
+        .lookup(hook.name.split_once(": ")?.0, Kind::PEOPLE)
+        .ok()
+        .filter(|id| campaign[*id].status() == Status::Active)?;
+    hooks(campaign, vec![id]).any(|open| fold_phrase(&open.name) == fold_phrase(&hook.name)).then_some(id)
 }
 
 /// Whether one paragraph has two of the attractor's own words, or its only one. The names of
@@ -99,11 +104,19 @@ impl Session {
         let mut board = note::read(self.root(), &self.board_path())?;
         let open = from_vault(&self.campaign, &self.scene()?);
         let find = |name: &str| open.iter().find(|(own, _)| fold_phrase(&own.name) == fold_phrase(name));
-        board.attractors.retain(|stored| stored.source == Source::Tension || find(&stored.name).is_some());
+        board.attractors.retain(|stored| {
+            stored.source == Source::Tension || find(&stored.name).is_some() || owner(&self.campaign, stored).is_some()
+        });
         let is_new = |own: &&Attractor| {
             board.attractors.iter().all(|stored| fold_phrase(&stored.name) != fold_phrase(&own.name))
         };
-        let new: Vec<Attractor> = open.iter().map(|(own, _)| own).filter(is_new).cloned().collect();
+        let new: Vec<Attractor> = open
+            .iter()
+            .map(|(own, _)| own)
+            .filter(is_new)
+            .take(MOST_ROWS.saturating_sub(board.attractors.len()))
+            .cloned()
+            .collect();
         board.attractors.extend(new);
         let about = board
             .attractors
@@ -123,7 +136,12 @@ impl Session {
                 about.into_iter().chain(due.now.clone()).filter(|part| !part.is_empty()).collect();
             if detail.is_empty() { due.name.clone() } else { format!("{}: {}", due.name, detail.join(" ")) }
         };
-        Ok(board.mandates().into_iter().map(line).collect())
+        // A hook waits until its owner is in the scene.
+        let here = self.scene()?.people();
+        let is_in_reach = |due: &&Attractor| {
+            due.source != Source::Hook || owner(&self.campaign, due).is_none_or(|id| here.contains(&id))
+        };
+        Ok(board.mandates().into_iter().filter(is_in_reach).map(line).collect())
     }
 
     /// Moves the charges on by the turn just played.
@@ -136,8 +154,11 @@ impl Session {
     fn try_to_charge(&mut self, events: Events) -> Result<()> {
         let Some(turn) = self.transcript.turns().next_back().cloned() else { return Ok(()) };
         let Some(record) = turn.turn().filter(|record| !record.ooc) else { return Ok(()) };
+        let shown = self.board()?.0;
+        let reading = if self.aids.attractors { self.watch(&shown, events) } else { None };
+        // The note may have been edited while the model wrote.
         let (was, about) = self.board()?;
-        let reading = if self.aids.attractors { self.watch(&was, events) } else { None };
+        let number = |name: &str| shown.attractors.iter().position(|each| each.name == name).map_or(0, |at| at + 1);
         let names = record.scene.pcs.iter().chain(&record.scene.present).chain(&record.scene.at);
         let at_hand: HashSet<String> = names.flat_map(|name| content_stems(name)).collect();
         let told = format!("{}\n{}", turn.message, turn.text);
@@ -145,7 +166,7 @@ impl Session {
             let Attractor { name, now, .. } = &was.attractors[at];
             let detail = format!("{} {}", about[at], now.as_deref().filter(|now| *now != WORSE).unwrap_or_default());
             appears(name, &detail, &told, &at_hand)
-                || reading.as_ref().is_some_and(|reading| reading.appeared.contains(&(at + 1)))
+                || reading.as_ref().is_some_and(|reading| reading.appeared.contains(&number(name)))
         };
         let worse = |at: usize| {
             let place = was.attractors[..at].iter().filter(|earlier| earlier.is_about_to_turn()).count();
@@ -205,9 +226,12 @@ impl Session {
         let first = lost
             .iter()
             .find_map(|entry| if let Record::Charges { was, .. } = &entry.record { Some(was) } else { None });
-        first
-            .and_then(|was| was.as_ref().or(latest(kept)))
-            .map_or(Ok(()), |board| note::write(self.root(), &self.board_path(), board))
+        let Some((then, left)) = first.and_then(|was| was.as_ref().or(latest(kept))).zip(latest(lost)) else {
+            return Ok(());
+        };
+        let mut board = note::read(self.root(), &self.board_path())?;
+        board.rewind(left, then);
+        note::write(self.root(), &self.board_path(), &board)
     }
 }
 

@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use crate::campaign::Note;
 use crate::context::tokens_in;
 use crate::play::memory::quoted;
-use crate::play::transcript::{self, Record};
+use crate::play::transcript::{self, Entry, Record};
 use crate::text::Prose;
 use crate::vault::{Frontmatter, NotePath, Settings};
 
@@ -27,10 +27,12 @@ impl Source {
             let note = Note::read(path.clone(), &format!("---\ncanon: true\n{head}{}", &text[front.end..]), settings);
             note.entities.iter().flat_map(|entity| entity.open_texts()).map(str::to_owned).collect()
         } else {
-            let fresh = entries
-                .rsplit(|entry| matches!(entry.record, Record::End))
-                .find(|part| !part.is_empty())
-                .unwrap_or_default();
+            let has_written = |entry: &Entry| matches!(entry.record, Record::End) && !entry.text.is_empty();
+            let fresh = entries.rsplit(has_written).next().unwrap_or_default();
+            ensure!(
+                !fresh.is_empty(),
+                "{path} has been recapped already; to do it again, delete the `end` record at its foot"
+            );
             let told = fresh.iter().filter_map(|entry| match &entry.record {
                 Record::Turn(record) if !record.ooc => Some(quoted(entry)),
                 Record::Roll | Record::StandIn { .. } => Some(entry.text.clone()),

@@ -93,10 +93,15 @@ impl Transcript {
         self.entries.iter().rev().find_map(Entry::turn).map_or(0, |record| record.turn)
     }
 
-    /// Keeps the first `kept` entries, or all of them, and adds `written` after those.
+    /// Keeps the first `kept` entries, or all of them, and adds `written` after those. A person's own words stay.
     pub(in crate::play) fn save(&mut self, kept: Option<usize>, written: &str) -> Result<()> {
         self.reread()?;
-        let end = kept.and_then(|kept| self.entries.get(kept)).map_or(self.text.len(), |entry| entry.start);
+        let lost = kept.and_then(|kept| self.entries.get(kept..)).unwrap_or_default();
+        let end = lost.first().map_or(self.text.len(), |entry| entry.start);
+        let written: String = [written.to_owned()]
+            .into_iter()
+            .chain(super::own_words(&self.text, lost).into_iter().map(|own| own + "\n\n"))
+            .collect();
         let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
         let text = [self.text[..end].trim_end(), newline, newline, &written.replace('\n', newline)].concat();
         let file = self.root.join(self.path.as_str());
@@ -109,7 +114,7 @@ impl Transcript {
 
     /// Adds a record that has nothing to show a reader.
     pub fn add_record(&mut self, record: &Record) -> Result<()> {
-        self.save(None, &format!("{record}\n\n"))
+        self.save(None, &format!("{record}\n{}\n\n", super::CLOSE))
     }
 
     /// Adds anything but a turn.

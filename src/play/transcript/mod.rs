@@ -7,12 +7,15 @@ mod file;
 mod record;
 
 pub use file::Transcript;
-pub use record::{Record, TurnRecord};
+pub use record::{Receipt, Record, TurnRecord};
 
+use crate::campaign::is_secret_title;
 use crate::text::{Position, Span};
 use crate::vault::{self, Frontmatter, Problem};
 
 pub const VERSION: usize = 1;
+/// Ends an entry. What follows, up to the next record, is a person's own and is never read or cut.
+const CLOSE: &str = "<!-- /canon -->";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Exchange {
@@ -25,8 +28,9 @@ pub struct Exchange {
 /// One thing that happened in a session.
 #[derive(Debug, Clone)]
 pub struct Entry {
-    /// Where its record starts in the note. It runs to the next entry.
+    /// Where its record starts in the note.
     pub start: usize,
+    pub end: usize,
     pub record: Record,
     /// The player's words, for a turn.
     pub message: String,
@@ -63,7 +67,7 @@ pub fn exchanges(note: &str) -> Vec<Exchange> {
         let quoted = line.trim_start().strip_prefix('>').filter(|_| !in_fence).map(str::trim);
         in_callout = quoted.is_some_and(|text| in_callout || text.starts_with("[!"));
         match (quoted, found.last_mut()) {
-            _ if in_callout || Record::is_on(line) => {}
+            _ if in_callout || Record::is_on(line) || line.trim_end() == CLOSE => {}
             (Some(text), Some(last)) if in_quote => last.message.extend(["\n", text]),
             (Some(text), _) => {
                 found.push(Exchange { message: text.to_owned(), reply: span.end..span.end });
@@ -99,23 +103,64 @@ pub fn entries(name: &str, note: &str) -> Result<Vec<Entry>, Problem> {
             )
         })?;
         // A game master's comments in a transcript are secrets like any others.
+        let close = note[span.end..end].match_indices(CLOSE).find(|(at, _)| note[..span.end + at].ends_with('\n'));
+        let end = close.map_or(end, |(at, _)| span.end + at + CLOSE.len());
         let body = vault::without_comments(&note[span.end..end]);
         let (message, text) = match &record {
             Record::Turn(_) => exchanges(&body)
                 .into_iter()
                 .next()
-                .map(|found| (found.message, body[found.reply].to_owned()))
+                .map(|found| {
+                    (
+                        found.message,
+                        body[found.reply]
+                            .split_inclusive('\n')
+                            .filter(|line| !line.trim_start().starts_with('>'))
+                            .collect(),
+                    )
+                })
                 .unwrap_or_default(),
             _ => (String::new(), callout_text(&body)),
         };
         Ok(Entry {
             start: span.start,
+            end,
             record,
             message: vault::unescaped(&message),
             text: vault::unescaped(text.trim()).replace('\r', ""),
         })
     };
     marks.iter().zip(ends).map(entry).collect()
+}
+
+/// What a person has written among `lost`, which are the last entries of the note: all that
+/// stands between them, and each paragraph of theirs that holds a comment or a secret callout.
+fn own_words(note: &str, lost: &[Entry]) -> Vec<String> {
+    let nexts = lost.iter().skip(1).map(|entry| entry.start).chain([note.len()]);
+    let around = |(entry, next): (&Entry, usize)| {
+        let body = note[entry.start..entry.end].split_once('\n').map_or("", |(_, body)| body).trim_end_matches(CLOSE);
+        let is_aside = |paragraph: &&str| {
+            let is_callout = paragraph
+                .trim_start()
+                .strip_prefix("> [!")
+                .is_some_and(|kind| is_secret_title(kind.split(']').next().unwrap_or_default()));
+            is_callout || paragraph.contains("%%") || vault::without_comments(paragraph) != **paragraph
+        };
+        let body = body.replace("\r\n", "\n");
+        // A comment may run over several paragraphs, so all from the first aside to the last is kept.
+        let paragraphs: Vec<&str> = body.split("\n\n").collect();
+        let asides = paragraphs
+            .iter()
+            .position(is_aside)
+            .zip(paragraphs.iter().rposition(is_aside))
+            .map(|(first, last)| paragraphs[first..=last].join("\n\n"));
+        asides
+            .into_iter()
+            .chain([note[entry.end..next].replace("\r\n", "\n")])
+            .map(|text| text.trim().to_owned())
+            .collect::<Vec<_>>()
+    };
+    lost.iter().zip(nexts).flat_map(around).filter(|text| !text.is_empty()).collect()
 }
 
 fn callout_text(body: &str) -> String {
@@ -134,9 +179,9 @@ pub(super) fn written(record: &Record, title: Option<&str>, message: &str, text:
     match record {
         Record::Turn(_) => {
             let heading = heading.map(|line| line + "\n").unwrap_or_default();
-            format!("{record}\n{heading}{}\n{}\n\n", quoted(message), vault::escaped(text))
+            format!("{record}\n{heading}{}\n{}\n{CLOSE}\n\n", quoted(message), vault::escaped(text))
         }
-        _ => format!("{record}\n{}{}\n", heading.unwrap_or_default(), quoted(text)),
+        _ => format!("{record}\n{}{}{CLOSE}\n\n", heading.unwrap_or_default(), quoted(text)),
     }
 }
 

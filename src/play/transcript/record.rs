@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::play::attractors::Board;
 use crate::play::feats::Attempt;
+use crate::play::prompt::Steering;
 use crate::play::state::{SceneRecord, State};
-use crate::update::EntryId;
+use crate::update::{self, EntryId};
 
 const OPEN: &str = "<!-- canon ";
 const CLOSE: &str = " -->";
@@ -22,13 +23,13 @@ pub enum Record {
     },
     /// A change to canon made between turns.
     Change {
-        id: EntryId,
+        change: Receipt,
     },
     Roll,
     /// The keeper's or the referee's word on the turn that follows.
     Ruling {
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        change: Option<EntryId>,
+        change: Option<Receipt>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         feat: Option<Attempt>,
     },
@@ -61,10 +62,27 @@ pub struct TurnRecord {
     pub news: State,
     /// The journal's entry for the move.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub change: Option<EntryId>,
+    pub change: Option<Receipt>,
+    /// Kept so that asking again needs no second direction.
+    #[serde(flatten)]
+    pub steering: Steering,
     /// Talk about the game, which is no part of the story.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ooc: bool,
+}
+
+/// An entry of the journal. A copy of the vault with no journal uses the same numbers again, so
+/// the number alone is no proof.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Receipt {
+    pub id: EntryId,
+    pub summary: String,
+}
+
+impl Receipt {
+    pub fn is_for(&self, entry: &update::Entry) -> bool {
+        entry.id == self.id && entry.summary == self.summary
+    }
 }
 
 impl Record {
@@ -79,11 +97,11 @@ impl Record {
     }
 
     /// The journal's entry for what it changed in the notes.
-    pub fn change(&self) -> Option<EntryId> {
+    pub fn receipt(&self) -> Option<&Receipt> {
         match self {
-            Self::Turn(turn) => turn.change,
-            Self::Change { id } => Some(*id),
-            Self::Ruling { change, .. } => *change,
+            Self::Turn(turn) => turn.change.as_ref(),
+            Self::Change { change } => Some(change),
+            Self::Ruling { change, .. } => change.as_ref(),
             _ => None,
         }
     }

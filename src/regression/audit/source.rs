@@ -48,10 +48,15 @@ pub(super) struct Line {
 impl Source {
     pub fn read(path: NotePath, file: String, note: &str) -> Result<Self, Problem> {
         let entries = entries(&file, note)?;
-        let starts = || [0].into_iter().chain(entries.iter().map(|entry| entry.start));
-        let parts = starts().zip(starts().skip(1).chain([note.len()]));
+        // Each entry, and what a person has typed before it.
+        let mut parts: Vec<(usize, usize, Option<&Entry>)> = Vec::new();
+        let typed_from = |parts: &[(usize, usize, _)]| parts.last().map_or(0, |(_, end, _)| *end);
+        for entry in &entries {
+            parts.extend([(typed_from(&parts), entry.start, None), (entry.start, entry.end, Some(entry))]);
+        }
+        parts.push((typed_from(&parts), note.len(), None));
         let (mut text, mut lines, mut position) = (String::new(), Vec::<Line>::new(), Position::START);
-        for ((start, end), entry) in parts.zip([None].into_iter().chain(entries.iter().map(Some))) {
+        for (start, end, entry) in parts {
             let mut record = entry.and_then(Entry::turn).cloned();
             let mut part = vault::without_comments(note.get(start..end).unwrap_or_default());
             if record.is_none() {

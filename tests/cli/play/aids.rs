@@ -161,3 +161,12 @@ fn a_simulation_plays_on_a_copy_and_says_what_is_model_labelled() {
     assert_eq!(vault.files(), before);
     vault.run(&server.args(&["simulate", "--out", "../runs"])).refuses(&["run-1.md exists"]);
 }
+
+#[test]
+fn a_ruling_goes_when_its_turn_is_lost_to_an_outage() {
+    let (vault, server) = (with_secret(), narrator(&[&earned("reveal", "")]).sends(Response::status(401, "no")));
+    let before = vault.read("npcs/ann.md");
+    play(&vault, &server, &["--keeper"], &["I show Ann the sack."]).exits(2);
+    assert_eq!(vault.read("npcs/ann.md"), before);
+    assert!(records(&vault).is_empty());
+}

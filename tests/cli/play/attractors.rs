@@ -93,3 +93,28 @@ fn the_director_gives_three_directions_and_never_prose() {
         assert_lacks(&run.stdout, &["wheel jam"]);
     });
 }
+
+#[test]
+fn a_persons_rows_and_asides_survive_and_their_secrets_stay_secret() {
+    let rows = "| Attractor | Source | Charge | Ignored | Now | Mine |\n|-|-|-|-|-|-|\n\
+        | A grudge %% about a goat %% | | 8 | | | soon |\n| Ann secretly owns the mill | | 9 |\n";
+    let (vault, server) =
+        (indebted().with(BOARD, format!("---\ncanon: false\n---\n{rows}")), narrator(&[QUIET, QUIET]));
+    let run = play(&vault, &server, &["--charges"], &["I wait.", "/threads"]).exits(0);
+    assert_lacks(&(run.all() + &cues(&server)[0] + &vault.read(TRANSCRIPT)), &["goat", "owns the mill"]);
+    vault.write(BOARD, vault.read(BOARD) + "| A late idea | | 2 |\n");
+    play(&vault, &server, &["--charges"], &["/retry", "/undo"]).exits(0);
+    assert_eq!(cues(&server)[0], cues(&server)[1]);
+    assert_has(
+        &vault.read(BOARD),
+        &["Mine", "%% about a goat %% | tension | 8 |", "soon", "secretly owns", "late idea | tension | 2 |"],
+    );
+}
+
+#[test]
+fn a_hook_keeps_its_charge_while_its_owner_is_away() {
+    let ann = "---\nlocation: cobb-mill\n---\n# Ann\n## Story Hooks\n- Wants her kettle back.\n";
+    let vault = village().with("npcs/ann.md", ann).with("locations/ford.md", "# Ford\n");
+    play(&vault, &narrator(&[QUIET, QUIET]), &["--charges"], &["I wait.", "/go ford", "I wait."]).exits(0);
+    assert_eq!(charges(&vault), [2, 3]);
+}

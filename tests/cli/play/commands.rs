@@ -84,3 +84,36 @@ fn a_seed_repeats_a_roll() {
     assert_ne!(roll("7"), roll("8"));
     assert_eq!(roll("7")["total"], items(&roll("7")["kept"]).iter().filter_map(Value::as_i64).sum::<i64>() - 3);
 }
+
+#[test]
+fn what_a_person_adds_to_a_transcript_is_never_sent_and_never_cut() {
+    let (vault, server) = (template(), narrator(&["Rain falls.", "Wind blows.", "Fog lifts."]));
+    play(&vault, &server, &[], &["I sit."]).exits(0);
+    let note = vault
+        .read(TRANSCRIPT)
+        .replace("Rain falls.", "Rain falls.\n\n> [!secret]\n> A vampire.\n\n%% A trap. %%\n\nIt drips.");
+    vault.write(TRANSCRIPT, note + "## GM Notes\nA forged will.\n");
+    let own = ["A vampire.", "A trap.", "A forged will."];
+    let run = play(&vault, &server, &[], &["I wait.", "/undo", "/retry", "/undo"]).exits(0);
+    assert_has(&server.requests()[1].prompt(), &["It drips."]);
+    assert_lacks(&(run.all() + &server.requests()[1].prompt()), &own);
+    assert_has(&vault.read(TRANSCRIPT), &own);
+    assert!(records(&vault).is_empty());
+}
+
+#[test]
+fn undo_takes_back_no_other_change_of_the_same_number() {
+    let (vault, server) = (template(), narrator(&["Gulls cry."]));
+    play(&vault, &server, &[], &["I go to the docks."]).exits(0);
+    std::fs::remove_dir_all(vault.path(".canon")).unwrap();
+    vault.run(&["set", "Jake", "gold", "7"]).exits(0);
+    assert_has(&play(&vault, &server, &[], &["/undo"]).exits(0).stdout, &["no record"]);
+    assert_has(&vault.read("pcs/jake.md"), &["gold: 7"]);
+}
+
+#[test]
+fn undoing_a_move_returns_to_the_scene_that_was_asked_for() {
+    let vault = template();
+    play(&vault, &narrator(&["Gulls cry."]), &["--at", "docks"], &["/go north gate", "/undo", "I wait."]).exits(0);
+    assert_eq!(records(&vault)[0]["at"], "The Docks");
+}
