@@ -170,6 +170,8 @@ impl Reading<'_> {
             end += 1;
             let is_joint = |at: &usize| match prose.key(*at) {
                 "." => true,
+                // "Drovers' Guild".
+                "'" => prose.tokens[*at - 1].clitic == Clitic::S,
                 // In "Orsolya of the Ninth Legion" there are two names.
                 "of" if prose.key(*at + 1) == "the" && !is_common(&prose.tokens[*at - 1]) => false,
                 "the" => prose.key(*at - 1) == "of",

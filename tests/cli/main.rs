@@ -1,5 +1,6 @@
 //! Black-box tests: each runs the `canon` binary and reads what a user or a script would see.
 
+mod accuracy;
 mod audit;
 mod changes;
 mod changes_story;

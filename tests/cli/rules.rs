@@ -35,6 +35,7 @@ fn unknown_name() {
         "‘Sit down.’\n\nKerensa thanks her.",
         "\"Oi, Kelstan!\" Marlena calls to the yard.",
         "Thistle Court is where the rich live.",
+        "He rides for the Carters' Union.",
         "Linnet follows you in.",
         "The order came from the Council of Seven.",
         "The *Evening Heron* has docked.",
