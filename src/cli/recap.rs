@@ -79,7 +79,13 @@ pub fn propose(root: &Path, campaign: &Campaign, model: &Model, source: &Source,
     let recapper = Recapper { campaign, planner: Planner::new(root, campaign), model, prompts: &Prompts::load(root)? };
     let recap = recapper.propose(source, &mut |event| screen.event(event));
     screen.settle();
-    recap.inspect(|recap| recap.dropped.iter().for_each(|why| output::note(format_args!("left out {why}"))))
+    recap.inspect(|recap| {
+        const MOST: usize = 4;
+        recap.dropped.iter().take(MOST).for_each(|why| output::note(format_args!("left out {why}")));
+        if recap.dropped.len() > MOST {
+            output::note(format_args!("and {} more that the session does not bear out", recap.dropped.len() - MOST));
+        }
+    })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -62,7 +62,8 @@ pub(super) fn select(turn: &Turn, level: Level) -> Vec<Piece> {
 fn worth(topic: Option<Field>) -> usize {
     match topic {
         Some(Field::NarrativeState) => 0,
-        Some(Field::Role | Field::Species | Field::Voice | Field::Personality) => 2,
+        Some(Field::Role) => 1,
+        Some(Field::Species | Field::Voice | Field::Personality) => 2,
         Some(Field::RecentContext | Field::Relationship | Field::Conditions) => 4,
         Some(Field::Description) | None => 6,
         Some(Field::Appearance | Field::Secret) => 12,

@@ -159,7 +159,7 @@ fn second_try(request: &Request, draft: &Draft, prompts: &Prompts) -> anyhow::Re
 }
 
 /// A reply that broke off, up to the end of its last whole sentence.
-fn whole_sentences(text: &str) -> &str {
+pub(super) fn whole_sentences(text: &str) -> &str {
     let prose = Prose::read(text);
     let is_whole = |tokens: &&Span| {
         let last = &prose.tokens[tokens.end - 1];

@@ -14,8 +14,8 @@ use crate::scene::{Scene, Turn};
 use crate::text::clip;
 
 const EVERY: usize = 6;
-/// A place that is only passed through needs no summary of its own.
-const FEWEST_ON_LEAVING: usize = 3;
+/// Fewer turns are not worth a call, even on leaving a place.
+const FEWEST: usize = 3;
 const SUMMARY_TOKENS: usize = 220;
 
 /// A turn as prompts quote it.
@@ -26,19 +26,30 @@ pub(super) fn quoted(entry: &Entry) -> String {
 impl Session {
     /// Writes a summary if one is due. Play goes on without it if the model fails.
     pub(super) fn remember(&mut self, events: Events) {
-        let entries = &self.transcript.entries;
-        let waiting = self.transcript.last_turn().saturating_sub(summarised_through(entries));
+        let (entries, waiting) = (&self.transcript.entries, self.waiting());
         let mut latest = entries.iter().rev().filter_map(Entry::turn);
         let has_left = latest.next().zip(latest.next()).is_some_and(|(now, before)| now.scene.at != before.scene.at);
         // After a failure the next try comes a full interval later.
-        let is_due = (waiting > 0 && waiting.is_multiple_of(EVERY)) || (has_left && waiting >= FEWEST_ON_LEAVING);
+        let is_due = (waiting > 0 && waiting.is_multiple_of(EVERY)) || (has_left && waiting >= FEWEST);
         // With a person carrying each prompt, a summary costs more than it saves.
         if is_due && !self.model.is_manual() {
             self.try_to_summarise(events);
         }
     }
 
-    pub(super) fn try_to_summarise(&mut self, events: Events) {
+    /// Before turns are dropped for room. In a window that fills on every turn, most must go without.
+    pub(super) fn summarise_for_room(&mut self, events: Events) {
+        if self.waiting() >= FEWEST && !self.model.is_manual() {
+            self.try_to_summarise(events);
+        }
+    }
+
+    /// The turns that no summary covers yet.
+    fn waiting(&self) -> usize {
+        self.transcript.last_turn().saturating_sub(summarised_through(&self.transcript.entries))
+    }
+
+    fn try_to_summarise(&mut self, events: Events) {
         if let Err(error) = self.summarise(events) {
             events(Event::Notice(&format!("no summary was kept: {error:#}")));
         }

@@ -206,8 +206,8 @@ impl Session {
         loop {
             let (request, block, sent) = self.request(line)?;
             if !self.window.holds(&request) {
-                if std::mem::take(&mut may_summarise) && !self.model.is_manual() {
-                    self.try_to_summarise(events);
+                if std::mem::take(&mut may_summarise) {
+                    self.summarise_for_room(events);
                     line.position = self.transcript.entries.len();
                     continue;
                 }

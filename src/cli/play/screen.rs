@@ -51,13 +51,12 @@ fn wrapped(text: &str) -> String {
 fn flag(finding: &Finding) -> String {
     let source = finding.evidence.as_ref().map(|evidence| format!(" ({}:{})", evidence.path, evidence.line));
     let keep = (finding.rule == "unknown-name").then(|| format!("; /accept {} keeps it", finding.text));
-    format!(
-        "{}: \"{}\": {}{}",
-        finding.rule,
-        clip(&finding.text, 60),
-        finding.message,
-        source.or(keep).unwrap_or_default()
-    )
+    let quote = if finding.message.contains(&finding.text) {
+        String::new()
+    } else {
+        format!("\"{}\": ", clip(&finding.text, 60))
+    };
+    format!("{}: {quote}{}{}", finding.rule, finding.message, source.or(keep).unwrap_or_default())
 }
 
 impl Screen {

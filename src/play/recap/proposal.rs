@@ -6,8 +6,16 @@ use serde_json::{Value as Json, json};
 
 use crate::campaign::{Campaign, Field, Kind};
 use crate::model::shape::{list, object, one_of, text};
+use crate::play::guard::whole_sentences;
 use crate::text::{clip, content_stems, fold_phrase};
 use crate::update::{Change, Clock, Planner, Value};
+
+const LONGEST: usize = 200;
+
+/// A server that enforces the schema cuts a long sentence off in the middle of a word.
+fn unbroken(text: String) -> String {
+    if text.chars().count() == LONGEST { whole_sentences(&text).to_owned() } else { text }
+}
 
 #[derive(Debug, Default, Deserialize)]
 pub(super) struct Proposal {
@@ -48,11 +56,12 @@ pub(super) struct NewName {
 
 pub(super) fn schema(pcs: &[&str], npcs: &[&str]) -> Json {
     let (number, items) = (json!({ "type": ["integer", "null"] }), list(text(40), 0, 4));
-    let character = json!({ "name": one_of(pcs), "narrative_state": text(200), "hp": number, "gold": number, "gained": items, "lost": items });
-    let person = json!({ "name": one_of(npcs), "recent_context": text(200) });
-    let name = json!({ "name": text(60), "kind": one_of(&["npc", "location", "faction", "item"]), "about": text(200) });
+    let character = json!({ "name": one_of(pcs), "narrative_state": text(LONGEST), "hp": number, "gold": number, "gained": items, "lost": items });
+    let person = json!({ "name": one_of(npcs), "recent_context": text(LONGEST) });
+    let name =
+        json!({ "name": text(60), "kind": one_of(&["npc", "location", "faction", "item"]), "about": text(LONGEST) });
     object(json!({
-        "events": list(text(200), 0, 5),
+        "events": list(text(LONGEST), 0, 5),
         "characters": list(object(character), 0, pcs.len()),
         "people": list(object(person), 0, npcs.len().min(5)),
         "new_names": list(object(name), 0, 4),
@@ -84,9 +93,9 @@ impl Proposal {
 
     /// Each thing once. Where parts disagree, the later one is right.
     pub fn pieces(self) -> Vec<Piece> {
-        let mut pieces: Vec<Piece> = self.events.into_iter().map(Piece::Event).collect();
+        let mut pieces: Vec<Piece> = self.events.into_iter().map(unbroken).map(Piece::Event).collect();
         for Character { name, narrative_state, hp, gold, gained, lost } in self.characters {
-            pieces.extend(narrative_state.map(|text| Piece::Text {
+            pieces.extend(narrative_state.map(unbroken).map(|text| Piece::Text {
                 name: name.clone(),
                 field: Field::NarrativeState,
                 text,
@@ -102,7 +111,7 @@ impl Proposal {
         pieces.extend(people.map(|Person { name, recent_context: text }| Piece::Text {
             name,
             field: Field::RecentContext,
-            text,
+            text: unbroken(text),
         }));
         pieces.extend(self.new_names.into_iter().map(Piece::Name));
         pieces.retain(|piece| matches!(piece, Piece::Number { .. }) || piece.prose().contains(char::is_alphanumeric));

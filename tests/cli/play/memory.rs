@@ -51,6 +51,7 @@ fn every_prompt_fits_a_small_window_and_keeps_the_rules_and_the_scene() {
     let long = "The rain goes on and on over the roofs. ".repeat(12);
     let server = narrator(&[long.as_str(); 40]);
     play_all(&template(), &server, &["--window", "3000"], &numbered(1..=14));
+    assert!(server.requests().len() <= 14 + 14 / 3, "a summary is not written on every turn");
     for request in server.requests() {
         let answer = request.body["options"]["num_predict"].as_u64().unwrap() as usize;
         assert!(request.prompt().len() / 3 + answer <= 3000);
