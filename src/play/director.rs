@@ -9,7 +9,7 @@ use super::state::SceneRecord;
 use super::{Events, Session};
 use crate::context::Template;
 use crate::model::shape;
-use crate::text::{Prose, clip};
+use crate::text::{Prose, clip, is_phrase};
 
 const DIRECTIONS: usize = 3;
 const LONGEST: usize = 240;
@@ -34,7 +34,7 @@ impl Session {
         let schema = shape::object(json!({ "directions": shape::list(shape::text(140), DIRECTIONS, DIRECTIONS) }));
         let validate = |session: &Self, Answer { directions }: Answer| {
             ensure!(
-                directions.len() == DIRECTIONS && directions.iter().all(|text| text.trim().contains(' ')),
+                directions.len() == DIRECTIONS && directions.iter().all(|text| is_phrase(text)),
                 "it does not hold three directions"
             );
             let is_prose =

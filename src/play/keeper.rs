@@ -11,7 +11,7 @@ use crate::campaign::{Campaign, Certainty, EntityId, Secret};
 use crate::context::Template;
 use crate::model::shape;
 use crate::scene::Turn;
-use crate::text::{Prose, clip, content_stems};
+use crate::text::{Prose, clip, content_stems, is_phrase};
 use crate::update::{Listener, Planner, Which};
 
 const MOST_SECRETS: usize = 5;
@@ -102,7 +102,7 @@ impl Session {
                 .context("it names a secret that is not there")?;
             if answer.earned == Earned::Hint {
                 ensure!(
-                    answer.hint.trim().contains(' ') && !repeats(&answer.hint, &chosen.secret.text, &session.campaign),
+                    is_phrase(&answer.hint) && !repeats(&answer.hint, &chosen.secret.text, &session.campaign),
                     "its hint cannot be used"
                 );
                 session.vet(&answer.hint)?;

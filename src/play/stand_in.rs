@@ -14,7 +14,7 @@ use crate::check::Level;
 use crate::context::Template;
 use crate::model::shape;
 use crate::scene::Turn;
-use crate::text::{clip, fold_phrase};
+use crate::text::{clip, fold_phrase, is_phrase};
 
 const TURNS_SEEN: usize = 3;
 const TRIES: usize = 3;
@@ -103,7 +103,7 @@ impl Session {
             let mut fault = None;
             let validate = |session: &Self, Answer { line }: Answer| {
                 let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
-                ensure!(line.contains(' ') && line.len() <= 600, "it holds no line that a player would say");
+                ensure!(is_phrase(&line) && line.len() <= 600, "it holds no line that a player would say");
                 let turn = Turn::settled(&session.campaign, scene.clone(), None, said.unwrap_or_default());
                 match session.review(&turn, &line).into_iter().find(|finding| finding.level == Level::Error) {
                     Some(finding) => Err(anyhow!(fault.insert(finding.harmless_message().to_owned()).clone())),

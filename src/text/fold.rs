@@ -73,6 +73,11 @@ pub fn words(text: &str) -> impl Iterator<Item = Span> + '_ {
     })
 }
 
+/// Whether there are two words or more, and not just one or some punctuation.
+pub fn is_phrase(text: &str) -> bool {
+    words(text).nth(1).is_some()
+}
+
 /// The candidate that `wanted` most likely misspells, if any is close.
 pub fn nearest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let wanted = fold_phrase(wanted);

@@ -21,7 +21,7 @@ use crate::context::Template;
 use crate::model::shape;
 use crate::scene::Scene;
 use crate::text::vocabulary::LIGHT_WORDS;
-use crate::text::{clip, content_stems, fold_phrase};
+use crate::text::{clip, content_stems, fold_phrase, is_phrase};
 use crate::vault::NotePath;
 
 const MOST_THREADS: usize = 6;
@@ -170,8 +170,7 @@ impl Session {
         };
         let worse = |at: usize| {
             let place = was.attractors[..at].iter().filter(|earlier| earlier.is_about_to_turn()).count();
-            let written =
-                reading.as_ref().and_then(|reading| reading.worse.get(place)).filter(|text| text.contains(' '));
+            let written = reading.as_ref().and_then(|reading| reading.worse.get(place)).filter(|text| is_phrase(text));
             written.map_or(WORSE, String::as_str).to_owned()
         };
         let mut now = was.clone();
@@ -184,7 +183,7 @@ impl Session {
                 .iter()
                 .zip(&about)
                 .any(|(known, about)| appears(&known.name, about, &new_tension, &at_hand));
-            if tensions < MOST_TENSIONS && new_tension.contains(' ') && !is_known {
+            if tensions < MOST_TENSIONS && is_phrase(&new_tension) && !is_known {
                 now.attractors.push(Attractor::new(clip(&new_tension, 160), Source::Tension, board::AFTER_APPEARING));
             }
         }

@@ -74,6 +74,15 @@ fn the_background_call_names_tensions_and_a_bad_answer_is_dropped() {
 }
 
 #[test]
+fn punctuation_is_no_tension() {
+    let reading = json!({ "appeared": [], "drift": 6, "tension": 4, "new_tension": ", ,", "worse": [] }).to_string();
+    let vault = indebted();
+    play(&vault, &narrator(&[QUIET, &reading]), &["--attractors"], &["I wait."]).exits(0);
+    assert_has(&vault.read(BOARD), &["drift: 6"]);
+    assert_lacks(&vault.read(BOARD), &["| tension |"]);
+}
+
+#[test]
 fn the_director_gives_three_directions_and_never_prose() {
     let directions =
         |third: &str| json!({ "directions": ["Press for the debt.", "Let the wheel jam.", third] }).to_string();
