@@ -2,6 +2,7 @@
 //!
 //! `docs/architecture.md` shows how the modules depend on one another.
 
+mod answer;
 mod campaign;
 mod check;
 mod cli;
@@ -15,6 +16,8 @@ mod properties;
 mod reading;
 mod regression;
 mod scene;
+#[allow(dead_code)]
+mod serve;
 mod text;
 mod update;
 mod vault;

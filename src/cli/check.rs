@@ -4,12 +4,11 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use serde_json::json;
 
-use super::findings::Located;
 use super::model::{self, ModelArgs};
 use super::options::{self, Format, Global, SceneArgs, Secrets};
 use super::{Exit, output};
+use crate::answer::{self, Located};
 use crate::campaign::{Audience, Campaign};
 use crate::check::{self, Checker, Evidence, Finding, Level};
 use crate::context::Prompts;
@@ -82,7 +81,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let errors = located().filter(|(each, _)| each.finding.level == Level::Error).count();
     let warnings = located().count() - errors;
     match global.format {
-        Format::Json => _ = output::json(&json!({ "findings": located().map(|(each, _)| each).collect::<Vec<_>>() }))?,
+        Format::Json => _ = output::json(&answer::check(located().map(|(each, _)| each)))?,
         Format::Github => located().try_for_each(|(each, _)| output::print(each.annotation()).map(drop))?,
         Format::Text => {
             located().try_for_each(|(each, text)| output::print(each.render(text)).map(drop))?;

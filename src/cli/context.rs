@@ -1,13 +1,12 @@
 //! `canon context`
 
 use anyhow::Result;
-use serde_json::{Value, json};
 
 use super::Exit;
 use super::options::{self, Format, Global, SceneArgs, Secrets};
-use super::output::{self, Named};
+use super::output;
+use crate::answer;
 use crate::context::{Block, Budget, Level, Prompts, Reason};
-use crate::play::prompt::Cue;
 use crate::scene::Turn;
 
 #[derive(clap::Args)]
@@ -44,22 +43,13 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     turn.ambiguity().iter().for_each(output::warning);
     let budget = Budget::new(args.budget, &campaign);
     let block = Block::build(&turn, if args.light { Level::Light } else { Level::Full }, budget, &prompts)?;
-    let system = args.prompt.then(|| prompts.narrator(&campaign)).transpose()?;
-    let text = match &system {
-        Some(system) => format!("{system}\n\n{}", Cue::new(&turn, &block.text).render(&prompts)?),
-        None => block.text.clone(),
-    };
+    let answer =
+        if args.prompt { answer::context_as_prompt(&turn, &block, &prompts)? } else { answer::context(&turn, &block) };
     if global.format == Format::Json {
-        let mut answer = to_json(&turn, &block);
-        if let Some(system) = system {
-            answer["text"] = text.into();
-            answer["system"] = system.into();
-            answer["block"] = block.text.into();
-        }
         output::json(&answer)?;
         return Ok(Exit::Clean);
     }
-    output::print(output::plain(text))?;
+    output::print(output::plain(answer["text"].as_str().unwrap_or_default()))?;
     if turn.scene.place.is_none() {
         output::note("the scene has no place; give one with --at, or give a player character a `location`");
     }
@@ -88,18 +78,4 @@ pub fn explanation(block: &Block) -> String {
         if rows.is_empty() { "  nothing".to_owned() } else { output::table(&rows) }
     };
     format!("Included\n{}\n\nLeft out\n{}", rows(&block.included), rows(&block.omitted))
-}
-
-pub fn to_json(turn: &Turn, block: &Block) -> Value {
-    let named = |id: &_| Named::new(turn.campaign, *id);
-    json!({
-        "level": block.level,
-        "text": block.text,
-        "tokens": block.tokens(),
-        "scene": { "place": turn.scene.place.as_ref().map(named), "present": turn.scene.present.iter().map(named).collect::<Vec<_>>(), "kind": turn.kind },
-        "move": turn.moved_to().map(|place| json!({ "to": named(&place) })),
-        "candidates": turn.candidates.iter().map(named).collect::<Vec<_>>(),
-        "included": block.included,
-        "omitted": block.omitted,
-    })
 }

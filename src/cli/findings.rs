@@ -1,20 +1,12 @@
 //! Findings as a compiler would show them, or as GitHub annotations.
 
 use annotate_snippets::{AnnotationKind, Element, Level as Severity, Origin, Renderer, Snippet};
-use serde::Serialize;
 
 use super::output::plain;
-use crate::check::{Finding, Level};
+use crate::answer::Located;
+use crate::check::Level;
 use crate::regression::report::github::Annotation;
 use crate::text::clip;
-
-/// A finding, and the file that it is in.
-#[derive(Serialize)]
-pub struct Located<'a> {
-    pub file: &'a str,
-    #[serde(flatten)]
-    pub finding: &'a Finding,
-}
 
 impl Located<'_> {
     /// `source` is the text in which the finding's offsets count.

@@ -7,10 +7,9 @@ use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use crate::campaign::{Campaign, EntityId};
+use crate::answer::Versioned;
 pub use crate::regression::report::count;
 use crate::text::printable;
-use crate::vault::NotePath;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -36,13 +35,7 @@ pub fn print(text: impl Display) -> Result<bool> {
 }
 
 pub fn json(value: &impl Serialize) -> Result<bool> {
-    #[derive(Serialize)]
-    struct Versioned<'a, T> {
-        version: u8,
-        #[serde(flatten)]
-        value: &'a T,
-    }
-    print(serde_json::to_string(&Versioned { version: 1, value })?)
+    print(serde_json::to_string(&Versioned::new(value))?)
 }
 
 pub fn aside(text: impl Display) {
@@ -78,17 +71,4 @@ pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
             .to_owned()
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
-}
-
-/// How JSON refers to an entity.
-#[derive(Serialize)]
-pub struct Named<'a> {
-    name: &'a str,
-    path: &'a NotePath,
-}
-
-impl<'a> Named<'a> {
-    pub fn new(campaign: &'a Campaign, id: EntityId) -> Self {
-        Self { name: &campaign[id].name, path: &campaign[id].path }
-    }
 }

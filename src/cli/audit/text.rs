@@ -1,6 +1,6 @@
 //! An audit for the terminal: the new findings, and then the measures and checklists.
 
-use crate::cli::findings::Located;
+use crate::answer::Located;
 use crate::cli::output::{self, BOLD, DIM, GREEN, RED, YELLOW};
 use crate::regression::audit::Session;
 use crate::regression::report::{Digest, Mark, Measure, Tick};

@@ -1,7 +1,7 @@
 //! Reports for a person at a terminal.
 
+use crate::answer::Located;
 use crate::check::Level;
-use crate::cli::findings::Located;
 use crate::cli::output::{self, BOLD, DIM, GREEN, RED, YELLOW};
 use crate::regression::{Comparison, Outcome, Rate, Report, Source, Verdict};
 use crate::text::clip;

@@ -4,9 +4,9 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use crate::answer::Located;
 use crate::campaign::health::Diagnosis;
 use crate::check::Finding;
-use crate::cli::findings::Located;
 use crate::cli::options::Format;
 use crate::cli::output::{self, BOLD, DIM, YELLOW};
 use crate::cli::test;

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::event::Event;
+use crate::answer;
 use crate::campaign::{Campaign, Standing};
 use crate::check::Checker;
-use crate::cli::{context, output};
+use crate::cli::output;
 use crate::context::{Block, Level};
 use crate::play::transcript::{Exchange, exchanges};
 use crate::scene::{Scene, Turn};
@@ -74,7 +75,7 @@ impl Session {
                         turn: index + 1,
                         message: exchange.message.clone(),
                         heading: heading(&turn),
-                        block: context::to_json(&turn, &block),
+                        block: answer::context(&turn, &block),
                     });
                 }
                 self.block = Some((block.level, block.text));

@@ -1,0 +1,3 @@
+//! The campaign, served to other programs.
+
+pub mod vault;
