@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 
-use crate::campaign::{Entity, Note, Origin, Secret};
+use crate::campaign::{Entity, Field, Note, Origin, Secret};
 use crate::text::{Span, fold_phrase};
 use crate::vault::edit::{Lines, Slot};
 use crate::vault::{Block, Body, Form, Frontmatter, NotePath, Settings};
@@ -106,7 +106,20 @@ impl<'a> Parsed<'a> {
 
     /// Whether `after` only adds to this note.
     pub fn is_kept_in(&self, after: &Parsed) -> bool {
-        let mut kept = after.content(None).into_iter();
-        self.stands_like(after) && self.content(None).into_iter().all(|old| kept.any(|new| new == old))
+        let only_adds = |old: Vec<String>, new: Vec<String>| {
+            let mut new = new.into_iter();
+            old.into_iter().all(|old| new.any(|new| new == old))
+        };
+        self.stands_like(after)
+            && only_adds(self.content(None), after.content(None))
+            && only_adds(self.knowledge(), after.knowledge())
+    }
+
+    /// Who is in the note, and who knows each secret. A mere line, such as "Known to: party", can change that.
+    fn knowledge(&self) -> Vec<String> {
+        let who = self.note.entities.iter().map(|entity| {
+            format!("{:?}", (&entity.name, entity.kind, entity.list(Field::KnownTo).collect::<Vec<_>>()))
+        });
+        who.chain(self.secrets().iter().map(|secret| format!("{:?}", (&secret.text, &secret.known_to)))).collect()
     }
 }
