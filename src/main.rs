@@ -9,6 +9,7 @@ mod cli;
 mod context;
 mod exchange;
 mod judge;
+mod lookup;
 mod model;
 mod play;
 #[cfg(test)]
@@ -16,7 +17,6 @@ mod properties;
 mod reading;
 mod regression;
 mod scene;
-#[allow(dead_code)]
 mod serve;
 mod text;
 mod update;

@@ -33,8 +33,6 @@ fn kind(word: &str) -> Result<Kind, &'static str> {
 }
 
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {
-    args.options.run(global, |campaign, planner| {
-        let at = args.at.as_deref().map(|place| campaign.lookup(place, &[Kind::Location])).transpose()?;
-        planner.accept(&args.name.join(" "), args.kind, args.about.as_deref().unwrap_or_default(), at)
-    })
+    let about = args.about.as_deref().unwrap_or_default();
+    args.options.run(global, |_, planner| planner.accept_at(&args.name.join(" "), args.kind, about, args.at.as_deref()))
 }

@@ -1,7 +1,6 @@
 //! What the commands that change canon share: plan, show, and apply unless it is a dry run.
 
 use anyhow::Result;
-use serde_json::json;
 
 use super::Exit;
 use super::options::{self, Format, Global, Secrets};
@@ -44,7 +43,7 @@ impl Options {
         outcome: &str,
     ) -> Result<Exit> {
         if global.format == Format::Json {
-            output::json(&json!({ "summary": summary, "id": id, "dry_run": self.dry_run, "notes": diff.notes }))?;
+            output::json(&diff.report(summary, id, self.dry_run))?;
             return Ok(Exit::Clean);
         }
         let outcome = if self.dry_run && !diff.notes.is_empty() { "Dry run: nothing was changed." } else { outcome };

@@ -18,6 +18,12 @@ use crate::scene::Turn;
 use crate::vault;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  canon check                                        Paste a reply
+  canon check reply.md --message \"Let's go to the docks\"
+  canon check --fix reply.md                         Mend misspelled names
+  canon check --judge --model ollama:llama3.2 reply.md")]
 pub struct Args {
     /// Replies to check, or `-` for standard input
     #[arg(value_name = "FILE", default_value = "-")]

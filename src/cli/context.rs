@@ -10,6 +10,11 @@ use crate::context::{Block, Budget, Level, Prompts, Reason};
 use crate::scene::Turn;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  canon context \"I ask Marlena about the token\"
+  canon context --prompt \"Let's go to the docks\"     Ready to paste into any chat
+  canon context --at docks --with Pim --explain      Why each note is in or out")]
 pub struct Args {
     /// What the player says or does
     #[arg(default_value = "", hide_default_value = true)]

@@ -18,6 +18,10 @@ use crate::vault::NotePath;
 const SAMPLE: usize = 5;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  canon doctor
+  canon doctor --vault ~/notes/seagate --all")]
 pub struct Args {
     /// List every problem and guess, not the first few of each sort
     #[arg(long)]

@@ -4,8 +4,6 @@ use anyhow::Result;
 
 use super::options::Global;
 use super::{Exit, change};
-use crate::campaign::{EntityId, Kind};
-use crate::scene::{Overrides, Scene};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -31,12 +29,6 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {
-    args.options.run(global, |campaign, planner| {
-        let place = campaign.lookup(&args.place.join(" "), &[Kind::Location])?;
-        let scene = Scene::start(campaign, &Overrides { pc: args.pc.clone(), ..Overrides::default() })?;
-        let named = args.with.iter().flatten().filter(|name| !name.trim().is_empty());
-        let companions: Vec<EntityId> =
-            named.map(|name| campaign.lookup(name, Kind::PEOPLE)).collect::<Result<_, _>>()?;
-        planner.go(place, &scene.pcs, (args.alone || args.with.is_some()).then_some(&companions))
-    })
+    let with = if args.alone { Some([].as_slice()) } else { args.with.as_deref() };
+    args.options.run(global, |_, planner| planner.go_to(&args.place.join(" "), with, args.pc.as_deref()))
 }

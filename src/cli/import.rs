@@ -20,6 +20,10 @@ use crate::update::{self, Change, Fate, Filed, NewNote, Planner};
 use crate::vault::{self, Decoded};
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  canon import adventure.pdf --dry-run --full     See the notes that it would write
+  canon import adventure.md --yes")]
 pub struct Args {
     /// An adventure, as a PDF, markdown or text file
     file: PathBuf,

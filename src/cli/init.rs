@@ -16,6 +16,10 @@ static SUITES: Dir = include_dir!("$CARGO_MANIFEST_DIR/regression");
 static SKELETON: Dir = include_dir!("$CARGO_MANIFEST_DIR/skeleton");
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  canon init demo           A small, complete campaign to try
+  canon init --blank        A skeleton for your own, in this folder")]
 pub struct Args {
     /// The folder to write into. Files already there are kept
     #[arg(value_name = "DIR", default_value = ".")]

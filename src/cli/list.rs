@@ -1,16 +1,20 @@
 //! `canon list`
 
 use anyhow::Result;
-use serde_json::{Value, json};
 use strum::VariantNames;
 
 use super::options::{Format, Global, Secrets};
 use super::{Exit, output};
-use crate::campaign::{Campaign, Entity, EntityId, Kind};
-use crate::text::{clip, fold_phrase};
+use crate::campaign::{Campaign, Kind};
+use crate::lookup;
+use crate::text::clip;
 use crate::vault::yaml;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  canon list
+  canon list --kind npc --format json")]
 pub struct Args {
     /// Only this kind: pc, npc, location, faction, item, lore, thread, session or note
     #[arg(long, value_parser = kind)]
@@ -25,18 +29,14 @@ fn kind(typed: &str) -> Result<Kind, String> {
 
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let campaign = global.campaign(&args.secrets)?;
-    let is_wanted = |kind: Kind| {
-        args.kind.map_or(!matches!(kind, Kind::Note | Kind::Timeline | Kind::Campaign), |wanted| wanted == kind)
-    };
-    let mut ids: Vec<EntityId> = campaign.ids().filter(|id| is_wanted(campaign[*id].kind)).collect();
-    ids.sort_by_cached_key(|id| (campaign[*id].kind, fold_phrase(&campaign[*id].name)));
-    let entities = ids.iter().map(|id| &campaign[*id]);
+    let entities = lookup::list(&campaign, args.kind);
     if global.format == Format::Json {
-        output::json(&json!({ "entities": entities.map(to_json).collect::<Vec<_>>() }))?;
-    } else if ids.is_empty() {
+        output::json(&lookup::listing(&entities, 0, entities.len()))?;
+    } else if entities.is_empty() {
         output::note("nothing to list; `canon doctor` shows how the notes were read");
     } else {
         let rows: Vec<[String; 4]> = entities
+            .iter()
             .map(|entity| {
                 [entity.kind.to_string(), entity.name.clone(), clip(&entity.status_text(), 16), entity.path.to_string()]
             })
@@ -54,8 +54,4 @@ pub fn note_withheld(campaign: &Campaign) {
             output::count(campaign.withheld(), "more note")
         ));
     }
-}
-
-pub fn to_json(entity: &Entity) -> Value {
-    json!({ "name": entity.name, "kind": entity.kind, "path": entity.path, "line": entity.line, "aliases": entity.aliases, "status": entity.status_text() })
 }

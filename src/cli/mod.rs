@@ -4,14 +4,17 @@ mod accept;
 mod audit;
 mod change;
 mod check;
+mod completions;
 mod context;
 mod doctor;
 mod findings;
 mod go;
+mod help;
 mod import;
 mod init;
 mod list;
 mod log;
+mod mcp;
 mod model;
 mod options;
 mod output;
@@ -31,7 +34,7 @@ mod watch;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use options::Global;
 
@@ -52,6 +55,7 @@ Examples:
   canon check reply.md                       Check what the model wrote
   canon test                                 Run the suites in regression/
 
+`canon COMMAND --help` gives its options and examples.
 Exit codes: 0 clean, 1 findings or failed cases, 2 could not run.";
 
 #[derive(Subcommand)]
@@ -90,6 +94,10 @@ enum Command {
     Log(log::Args),
     /// Turn an adventure in a PDF, markdown or text file into notes
     Import(import::Args),
+    /// Give the campaign to an MCP client, such as Claude Desktop or Claude Code
+    Mcp(mcp::Args),
+    /// Write a script that completes commands and options in a shell
+    Completions(completions::Args),
     /// Take back a change
     Undo(undo::Args),
     /// Play a session in the terminal, with a model as the narrator
@@ -110,7 +118,8 @@ enum Exit {
 }
 
 pub fn run() -> ExitCode {
-    let Cli { command, global } = Cli::parse();
+    let matches = help::grouped(Cli::command()).get_matches();
+    let Cli { command, global } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let result = match command {
         _ if global.format == options::Format::Github
             && !matches!(command, Command::Check(_) | Command::Test(_) | Command::Audit(_)) =>
@@ -131,6 +140,8 @@ pub fn run() -> ExitCode {
         Command::Play(args) => play::run(&args, &global),
         Command::Recap(args) => recap::run(&args, &global),
         Command::Simulate(args) => simulate::run(&args, &global),
+        Command::Mcp(args) => mcp::run(&args, &global),
+        Command::Completions(args) => completions::run(&args, &global),
         Command::Roll(args) => roll::run(&args, &global),
         Command::Go(args) => go::run(&args, &global),
         Command::Set(args) => set::run(&args, &global),

@@ -19,6 +19,10 @@ use crate::update::{self, Planner};
 use crate::vault::{self, journal};
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  canon recap --model ollama:llama3.2
+  canon recap sessions/day-4.md --dry-run")]
 pub struct Args {
     /// A transcript or any session note [default: the latest transcript]
     note: Option<PathBuf>,

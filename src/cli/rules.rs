@@ -10,6 +10,10 @@ use crate::check::rules::{RULES, Rule};
 use crate::vault::Settings;
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  canon rules
+  canon rules dead-npc      What it catches, with a reply that fires it and one that passes")]
 pub struct Args {
     /// The rule to explain; without one, all are listed
     #[arg(value_parser = Rule::named)]

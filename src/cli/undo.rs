@@ -5,9 +5,14 @@ use serde_json::json;
 
 use super::options::{self, Format, Global};
 use super::{Exit, change, output};
-use crate::update::{self, Entry, EntryId, Planner, Reversal};
+use crate::update::{self, Entry, EntryId, Planner, Undone};
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  canon undo                Take back the latest change
+  canon undo --list
+  canon undo 7 --dry-run    See what taking back an earlier one would do")]
 pub struct Args {
     /// The change to take back [default: the latest]
     #[arg(value_name = "NUMBER")]
@@ -26,11 +31,10 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     if args.list {
         return list(&update::entries(&root)?, global);
     }
-    let undo = if args.options.dry_run { update::preview_undo } else { update::undo };
-    let Reversal { id, summary, writes } = undo(&root, args.id)?;
-    let diff = Planner::new(&root, &campaign).showing(audience).diff(&writes);
-    let outcome = if writes.is_empty() { "The notes were already back as they had been." } else { "Undone." };
-    args.options.report(global, &format!("Undo change {id}: {summary}"), &diff, Some(id), outcome)
+    let planner = Planner::new(&root, &campaign).showing(audience);
+    let Undone { id, summary, diff } = update::take_back(&planner, args.id, args.options.dry_run)?;
+    let outcome = if diff.notes.is_empty() { "The notes were already back as they had been." } else { "Undone." };
+    args.options.report(global, &summary, &diff, Some(id), outcome)
 }
 
 fn list(entries: &[Entry], global: &Global) -> Result<Exit> {

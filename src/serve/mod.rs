@@ -1,3 +1,4 @@
 //! The campaign, served to other programs.
 
+pub mod mcp;
 pub mod vault;

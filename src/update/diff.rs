@@ -1,13 +1,14 @@
 //! The lines that a change takes out and puts in, without those that would tell a secret.
 
 use serde::Serialize;
+use serde_json::{Value, json};
 use similar::{Algorithm, ChangeTag, TextDiff};
 
 use super::Planner;
 use super::parsed::Parsed;
 use crate::campaign::{Audience, Secret, Stage};
 use crate::text::{fold_phrase, printable};
-use crate::vault::journal::Write;
+use crate::vault::journal::{EntryId, Write};
 use crate::vault::{Form, NotePath};
 
 #[derive(Debug, Clone)]
@@ -41,6 +42,11 @@ pub enum Sign {
 }
 
 impl Diff {
+    /// The JSON that tells of a change. It has no `id` if nothing was saved.
+    pub fn report(&self, summary: &str, id: Option<EntryId>, is_dry_run: bool) -> Value {
+        json!({ "summary": summary, "id": id, "dry_run": is_dry_run, "notes": self.notes })
+    }
+
     /// Lines to print. One without a sign names the note that those below it are in.
     pub fn lines(&self) -> Vec<(Option<Sign>, String)> {
         let mut lines = Vec::new();

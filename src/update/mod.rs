@@ -12,6 +12,7 @@ mod key;
 mod log;
 mod parsed;
 mod reference;
+mod request;
 mod reveal;
 mod set;
 mod sheet;
@@ -30,6 +31,7 @@ pub use batch::{Fate, Filed, NewNote, Part};
 pub use diff::{Diff, Sign};
 pub use key::Key;
 pub use log::Clock;
+pub use request::{Undone, take_back};
 pub use reveal::{Listener, Which};
 pub use set::Value;
 

@@ -21,6 +21,12 @@ use crate::regression::report::github;
 use crate::vault::{self, NotePath};
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  canon audit
+  canon audit sessions/play-1.md --strict
+  canon audit --write-baseline known.json     Accept today's findings
+  canon audit --baseline known.json           Then fail only on new ones")]
 pub struct Args {
     /// Transcripts, folders of them, or session notes of `> ` quotes and replies [default: the vault's transcripts]
     #[arg(value_name = "TRANSCRIPT")]

@@ -23,6 +23,11 @@ use session::Session;
 const OUTPUT_HEADER: &str = "---\ncanon: false\ntype: context\n---\n";
 
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  canon watch --output ../block.md          Keep the block ready to paste
+  canon watch --session play/tonight.md     Check each reply as it is pasted there
+  canon watch --test")]
 pub struct Args {
     /// Keep the current context block in this file
     #[arg(long, value_name = "FILE")]

@@ -1,0 +1,186 @@
+//! Listing, showing and searching, which the commands and the MCP tools answer alike.
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::campaign::{Audience, Campaign, Entity, EntityId, Fact, Field, Kind, Origin, PassageId, Query, Secret, kin};
+use crate::text::fold_phrase;
+use crate::vault::NotePath;
+
+/// By kind and then name. With no kind, all that are someone or something in the story.
+pub fn list(campaign: &Campaign, kind: Option<Kind>) -> Vec<&Entity> {
+    let is_wanted =
+        |own: Kind| kind.map_or(!matches!(own, Kind::Note | Kind::Timeline | Kind::Campaign), |wanted| wanted == own);
+    let mut entities: Vec<&Entity> =
+        campaign.ids().map(|id| &campaign[id]).filter(|entity| is_wanted(entity.kind)).collect();
+    entities.sort_by_cached_key(|entity| (entity.kind, fold_phrase(&entity.name)));
+    entities
+}
+
+/// One page of a list.
+pub fn listing(entities: &[&Entity], offset: usize, limit: usize) -> Value {
+    let page: Vec<Value> = entities.iter().copied().skip(offset).take(limit).map(outline).collect();
+    json!({ "entities": page, "total": entities.len() })
+}
+
+fn outline(entity: &Entity) -> Value {
+    json!({
+        "name": entity.name,
+        "kind": entity.kind,
+        "path": entity.path,
+        "line": entity.line,
+        "aliases": entity.aliases,
+        "status": entity.status_text(),
+    })
+}
+
+/// What the campaign's audience may know of one entity.
+pub struct Profile<'a> {
+    campaign: &'a Campaign,
+    pub entity: &'a Entity,
+    pub facts: Vec<Fact>,
+    pub passages: Vec<PassageId>,
+    /// How many of its secrets are not among the passages.
+    pub withheld: usize,
+}
+
+impl<'a> Profile<'a> {
+    pub fn of(campaign: &'a Campaign, name: &str) -> Result<Self> {
+        let id = campaign.lookup(name, &[])?;
+        let passages: Vec<PassageId> = campaign.passages(id).collect();
+        let withheld = campaign.secrets_of(id).filter(|secret| !passages.contains(secret)).count();
+        Ok(Self { campaign, entity: &campaign[id], facts: facts(campaign, id), passages, withheld })
+    }
+
+    pub fn to_json(&self) -> Value {
+        let passage = |id: &PassageId| {
+            let (passage, is_secret) = (&self.campaign[*id], self.campaign.is_unrevealed(*id));
+            json!({ "label": passage.label, "text": passage.text, "line": passage.line, "secret": is_secret })
+        };
+        let mut answer = outline(self.entity);
+        answer["kind_origin"] = json!(self.entity.kind_origin);
+        answer["facts"] = json!(self.facts);
+        answer["passages"] = self.passages.iter().map(passage).collect();
+        answer["secrets_withheld"] = self.withheld.into();
+        answer
+    }
+}
+
+/// The stated facts, then those that the checker has drawn from prose or folders.
+fn facts(campaign: &Campaign, id: EntityId) -> Vec<Fact> {
+    let entity = &campaign[id];
+    let is_short = |fact: &&Fact| {
+        !matches!(fact.field, Field::Type | Field::Tags | Field::Aliases | Field::Name)
+            && (!fact.field.is_prose() || fact.field == Field::Species)
+    };
+    let mut facts: Vec<Fact> = entity.facts.iter().filter(is_short).cloned().collect();
+    let traits = campaign.traits(id);
+    let mut add = |field: Field, value: String, line: usize, origin: Origin| {
+        if entity.facts.iter().all(|fact| fact.field != field || field.is_prose() && field != Field::Species) {
+            facts.push(Fact::new(field, value, line, origin));
+        }
+    };
+    if let Some(found) = campaign.whereabouts(id).filter(|found| found.origin >= Origin::Folder) {
+        add(
+            if entity.kind == Kind::Location { Field::Parent } else { Field::Location },
+            campaign[found.place].name.clone(),
+            found.line,
+            found.origin,
+        );
+    }
+    traits.genders.iter().for_each(|gender| add(Field::Pronouns, gender.value.to_string(), gender.line, Origin::Prose));
+    traits
+        .species
+        .iter()
+        .take(1)
+        .for_each(|species| add(Field::Species, species.value.to_owned(), species.line, Origin::Prose));
+    for look in traits.looks.iter().filter(|look| !look.value.feature.ends_with("growth")) {
+        add(
+            Field::Appearance,
+            format!("{}: {}", look.value.feature, look.value.values.join(" or ")),
+            look.line,
+            Origin::Prose,
+        );
+    }
+    for tie in &traits.ties {
+        let told = format!(
+            "{} is {}'s {}",
+            campaign[tie.value.person].name,
+            campaign[tie.value.of].name,
+            kin::describe(tie.value.relation)
+        );
+        add(Field::Connections, told, tie.line, Origin::Prose);
+    }
+    facts
+}
+
+#[derive(Serialize)]
+pub struct Found<'a> {
+    pub results: Vec<Hit<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct Hit<'a> {
+    pub name: &'a str,
+    pub path: &'a NotePath,
+    pub line: usize,
+    pub text: String,
+    pub canon: bool,
+}
+
+pub fn search<'a>(campaign: &'a Campaign, words: &str, limit: usize) -> Found<'a> {
+    // A note seldom repeats its own name, so the one that is named leads with its opening.
+    let named = campaign.lookup(words, &[]).ok().and_then(|id| {
+        campaign.passages(id).min_by_key(|passage| campaign[*passage].topic.is_some_and(|topic| topic != Field::Role))
+    });
+    let found = campaign
+        .search(&Query::exact(words), limit)
+        .passages
+        .into_iter()
+        .map(|(id, _)| id)
+        .filter(|id| Some(*id) != named);
+    let from_notes = named.into_iter().chain(found).map(|id| {
+        let (entity, passage) = (&campaign[id.entity], &campaign[id]);
+        Hit { name: &entity.name, path: &entity.path, line: passage.line, text: passage.labelled(), canon: true }
+    });
+    let recalled = campaign.recall(&Query::exact(words), limit);
+    let from_play = recalled.iter().map(|(path, memory)| Hit {
+        name: "From play, not canon",
+        path,
+        line: memory.line,
+        text: memory.text.clone(),
+        canon: false,
+    });
+    // Canon comes first, but leaves room for a few of these.
+    let room = limit - recalled.len().min(limit / 3);
+    Found { results: from_notes.take(room).chain(from_play).take(limit).collect() }
+}
+
+#[derive(Serialize)]
+pub struct SecretList<'a> {
+    pub name: &'a str,
+    pub path: &'a NotePath,
+    pub secrets: Vec<ListedSecret>,
+}
+
+#[derive(Serialize)]
+pub struct ListedSecret {
+    pub number: usize,
+    pub line: usize,
+    pub revealed: bool,
+    pub known_to: Vec<String>,
+    /// `None` when it is withheld.
+    pub text: Option<String>,
+}
+
+/// An entity's secrets, by the numbers that reveal them.
+pub fn secrets(campaign: &Campaign, id: EntityId, audience: Audience) -> SecretList<'_> {
+    let entity = &campaign[id];
+    let listed = |(number, Secret { text, line, known_to })| {
+        let revealed = campaign.is_known_to_party(&known_to);
+        let text = (revealed || audience == Audience::GameMaster).then_some(text);
+        ListedSecret { number, line, revealed, known_to, text }
+    };
+    SecretList { name: &entity.name, path: &entity.path, secrets: (1..).zip(entity.secrets()).map(listed).collect() }
+}

@@ -1,0 +1,118 @@
+//! The tools that change nothing.
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Session;
+use super::fit::MOST_BLOCK_TOKENS;
+use crate::answer::{self, Located};
+use crate::campaign::{Audience, Campaign, Kind};
+use crate::check::{Checker, Evidence};
+use crate::context::{Block, Budget, Level, Prompts};
+use crate::lookup::{self, Profile};
+use crate::play::dice::Dice;
+use crate::scene::{Overrides, Scene, Turn};
+
+#[derive(Deserialize)]
+struct Moment {
+    #[serde(default)]
+    message: String,
+    at: Option<String>,
+    with: Option<Vec<String>>,
+    pc: Option<String>,
+}
+
+impl Moment {
+    fn turn<'a>(&'a self, campaign: &'a Campaign) -> Result<Turn<'a>> {
+        let overrides = Overrides { pc: self.pc.clone(), at: self.at.clone(), with: self.with.clone() };
+        Ok(Turn::new(campaign, &Scene::start(campaign, &overrides)?, &self.message))
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Context {
+    #[serde(flatten)]
+    moment: Moment,
+    light: bool,
+    budget: Option<usize>,
+}
+
+#[derive(Deserialize)]
+pub struct Check {
+    draft: String,
+    #[serde(flatten)]
+    moment: Moment,
+}
+
+#[derive(Deserialize)]
+pub struct Show {
+    name: String,
+    offset: usize,
+}
+
+#[derive(Deserialize)]
+pub struct Search {
+    query: String,
+    limit: usize,
+}
+
+#[derive(Deserialize)]
+pub struct List {
+    kind: Option<String>,
+    offset: usize,
+    limit: usize,
+}
+
+#[derive(Deserialize)]
+pub struct Roll {
+    dice: String,
+}
+
+impl Session {
+    pub(super) fn context(&self, args: &Context) -> Result<Value> {
+        let campaign = self.campaign()?;
+        let turn = args.moment.turn(&campaign)?;
+        let tokens = Budget::new(args.budget, &campaign).tokens().min(MOST_BLOCK_TOKENS);
+        let level = if args.light { Level::Light } else { Level::Full };
+        let prompts = Prompts::load(self.vault.root())?;
+        Ok(answer::context(&turn, &Block::build(&turn, level, Budget::new(Some(tokens), &campaign), &prompts)?))
+    }
+
+    pub(super) fn check(&self, args: &Check) -> Result<Value> {
+        // The draft is for the players, whatever the model may know.
+        let campaign = self.vault.campaign(Audience::Table)?;
+        let mut findings = Checker::new(&campaign.settings)?.check(&args.moment.turn(&campaign)?, &args.draft);
+        let is_open = |evidence: &Evidence| campaign.ids().any(|id| campaign[id].path == evidence.path);
+        for finding in &mut findings {
+            match self.audience {
+                Audience::GameMaster => finding.evidence.iter_mut().for_each(Evidence::disclose),
+                // A hidden note's file name may tell its secret.
+                Audience::Table if finding.is_leak() => finding.evidence = finding.evidence.take().filter(is_open),
+                Audience::Table => {}
+            }
+        }
+        Ok(answer::check(findings.iter().map(|finding| Located { file: "-", finding })))
+    }
+
+    pub(super) fn show(&self, args: &Show) -> Result<Value> {
+        let campaign = self.campaign()?;
+        let mut profile = Profile::of(&campaign, &args.name)?;
+        profile.passages.drain(..args.offset.min(profile.passages.len()));
+        Ok(profile.to_json())
+    }
+
+    pub(super) fn search(&self, args: &Search) -> Result<Value> {
+        Ok(json!(lookup::search(self.campaign()?.as_ref(), &args.query, args.limit)))
+    }
+
+    pub(super) fn list(&self, args: &List) -> Result<Value> {
+        let (campaign, kind) = (self.campaign()?, args.kind.as_deref().and_then(Kind::named));
+        Ok(lookup::listing(&lookup::list(&campaign, kind), args.offset, args.limit))
+    }
+}
+
+/// It takes no seed, with which a model could choose its luck.
+pub fn roll(args: &Roll) -> Result<Value> {
+    Ok(json!(args.dice.parse::<Dice>()?.roll(&mut fastrand::Rng::new())))
+}

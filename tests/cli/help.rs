@@ -1,0 +1,34 @@
+//! `canon --help` and `canon completions`.
+
+use crate::support::*;
+
+#[test]
+fn the_help_groups_the_commands_by_job() {
+    let help = Vault::new().run(&["--help"]).exits(0).stdout;
+    let group = |job: &str| help.split("\n\n").find(|group| group.starts_with(job)).unwrap_or_default();
+    let names = |job| group(job).lines().skip(1).filter_map(|row| row.split_whitespace().next()).collect::<Vec<_>>();
+    assert_eq!(names("Ground and check:"), ["context", "check", "rules"]);
+    assert_eq!(names("Change canon:"), ["go", "set", "accept", "reveal", "log", "undo"]);
+    assert_line(group("Play:"), &["roll", "Roll dice"]);
+    assert_has(&help, &["Options:", "--vault", "--format", "--version"]);
+    assert_lacks(&help, &["\u{1b}", "Commands:"]);
+}
+
+#[test]
+fn a_command_keeps_its_own_help() {
+    let help = Vault::new().run(&["help", "go"]).exits(0).stdout;
+    assert_has(&help, &["<PLACE>", "--alone", "Examples:", "canon go the docks"]);
+    assert_lacks(&help, &["Know the vault"]);
+}
+
+#[test]
+fn each_shell_has_completions_for_commands_and_options() {
+    let vault = Vault::new().with("canon.yaml", "[unreadable");
+    each(["bash", "zsh", "fish", "powershell", "elvish"], |shell| {
+        let run = vault.run(&["completions", shell]).exits(0);
+        assert_has(&run.stdout, &["canon", "context", "reveal", "dry-run", "budget"]);
+        assert_eq!(run.stderr, "");
+        assert_eq!(text(&vault.json(&["completions", shell])["script"]).trim_end(), run.stdout.trim_end());
+    });
+    vault.run(&["completions", "tcsh"]).refuses(&["tcsh", "bash", "fish"]);
+}
