@@ -25,6 +25,7 @@ mod reveal;
 mod roll;
 mod rules;
 mod search;
+mod serve;
 mod set;
 mod show;
 mod simulate;
@@ -108,6 +109,8 @@ enum Command {
     Roll(roll::Args),
     /// Play a whole table with stand-ins on a copy of the vault, and measure it
     Simulate(simulate::Args),
+    /// Stand between a chat client and its model, as an OpenAI-compatible endpoint
+    Serve(serve::Args),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -142,6 +145,7 @@ pub fn run() -> ExitCode {
         Command::Simulate(args) => simulate::run(&args, &global),
         Command::Mcp(args) => mcp::run(&args, &global),
         Command::Completions(args) => completions::run(&args, &global),
+        Command::Serve(args) => serve::run(&args, &global),
         Command::Roll(args) => roll::run(&args, &global),
         Command::Go(args) => go::run(&args, &global),
         Command::Set(args) => set::run(&args, &global),

@@ -15,6 +15,10 @@ pub(super) fn body(server: &Server, request: &Request, max_tokens: usize) -> Val
     if turns.first().is_none_or(|turn| turn.role != Role::User) {
         turns.insert(0, Message::user("Begin."));
     }
+    // It refuses to go on from words that end in a space.
+    if let Some(prefill) = turns.last_mut().filter(|last| last.role == Role::Assistant) {
+        prefill.text.truncate(prefill.text.trim_end().len());
+    }
     // One mark keeps the system prompt cached across a compaction; the other moves on with the history.
     let blocks = |text: &str, is_marked: bool| {
         let mark = is_marked.then(|| json!({ "type": "ephemeral" }));
@@ -24,14 +28,19 @@ pub(super) fn body(server: &Server, request: &Request, max_tokens: usize) -> Val
     let is_conversation = !request.system.is_empty();
     let message = |(at, turn): (usize, &Message)| json!({ "role": turn.role, "content": blocks(&turn.text, is_conversation && at + 1 == turns.len()) });
     let format = |shape| json!({ "format": { "type": "json_schema", "schema": schema::plain(shape) } });
+    // Newer models refuse all sampling, so only a person's own choice is sent.
+    let chosen = Some(&request.sampling).filter(|sampling| sampling.is_chosen);
+    let temperature = server.temperature.or(chosen.and_then(|chosen| chosen.temperature));
     without_nulls(json!({
         "model": server.model,
         "max_tokens": max_tokens,
         "stream": true,
         "system": is_conversation.then(|| blocks(&request.system, true)),
         "messages": turns.iter().enumerate().map(message).collect::<Value>(),
-        // Newer models refuse all sampling, so only the user's own choice is sent.
-        "temperature": server.temperature,
+        "temperature": temperature,
+        // Some models take only one of the two.
+        "top_p": chosen.and_then(|chosen| chosen.top_p).filter(|_| temperature.is_none()),
+        "top_k": chosen.and_then(|chosen| chosen.top_k).filter(|top_k| *top_k > 0),
         "stop_sequences": (!request.sampling.stop.is_empty()).then_some(&request.sampling.stop),
         "output_config": request.schema.as_ref().map(format),
     }))

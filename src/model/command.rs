@@ -9,7 +9,10 @@ use std::time::{Duration, Instant};
 use super::draft::Draft;
 use super::keys::Keys;
 use super::request::without_nulls;
-use super::{Error, Request};
+use super::{Cancel, Error, Request};
+
+/// How often a silent program's caller is asked whether it still waits.
+const GLANCE: Duration = Duration::from_millis(50);
 
 pub(super) struct Program {
     name: String,
@@ -33,7 +36,7 @@ impl Program {
         &self.name
     }
 
-    pub fn ask(&self, request: &Request, draft: &mut Draft) -> Result<(), Error> {
+    pub fn ask(&self, request: &Request, draft: &mut Draft, cancel: &Cancel) -> Result<(), Error> {
         let mut child = Command::new(&self.name)
             .args(&self.arguments)
             .stdin(Stdio::piped())
@@ -41,7 +44,7 @@ impl Program {
             .stderr(Stdio::piped())
             .spawn()
             .map_err(|error| Error::new(format!("it cannot be started: {error}")).mend("Check the program's path"))?;
-        let outcome = self.converse(&mut child, request, draft);
+        let outcome = self.converse(&mut child, request, draft, cancel);
         // Both fail only when it has ended already.
         _ = child.kill();
         _ = child.wait();
@@ -59,23 +62,26 @@ impl Program {
     }
 
     /// Each pipe has a thread, so that a program which fills one while we wait on another cannot hang.
-    fn converse(&self, child: &mut Child, request: &Request, draft: &mut Draft) -> Result<(), Error> {
+    fn converse(&self, child: &mut Child, request: &Request, draft: &mut Draft, cancel: &Cancel) -> Result<(), Error> {
         let (input, stdin) = (self.input(request), child.stdin.take());
         // A program need not read its input.
         thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
         let (output, complaint) = (pieces(child.stdout.take()), last_line(child.stderr.take()));
         let mut decoder = encoding_rs::UTF_8.new_decoder();
+        let mut last_news = Instant::now();
         loop {
-            let bytes = match output.recv_timeout(self.timeout) {
+            self.ensure_patience(last_news, cancel)?;
+            let bytes = match output.recv_timeout(GLANCE) {
                 Ok(bytes) => bytes,
-                Err(RecvTimeoutError::Timeout) => return Err(Error::stalled(self.timeout)),
+                Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => break,
             };
             let mut text = String::with_capacity(decoder.max_utf8_buffer_length(bytes.len()).unwrap_or_default());
             _ = decoder.decode_to_string(&bytes, &mut text, false);
             draft.write(&text)?;
+            last_news = Instant::now();
         }
-        let status = self.wait(child)?;
+        let status = self.wait(child, cancel)?;
         if status.success() {
             return Ok(());
         }
@@ -84,15 +90,22 @@ impl Program {
         Err(Error::new(format!("it failed ({status}){}", said.unwrap_or_default())))
     }
 
-    fn wait(&self, child: &mut Child) -> Result<ExitStatus, Error> {
+    fn wait(&self, child: &mut Child, cancel: &Cancel) -> Result<ExitStatus, Error> {
         let start = Instant::now();
-        while start.elapsed() < self.timeout {
+        loop {
+            self.ensure_patience(start, cancel)?;
             if let Some(status) = child.try_wait().map_err(|error| Error::new(error.to_string()))? {
                 return Ok(status);
             }
             thread::sleep(Duration::from_millis(1));
         }
-        Err(Error::stalled(self.timeout))
+    }
+
+    fn ensure_patience(&self, silent_since: Instant, cancel: &Cancel) -> Result<(), Error> {
+        if cancel.is_set() {
+            return Err(Error::cancelled());
+        }
+        if silent_since.elapsed() >= self.timeout { Err(Error::stalled(self.timeout)) } else { Ok(()) }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::error::Kind;
 use super::keys::Keys;
 use super::reasoning::{Part, Splitter};
 use super::{Error, Progress, Reply, Usage};
@@ -37,12 +38,24 @@ pub(super) struct Draft<'a> {
     pub usage: Option<Usage>,
     pub stop: Option<Stop>,
     pub refusal: String,
+    /// It goes on from earlier text, so the space that it starts with counts.
+    pub is_continuation: bool,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(progress: &'a mut dyn FnMut(Progress), wants_json: bool, omits_opening_tag: bool) -> Self {
         let (attempt, refusal) = Default::default();
-        Self { progress, wants_json, omits_opening_tag, attempt, spent: None, usage: None, stop: None, refusal }
+        Self {
+            progress,
+            wants_json,
+            omits_opening_tag,
+            attempt,
+            spent: None,
+            usage: None,
+            stop: None,
+            refusal,
+            is_continuation: false,
+        }
     }
 
     pub fn write(&mut self, piece: &str) -> Result<(), Error> {
@@ -69,7 +82,8 @@ impl<'a> Draft<'a> {
     fn take(&mut self, part: Part) {
         match part {
             Part::Text(text) => {
-                let text = if self.attempt.text.is_empty() { text.trim_start() } else { &text };
+                let text =
+                    if self.attempt.text.is_empty() && !self.is_continuation { text.trim_start() } else { &text };
                 self.attempt.text.push_str(text);
                 if self.is_holding_back() {
                     (self.progress)(Progress::Thinking);
@@ -141,7 +155,7 @@ impl<'a> Draft<'a> {
                 .mend("Raise --window, or choose a model that reasons less"));
         }
         if text.is_empty() {
-            return Err(Error::new("the reply is empty"));
+            return Err(Error::new("the reply is empty").with_kind(Kind::Empty));
         }
         if !self.attempt.is_shown {
             (self.progress)(Progress::Text(&text));

@@ -13,6 +13,8 @@ pub(super) enum Kind {
     Passing,
     /// The server objects to something in the request.
     Invalid,
+    /// The model had nothing to say.
+    Empty,
     Lasting,
 }
 
@@ -21,11 +23,12 @@ pub struct Error {
     pub(super) kind: Kind,
     pub(super) cause: String,
     mend: Option<String>,
+    pub(super) status: Option<u16>,
 }
 
 impl Error {
     pub(super) fn new(cause: impl Into<String>) -> Self {
-        Self { kind: Kind::Lasting, cause: cause.into(), mend: None }
+        Self { kind: Kind::Lasting, cause: cause.into(), mend: None, status: None }
     }
 
     pub(super) fn passing(cause: impl Into<String>) -> Self {
@@ -39,7 +42,12 @@ impl Error {
     }
 
     pub(super) fn stalled(silence: std::time::Duration) -> Self {
-        Self::new(format!("nothing came for {} s", silence.as_secs())).mend("If it is only slow, raise --timeout")
+        let error = Self::new(format!("nothing came for {} s", silence.as_secs()));
+        Self { status: Some(504), ..error.mend("If it is only slow, raise --timeout") }
+    }
+
+    pub(super) fn cancelled() -> Self {
+        Self::new("the call was cancelled")
     }
 
     pub(super) fn with_kind(self, kind: Kind) -> Self {
@@ -63,6 +71,15 @@ impl Error {
     /// Whether a shorter prompt could succeed.
     pub fn is_overflow(&self) -> bool {
         self.kind == Kind::Overflow
+    }
+
+    pub fn is_empty_reply(&self) -> bool {
+        self.kind == Kind::Empty
+    }
+
+    /// The HTTP status that the server gave, or 504 for a silence.
+    pub fn status(&self) -> Option<u16> {
+        self.status
     }
 }
 

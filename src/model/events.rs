@@ -3,7 +3,7 @@
 //! The framing is told from the lines themselves, since a server that was asked for a stream may
 //! answer with a plain body, under any content type.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -68,12 +68,8 @@ impl<R: Read> Events<R> {
         match self.reader.by_ref().take(LARGEST_EVENT).read_until(b'\n', &mut bytes) {
             Ok(0) => Ok(None),
             Ok(_) => Ok(Some(String::from_utf8_lossy(&bytes).into_owned())),
-            Err(error) if is_timeout(&error) => Err(Error::stalled(self.timeout)),
-            Err(_) => Ok(None),
+            // Any other failure is the connection's, and only ends the body.
+            Err(error) => error.downcast::<Error>().map_or(Ok(None), Err),
         }
     }
-}
-
-fn is_timeout(error: &io::Error) -> bool {
-    error.get_ref().and_then(|inner| inner.downcast_ref::<reqwest::Error>()).is_some_and(reqwest::Error::is_timeout)
 }

@@ -31,7 +31,7 @@ fn read(status: Option<u64>, error: &Value, endpoint: &Endpoint) -> Error {
     let lead =
         status.map_or("the server reported an error".to_owned(), |status| format!("the server answered {status}"));
     let cause = if message.trim().is_empty() { lead } else { format!("{lead}: {message}") };
-    match status {
+    let mut error = match status {
         _ if status == Some(402) || says(&["insufficient quota"]) => {
             Error::new(cause).mend("Check the account's credit")
         }
@@ -48,5 +48,7 @@ fn read(status: Option<u64>, error: &Value, endpoint: &Endpoint) -> Error {
         }
         Some(300..400) => Error::new(cause).mend("Redirects are not followed; give the final address with --base-url"),
         _ => Error::new(cause),
-    }
+    };
+    error.status = status.and_then(|status| status.try_into().ok());
+    error
 }

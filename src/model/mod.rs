@@ -1,12 +1,14 @@
 //! Asks a language model: one request and reply type, whatever is at the other end.
 
 mod anthropic;
+mod cancel;
 mod command;
 mod draft;
 mod endpoint;
 mod error;
 mod events;
 mod fault;
+mod http;
 mod json;
 mod keys;
 mod manual;
@@ -20,10 +22,12 @@ mod server;
 pub mod shape;
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 
+pub use cancel::{Cancel, Interest};
 pub use error::Error;
 pub use json::{Answer, Malformed};
 pub use request::{Message, Progress, Reply, Request, Role, Sampling, Usage};
@@ -60,14 +64,23 @@ enum Source {
     Manual(Manual),
 }
 
+/// What belongs to one user of a model, and must not sway another's requests.
+#[derive(Default)]
+struct Caller {
+    cancel: Cancel,
+    /// The fields that the server has objected to.
+    refused: Mutex<Vec<&'static str>>,
+    /// The model has been seen to spend a reply's tokens on reasoning.
+    needs_room: AtomicBool,
+}
+
 pub struct Model {
     name: String,
     window: usize,
-    source: Source,
-    /// It has been seen to spend a reply's tokens on reasoning.
-    needs_room: AtomicBool,
+    source: Arc<Source>,
     /// It has been seen to begin with reasoning that only a closing tag marks.
-    omits_opening_tag: AtomicBool,
+    omits_opening_tag: Arc<AtomicBool>,
+    caller: Caller,
 }
 
 impl Model {
@@ -104,7 +117,18 @@ impl Model {
     }
 
     fn of(name: String, window: usize, source: Source) -> Self {
-        Self { name, window, source, needs_room: false.into(), omits_opening_tag: false.into() }
+        Self { name, window, source: Arc::new(source), omits_opening_tag: Arc::default(), caller: Caller::default() }
+    }
+
+    /// The same model and connections for one more user, whose calls end when `cancel` is set.
+    pub fn for_caller(&self, cancel: Cancel) -> Self {
+        Self {
+            name: self.name.clone(),
+            window: self.window,
+            source: Arc::clone(&self.source),
+            omits_opening_tag: Arc::clone(&self.omits_opening_tag),
+            caller: Caller { cancel, ..Caller::default() },
+        }
     }
 
     /// Safe to show and to store: a program's arguments are left out.
@@ -118,12 +142,13 @@ impl Model {
     }
 
     pub fn is_manual(&self) -> bool {
-        matches!(self.source, Source::Manual(_))
+        matches!(*self.source, Source::Manual(_))
     }
 
     /// The reply's text is never empty, and holds no reasoning and no control characters.
     pub fn ask(&self, request: &Request, progress: &mut dyn FnMut(Progress)) -> Result<Reply, Error> {
         let mut draft = Draft::new(progress, request.schema.is_some(), self.omits_opening_tag.load(Relaxed));
+        draft.is_continuation = request.prefill().is_some();
         let outcome = self.fill(request, &mut draft);
         self.omits_opening_tag.fetch_or(draft.omits_opening_tag(), Relaxed);
         outcome.and_then(|()| draft.into_reply()).map_err(|error| error.of(&self.name))
@@ -140,22 +165,22 @@ impl Model {
     }
 
     fn fill(&self, request: &Request, draft: &mut Draft) -> Result<(), Error> {
-        let server = match &self.source {
+        let server = match &*self.source {
             Source::Server(server) => server,
-            Source::Program(program) => return program.ask(request, draft),
+            Source::Program(program) => return program.ask(request, draft, &self.caller.cancel),
             Source::Manual(manual) => return manual.ask(request, draft),
         };
         // Servers count reasoning against the limit, which callers set with only the reply in mind.
         let with_room = request.max_tokens.saturating_add((self.window / 2).min(8192));
-        if !self.needs_room.load(Relaxed) {
-            server.ask(request, request.max_tokens, draft)?;
+        if !self.caller.needs_room.load(Relaxed) {
+            server.ask(request, request.max_tokens, draft, &self.caller)?;
             if !draft.was_starved() {
                 return Ok(());
             }
-            self.needs_room.store(true, Relaxed);
+            self.caller.needs_room.store(true, Relaxed);
             draft.start_again("reasoning used up the reply's tokens", Duration::ZERO);
         }
-        server.ask(request, with_room, draft)
+        server.ask(request, with_room, draft, &self.caller)
     }
 }
 

@@ -11,6 +11,8 @@ use super::{Error, Request, Usage};
 
 pub(super) fn body(server: &Server, request: &Request, max_tokens: usize) -> Value {
     let mut options = request.sampling.to_json(server.temperature);
+    options["repeat_penalty"] = options["repetition_penalty"].take();
+    options["logit_bias"] = Value::Null;
     options["num_ctx"] = server.window.into();
     options["num_predict"] = max_tokens.into();
     without_nulls(json!({

@@ -23,7 +23,11 @@ pub(super) fn body(server: &Server, request: &Request, max_tokens: usize) -> Val
     body["stream"] = true.into();
     // OpenAI's newer models refuse the old name, and local servers ignore the new one.
     body[if is_openai || is_router { "max_completion_tokens" } else { "max_tokens" }] =
-        max_tokens.max(FEWEST_TOKENS).into();
+        max_tokens.max(if is_router { FEWEST_TOKENS } else { 1 }).into();
+    if is_openai {
+        // It refuses the options that only other servers know.
+        ["top_k", "min_p", "repetition_penalty"].into_iter().for_each(|option| body[option] = Value::Null);
+    }
     if is_router {
         // Otherwise it drops the middle of a prompt that is too long.
         body["plugins"] = json!([{ "id": "context-compression", "enabled": false }]);

@@ -5,7 +5,7 @@ use std::fmt;
 use std::time::Duration;
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -35,15 +35,34 @@ impl Message {
 pub struct Sampling {
     pub temperature: Option<f64>,
     pub top_p: Option<f64>,
+    pub top_k: Option<i64>,
+    pub min_p: Option<f64>,
+    pub frequency_penalty: Option<f64>,
+    pub presence_penalty: Option<f64>,
+    pub repetition_penalty: Option<f64>,
+    pub logit_bias: Option<Map<String, Value>>,
     pub seed: Option<u64>,
     pub stop: Vec<String>,
+    /// A person chose these, so they are tried even where they are likely to be refused.
+    pub is_chosen: bool,
 }
 
 impl Sampling {
     /// As most protocols name them, with null for what is not set.
     pub(super) fn to_json(&self, users_temperature: Option<f64>) -> Value {
         let stop = (!self.stop.is_empty()).then_some(&self.stop);
-        json!({ "temperature": users_temperature.or(self.temperature), "top_p": self.top_p, "seed": self.seed, "stop": stop })
+        json!({
+            "temperature": users_temperature.or(self.temperature),
+            "top_p": self.top_p,
+            "top_k": self.top_k,
+            "min_p": self.min_p,
+            "frequency_penalty": self.frequency_penalty,
+            "presence_penalty": self.presence_penalty,
+            "repetition_penalty": self.repetition_penalty,
+            "logit_bias": self.logit_bias,
+            "seed": self.seed,
+            "stop": stop,
+        })
     }
 }
 
@@ -60,6 +79,11 @@ pub struct Request {
 }
 
 impl Request {
+    /// The start of the reply, when the request ends with the model's own words for it to go on from.
+    pub fn prefill(&self) -> Option<&str> {
+        self.messages.last().filter(|last| last.role == Role::Assistant).map(|last| last.text.as_str())
+    }
+
     /// The messages, with neighbours of one role joined, since many models need the roles to alternate.
     pub(super) fn turns(&self) -> Vec<Message> {
         let mut turns: Vec<Message> = Vec::new();

@@ -2,10 +2,10 @@
 
 use std::io::{self, Read};
 use std::ops::ControlFlow;
-use std::sync::{Mutex, PoisonError};
+use std::sync::PoisonError;
 use std::time::Duration;
 
-use reqwest::blocking::{Client, Response};
+use reqwest::Client;
 use reqwest::redirect::Policy;
 use serde_json::Value;
 
@@ -13,9 +13,10 @@ use super::draft::{Draft, Stop};
 use super::endpoint::{Endpoint, Provider};
 use super::error::{Error, Kind};
 use super::events::{Event, Events};
+use super::http::{Body, Http};
 use super::keys::Keys;
 use super::retry::Advice;
-use super::{Request, anthropic, fault, ollama, openai};
+use super::{Caller, Cancel, Request, anthropic, fault, ollama, openai};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const LARGEST_ERROR: u64 = 64 << 10;
@@ -26,6 +27,12 @@ const DISPENSABLE: &[(&str, &[&str])] = &[
     ("max_tokens", &["max_completion_tokens"]),
     ("temperature", &["temperature"]),
     ("top_p", &["top_p"]),
+    ("top_k", &["top_k"]),
+    ("min_p", &["min_p"]),
+    ("frequency_penalty", &["frequency_penalty"]),
+    ("presence_penalty", &["presence_penalty"]),
+    ("repetition_penalty", &["repetition_penalty"]),
+    ("logit_bias", &["logit_bias"]),
     ("seed", &["seed"]),
     ("stop", &["stop"]),
     ("stream_options", &["stream_options", "include_usage"]),
@@ -39,10 +46,8 @@ pub(super) struct Server {
     pub window: usize,
     /// The user's own.
     pub temperature: Option<f64>,
-    timeout: Duration,
-    client: Client,
+    http: Http,
     keys: Keys,
-    refused: Mutex<Vec<&'static str>>,
 }
 
 impl Server {
@@ -58,9 +63,7 @@ impl Server {
             .default_headers(endpoint.headers()?)
             // A redirect would carry the key to wherever it points.
             .redirect(Policy::none())
-            .connect_timeout(CONNECT_TIMEOUT)
-            // The blocking client applies this to each read, not to the whole reply.
-            .timeout(timeout);
+            .connect_timeout(CONNECT_TIMEOUT);
         if endpoint.is_on_this_machine() {
             builder = builder.no_proxy();
             if endpoint.url.scheme() == "http" {
@@ -68,39 +71,33 @@ impl Server {
                 builder = builder.tls_certs_only([]);
             }
         }
-        let client = builder.build().map_err(|error| Error::new(format!("HTTP cannot be set up: {}", root(&error))))?;
+        let failed = |cause: &dyn std::error::Error| Error::new(format!("HTTP cannot be set up: {cause}"));
+        let client = builder.build().map_err(|error| failed(root(&error)))?;
+        let http = Http::new(client, timeout).map_err(|error| failed(&error))?;
         let keys = Keys::new(endpoint.credentials());
-        Ok(Self {
-            endpoint,
-            model: model.to_owned(),
-            window,
-            temperature,
-            timeout,
-            client,
-            keys,
-            refused: Mutex::default(),
-        })
+        Ok(Self { endpoint, model: model.to_owned(), window, temperature, http, keys })
     }
 
-    pub fn ask(&self, request: &Request, max_tokens: usize, draft: &mut Draft) -> Result<(), Error> {
+    pub fn ask(&self, request: &Request, max_tokens: usize, draft: &mut Draft, caller: &Caller) -> Result<(), Error> {
+        let refused = || caller.refused.lock().unwrap_or_else(PoisonError::into_inner);
         self.ensure_fit(request)?;
         let mut retries = 0;
         loop {
-            let body = self.body(request, max_tokens);
+            let body = without_refused(self.body(request, max_tokens), &refused());
             let mut advice = Advice::default();
-            let Err(error) = self.attempt(&body, draft, &mut advice) else {
+            let Err(error) = self.attempt(&body, draft, &mut advice, &caller.cancel) else {
                 draft.hide(&self.keys);
                 return Ok(());
             };
             let error = error.tidied(&self.keys);
             if let Some(field) = self.refused_field(&error, &body) {
-                self.refused.lock().unwrap_or_else(PoisonError::into_inner).push(field);
+                refused().push(field);
                 draft.start_again(&format!("the server does not take `{field}`"), Duration::ZERO);
                 continue;
             }
             let wait = advice.wait(&error, retries)?;
             draft.start_again(&error.cause, wait);
-            std::thread::sleep(wait);
+            self.http.pause(wait, &caller.cancel)?;
             retries += 1;
         }
     }
@@ -119,19 +116,11 @@ impl Server {
     }
 
     fn body(&self, request: &Request, max_tokens: usize) -> Value {
-        let mut body = match self.endpoint.provider {
+        match self.endpoint.provider {
             Provider::Ollama => ollama::body(self, request, max_tokens),
             Provider::OpenAi | Provider::OpenRouter => openai::body(self, request, max_tokens),
             Provider::Anthropic => anthropic::body(self, request, max_tokens),
-        };
-        if let Some(fields) = body.as_object_mut() {
-            for field in self.refused.lock().unwrap_or_else(PoisonError::into_inner).iter() {
-                if let (Some(limit), "max_tokens") = (fields.remove(*field), *field) {
-                    fields.insert("max_completion_tokens".to_owned(), limit);
-                }
-            }
         }
-        body
     }
 
     /// The field that an error objects to, unless the user chose it.
@@ -145,22 +134,22 @@ impl Server {
         DISPENSABLE.iter().find(is_named).filter(|_| error.kind == Kind::Invalid).map(|(field, _)| *field)
     }
 
-    fn attempt(&self, body: &Value, draft: &mut Draft, advice: &mut Advice) -> Result<(), Error> {
-        let sent = self.client.post(self.endpoint.url.clone()).body(body.to_string()).send();
+    fn attempt(&self, body: &Value, draft: &mut Draft, advice: &mut Advice, cancel: &Cancel) -> Result<(), Error> {
+        let sent = self.http.post(&self.endpoint.url, body.to_string(), cancel)?;
         let response = sent.map_err(|error| self.unreached(&error.without_url()))?;
         let status = response.status();
         if status.is_success() {
-            return self.read(response, draft);
+            return self.read(self.http.body(response, cancel), draft);
         }
         *advice = Advice::read(response.headers());
         let mut bytes = Vec::new();
         // The status is worth telling even when the body breaks off.
-        _ = response.take(LARGEST_ERROR).read_to_end(&mut bytes);
+        _ = self.http.body(response, cancel).take(LARGEST_ERROR).read_to_end(&mut bytes);
         Err(fault::of_status(status.as_u16(), &String::from_utf8_lossy(&bytes), &self.endpoint))
     }
 
-    fn read(&self, response: Response, draft: &mut Draft) -> Result<(), Error> {
-        let mut events = Events::new(response, self.timeout);
+    fn read(&self, body: Body, draft: &mut Draft) -> Result<(), Error> {
+        let mut events = Events::new(body, self.http.timeout);
         loop {
             let event = match events.next() {
                 Ok(Some(Event::Data(event))) => event,
@@ -193,9 +182,6 @@ impl Server {
     }
 
     fn unreached(&self, error: &reqwest::Error) -> Error {
-        if error.is_timeout() && !error.is_connect() {
-            return Error::stalled(self.timeout);
-        }
         let root = root(error);
         let cause = format!("{} cannot be reached: {root}", self.endpoint.shown());
         let is_refused =
@@ -207,6 +193,17 @@ impl Server {
         let start = if self.endpoint.provider == Provider::Ollama { "Run `ollama serve`" } else { "Start the server" };
         Error::new(cause).mend(format!("{start}, or give its address with --base-url"))
     }
+}
+
+fn without_refused(mut body: Value, refused: &[&str]) -> Value {
+    if let Some(fields) = body.as_object_mut() {
+        for field in refused {
+            if let (Some(limit), "max_tokens") = (fields.remove(*field), *field) {
+                fields.insert("max_completion_tokens".to_owned(), limit);
+            }
+        }
+    }
+    body
 }
 
 /// The first cause, since reqwest's own words are only "error sending request".
@@ -232,7 +229,13 @@ mod tests {
 
     fn conversation() -> Request {
         let messages = vec![Message::assistant("Rain."), Message::user("[Dusk]"), Message::user("I wait.")];
-        let sampling = Sampling { temperature: Some(0.5), top_p: Some(0.5), seed: Some(7), stop: vec!["END".into()] };
+        let sampling = Sampling {
+            temperature: Some(0.5),
+            top_p: Some(0.5),
+            seed: Some(7),
+            stop: vec!["END".into()],
+            ..Sampling::default()
+        };
         Request { system: "Rules.".to_owned(), messages, max_tokens: 50, schema: None, sampling }
     }
 

@@ -5,8 +5,8 @@ use serde_json::json;
 use super::{Event, Events, Purpose};
 use crate::check::{self, Finding, Level};
 use crate::context::{Prompts, Template};
-use crate::model::{Message, Model, Progress, Request, Usage};
-use crate::text::{Prose, Span};
+use crate::model::{Message, Model, Progress, Request, Role, Usage};
+use crate::text::{Prose, Span, fold_phrase};
 
 const MOST_RETRIES: usize = 2;
 const PROMPT_LEAK: &str = "prompt-leak";
@@ -22,13 +22,15 @@ pub enum Guard {
     Off,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Draft {
     pub text: String,
     pub findings: Vec<Finding>,
+    /// It ran into the limit on tokens.
+    pub is_cut_off: bool,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Told {
     /// The reply to keep, with the flags that the player may see.
     pub reply: Draft,
@@ -100,20 +102,24 @@ impl Guard {
             };
             usage = Usage::sum(usage, reply.usage);
             let text = if reply.is_cut_off && self == Self::Retry { whole_sentences(&reply.text) } else { &reply.text };
-            drafts.push(self.mended(text, review));
+            drafts.push(
+                self.mended(
+                    Draft { text: text.to_owned(), findings: review(text), is_cut_off: reply.is_cut_off },
+                    review,
+                ),
+            );
         }
         self.choose(drafts, review, usage)
             .ok_or_else(|| anyhow::anyhow!("{} wrote no story that can be shown; try again", model.name()))
     }
 
     /// A misspelled name needs no second call.
-    fn mended(self, text: &str, review: &dyn Fn(&str) -> Vec<Finding>) -> Draft {
-        let findings = review(text);
-        if self != Self::Retry || findings.iter().all(|finding| finding.fix.is_none()) {
-            return Draft { text: text.to_owned(), findings };
+    fn mended(self, draft: Draft, review: &dyn Fn(&str) -> Vec<Finding>) -> Draft {
+        if self != Self::Retry || draft.findings.iter().all(|finding| finding.fix.is_none()) {
+            return draft;
         }
-        let text = check::apply_fixes(text, &findings);
-        Draft { findings: review(&text), text }
+        let text = check::apply_fixes(&draft.text, &draft.findings);
+        Draft { findings: review(&text), text, ..draft }
     }
 
     fn choose(
@@ -133,12 +139,24 @@ impl Guard {
             cleaned.min_by_key(|(index, _)| (drafts[*index].errors().count(), drafts[*index].findings.len()))?;
         let first_draft_errors = drafts.first()?.errors().count();
         let original = drafts.remove(best);
-        let mut reply = if text == original.text { original } else { Draft { findings: review(&text), text } };
+        let mut reply =
+            if text == original.text { original } else { Draft { findings: review(&text), text, ..original } };
         let flags: Vec<Finding> = reply.flags().filter(|_| self != Self::Off).cloned().collect();
         let has_hidden_flag = self != Self::Off && flags.len() < reply.findings.len();
         reply.findings = flags;
         Some(Told { reply, has_hidden_flag, rejected: drafts, first_draft_errors, usage })
     }
+}
+
+/// The findings, but for unknown names that have been `said` at this table already.
+pub fn without_used_names<'a>(mut findings: Vec<Finding>, said: impl Iterator<Item = &'a str>) -> Vec<Finding> {
+    let is_name = |finding: &Finding| finding.rule == "unknown-name";
+    if findings.iter().any(is_name) {
+        let padded = |text: &str| format!(" {} ", fold_phrase(text)).replace("'s ", " ");
+        let said: String = said.map(padded).collect();
+        findings.retain(|finding| !is_name(finding) || !said.contains(&padded(&finding.text)));
+    }
+    findings
 }
 
 /// The request again, followed by the draft and what is wrong with it.
@@ -154,7 +172,10 @@ fn second_try(request: &Request, draft: &Draft, prompts: &Prompts) -> anyhow::Re
     let faults: Vec<_> = draft.errors().take(MOST_FAULTS).map(fault).collect();
     let correction = prompts.render(Template::Retry, &json!({ "faults": faults }))?;
     let mut request = request.clone();
-    request.messages.extend([Message::assistant(&draft.text), Message::user(correction)]);
+    // The new draft must go on from the same words as the old.
+    let prefill = request.messages.pop_if(|last| last.role == Role::Assistant);
+    let whole = format!("{}{}", prefill.as_ref().map_or("", |prefill| &prefill.text), draft.text);
+    request.messages.extend([Message::assistant(whole), Message::user(correction)].into_iter().chain(prefill));
     Ok(request)
 }
 
@@ -203,13 +224,16 @@ fn excise(text: &str, spans: &[Span]) -> String {
         }
         offset += line.len();
     }
-    kept.split("\n\n")
-        .map(|paragraph| paragraph.trim_matches('\n'))
-        .filter(|paragraph| !paragraph.is_empty())
-        .collect::<Vec<_>>()
-        .join("\n\n")
-        .trim()
-        .to_owned()
+    // A continuation starts with the space that parts it from the words before.
+    let lead = text.strip_suffix(text.trim_start()).unwrap_or_default();
+    lead.to_owned()
+        + kept
+            .split("\n\n")
+            .map(|paragraph| paragraph.trim_matches('\n'))
+            .filter(|paragraph| !paragraph.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n\n")
+            .trim()
 }
 
 #[cfg(test)]
@@ -224,6 +248,7 @@ mod tests {
     #[test]
     fn cuts_whole_sentences_speeches_and_lines() {
         assert_eq!(cut("Rain. Ann sank it. Wind.", "sank"), "Rain. Wind.");
+        assert_eq!(cut(" Ann sank it. Wind.", "sank"), " Wind.");
         assert_eq!(cut("Rain. \"Look. I sank it,\" says Ann. Wind.", "sank"), "Rain. Wind.");
         assert_eq!(cut("Rain.\n\n## Session context\n\nWind.", "context"), "Rain.\n\nWind.");
     }

@@ -23,7 +23,7 @@ mod undo;
 
 pub use aids::Aids;
 pub use consult::Tally;
-pub use guard::{Guard, Told};
+pub use guard::{Draft, Guard, Told, without_used_names};
 pub use session::{Played, Session};
 pub use simulate::Measures;
 pub use stand_in::Temper;

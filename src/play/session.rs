@@ -9,7 +9,7 @@ use super::history::{self, History};
 use super::prompt::{self, Cue, SMALLEST_WINDOW, Steering, Window};
 use super::state::{SceneRecord, State};
 use super::transcript::{self, Entry, Record, Transcript, TurnRecord};
-use super::{Aids, Event, Events, Guard, Purpose, Tally, Told};
+use super::{Aids, Event, Events, Guard, Purpose, Tally, Told, without_used_names};
 use crate::campaign::{Audience, Campaign, Kind, Library};
 use crate::check::{Checker, Finding};
 use crate::context::{Block, Level, Prompts};
@@ -269,20 +269,8 @@ impl Session {
 
     /// The findings, but for names that have been used at this table already.
     pub(super) fn review(&self, turn: &Turn, text: &str) -> Vec<Finding> {
-        let mut findings = self.checker.check(turn, text);
-        let is_name = |finding: &Finding| finding.rule == "unknown-name";
-        if findings.iter().any(is_name) {
-            let said: String = self
-                .transcript
-                .turns()
-                .map(|entry| format!(" {} {} ", fold_phrase(&entry.message), fold_phrase(&entry.text)))
-                .collect();
-            let said = said.replace("'s ", " ");
-            findings.retain(|finding| {
-                !is_name(finding) || !said.contains(&format!(" {} ", fold_phrase(&finding.text).replace("'s ", " ")))
-            });
-        }
-        findings
+        let said = self.transcript.turns().flat_map(|entry| [entry.message.as_str(), &entry.text]);
+        without_used_names(self.checker.check(turn, text), said)
     }
 
     fn finish(

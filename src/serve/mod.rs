@@ -1,4 +1,5 @@
 //! The campaign, served to other programs.
 
 pub mod mcp;
+pub mod proxy;
 pub mod vault;

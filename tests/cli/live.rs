@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use crate::support::{Run, Vault, assert_has, each, village};
+use serde_json::json;
+
+use crate::serve::{Proxy, Stream, chat};
+use crate::support::{Run, Vault, assert_has, each, text, village};
 
 const KINDS: [&str; 3] = ["ollama", "openai", "anthropic"];
 
@@ -11,11 +14,17 @@ fn mill() -> Vault {
     village().with("prompts/judge.md", "Say hello.")
 }
 
+/// On a busy machine a real model needs more than the usual patience, and `canon` has its own timeout.
+const PATIENCE: Duration = Duration::from_secs(900);
+
+fn url() -> String {
+    std::env::var("CANON_LIVE_URL").expect("CANON_LIVE_URL is the address of an Ollama server")
+}
+
 fn judge(vault: &Vault, model: &str, args: &[&str], reply: &str) -> Run {
-    let url = std::env::var("CANON_LIVE_URL").expect("CANON_LIVE_URL is the address of an Ollama server");
+    let url = url();
     let args = [&["check", "--judge", "--model", model, "--base-url", &url, "--temperature", "0"], args].concat();
-    // On a busy machine a real model needs more than the usual patience, and `canon` has its own timeout.
-    Run::within(Duration::from_secs(900), vault.command(&args), reply)
+    Run::within(PATIENCE, vault.command(&args), reply)
 }
 
 fn model(kind: &str) -> String {
@@ -49,4 +58,22 @@ fn ollama_refuses_a_prompt_that_it_would_have_to_cut() {
     let vault = village().with("prompts/judge.md", "{{ reply }}");
     let run = judge(&vault, &model("ollama"), &["--window", "2200"], &"1 2 3 4 5 ".repeat(300)).exits(2);
     assert_has(&run.stderr, &["the prompt is too long", "400"]);
+}
+
+#[test]
+#[ignore = "needs a real server"]
+fn the_proxy_answers_whole_and_streamed() {
+    let vault = village().with("prompts/narrator.md", "Tell a long story.");
+    let args = ["--model", &model("ollama"), "--base-url", &url(), "--window", "2048", "--guard", "warn"];
+    let proxy = Proxy::start(&vault, &args);
+    let ask = |options| proxy.post("/v1/chat/completions", &chat(&["I look around."], options)).timeout(PATIENCE);
+    let (_, whole) = crate::serve::answer(ask(json!({ "max_tokens": 12, "temperature": 0 })));
+    assert!(!text(&whole["choices"][0]["message"]["content"]).is_empty(), "{whole}");
+    assert_eq!(whole["canon"]["scene"]["place"]["name"], "Cobb Mill");
+    let usage = json!({ "include_usage": true });
+    let stream =
+        Stream::read(ask(json!({ "max_tokens": 12, "temperature": 0, "stream": true, "stream_options": usage })));
+    assert!(!stream.text().is_empty());
+    let count = stream.chunks.last().unwrap()["usage"]["completion_tokens"].as_u64();
+    assert!(count.is_some_and(|count| (1..=12).contains(&count)), "{count:?}");
 }

@@ -21,6 +21,7 @@ mod recap;
 mod regression;
 mod rules;
 mod secrets;
+mod serve;
 mod server;
 mod story_forms;
 mod suites;

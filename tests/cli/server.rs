@@ -128,6 +128,11 @@ impl Response {
         Self { status, headers: String::new(), body: body.to_string(), then: Then::End }
     }
 
+    /// Not even a status, until the client leaves.
+    pub fn silence() -> Self {
+        Self::status(0, "").then(Then::Stall)
+    }
+
     pub fn header(self, name: &str, value: &str) -> Self {
         Self { headers: format!("{}{name}: {value}\r\n", self.headers), ..self }
     }
@@ -139,6 +144,9 @@ impl Response {
     fn send(&self, stream: &mut TcpStream) -> io::Result<()> {
         let chunk = |bytes: &[u8]| [format!("{:x}\r\n", bytes.len()).as_bytes(), bytes, b"\r\n"].concat();
         let Self { status, headers, body, then } = self;
+        if *status == 0 {
+            return io::copy(stream, &mut io::sink()).map(drop);
+        }
         write!(
             stream,
             "HTTP/1.1 {status} Scripted\r\nconnection: close\r\ntransfer-encoding: chunked\r\n{headers}\r\n"
@@ -192,8 +200,14 @@ impl Request {
     }
 }
 
+type Answerer = Arc<dyn Fn(&Request) -> Response + Send + Sync>;
+
 #[derive(Default)]
 struct Script {
+    /// For when the responses have run out.
+    answerer: Option<Answerer>,
+    /// How many responses were sent whole, or left by their clients.
+    ended: usize,
     responses: VecDeque<Response>,
     requests: Vec<Request>,
 }
@@ -212,11 +226,18 @@ impl Server {
         thread::spawn(move || {
             for mut stream in listener.incoming().flatten() {
                 let Some(request) = Request::read(&stream) else { continue };
-                let mut script = script.lock().unwrap();
-                script.requests.push(request);
-                let response = script.responses.pop_front().unwrap_or(Response::status(410, "the script has ended"));
-                // A client may leave at any point.
-                thread::spawn(move || _ = response.send(&mut stream));
+                let (queued, answerer) = {
+                    let mut script = script.lock().unwrap();
+                    script.requests.push(request.clone());
+                    (script.responses.pop_front(), script.answerer.clone())
+                };
+                let script = Arc::clone(&script);
+                thread::spawn(move || {
+                    let response = queued.or_else(|| Some(answerer?(&request)));
+                    // A client may leave at any point.
+                    _ = response.unwrap_or(Response::status(410, "the script has ended")).send(&mut stream);
+                    script.lock().unwrap().ended += 1;
+                });
             }
         });
         server
@@ -231,6 +252,16 @@ impl Server {
     pub fn sends(self, response: Response) -> Self {
         self.script.lock().unwrap().responses.push_back(response);
         self
+    }
+
+    /// Answers each request by what it holds, on a thread of its own.
+    pub fn answers(self, answerer: impl Fn(&Request) -> Response + Send + Sync + 'static) -> Self {
+        self.script.lock().unwrap().answerer = Some(Arc::new(answerer));
+        self
+    }
+
+    pub fn ended(&self) -> usize {
+        self.script.lock().unwrap().ended
     }
 
     /// `args`, followed by the options that choose this server.

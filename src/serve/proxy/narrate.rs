@@ -1,0 +1,134 @@
+//! One reply, grounded and guarded with the pieces that play uses.
+
+use serde_json::{Value, json};
+
+use super::conversation::{Conversation, Purpose, Speaker};
+use super::order::Order;
+use super::{Failure, Proxy};
+use crate::answer::{self, Versioned};
+use crate::campaign::Audience;
+use crate::check::{Checker, Finding};
+use crate::context::{Block, Level, Prompts};
+use crate::model::{self, Message, Model, Request, Usage};
+use crate::play::prompt::{self, Cue, Window};
+use crate::play::{Draft, Events, Guard, Told, without_used_names};
+use crate::scene::Turn;
+use crate::text::{Position, clip};
+
+pub struct Narration {
+    pub reply: Draft,
+    pub usage: Option<Usage>,
+    /// What the response says beyond OpenAI's own keys.
+    pub report: Value,
+}
+
+/// Blocks until the guard lets a reply through. `shown` gives what the client has been sent meanwhile.
+pub fn narrate(
+    proxy: &Proxy,
+    model: &Model,
+    order: &Order,
+    events: Events,
+    shown: impl FnOnce() -> String,
+) -> Result<Narration, Failure> {
+    let Order { conversation, .. } = order;
+    let campaign = proxy.vault.campaign(Audience::Table)?;
+    let (prompts, checker) = (Prompts::load(proxy.vault.root())?, Checker::new(&campaign.settings)?);
+    let turn = conversation.turn(&campaign, proxy.start(&campaign, &order.overrides)?);
+    let (request, dropped) = request(order, &turn, &prompts, Window(model.window()))?;
+    let review = |text: &str| {
+        let mut findings = check_sequel(&checker, &turn, request.prefill().unwrap_or_default(), text);
+        // Outside the story, only secrets matter.
+        findings.retain(|finding| conversation.purpose == Purpose::Story || finding.is_leak());
+        without_used_names(findings, conversation.texts())
+    };
+    let mut told = match proxy.guard.ask(model, &prompts, &request, &review, events) {
+        // Words that are whole already leave a model nothing to add.
+        Err(error) if request.prefill().is_some() && error.downcast_ref().is_some_and(model::Error::is_empty_reply) => {
+            Told::default()
+        }
+        other => other?,
+    };
+    let shown = shown();
+    if !shown.is_empty() && shown.trim_end() != told.reply.text {
+        // The guard has cut scaffolding that a stream cannot take back.
+        let read = Draft { findings: review(&shown), text: shown, ..told.reply };
+        let findings = read.flags().filter(|_| proxy.guard != Guard::Off).cloned().collect();
+        told.reply = Draft { findings, ..read };
+    }
+    log(proxy, conversation, &turn, &told, dropped);
+    let report = json!(Versioned::new(json!({
+        "purpose": conversation.purpose,
+        "scene": answer::scene(&turn),
+        "findings": told.reply.findings,
+        "hidden_flag": told.has_hidden_flag,
+        "rejected": told.rejected.len(),
+        "dropped_messages": dropped,
+    })));
+    Ok(Narration { reply: told.reply, usage: told.usage, report })
+}
+
+/// The request, and how many of the oldest messages the window has no room for.
+fn request(order: &Order, turn: &Turn, prompts: &Prompts, window: Window) -> Result<(Request, usize), Failure> {
+    /// Messages go this many at a time, so that a provider's cache of the rest lasts for more than a turn.
+    const STEP: usize = 4;
+    let Conversation { preamble, history, message, sequel, purpose } = &order.conversation;
+    // The client's history holds no earlier block, so each must be full.
+    let block = Block::build(turn, Level::Full, window.block(turn.campaign), prompts)?;
+    let mut blank = prompt::request(turn.campaign, prompts, window, Vec::new())?;
+    // No `Cue::for_model`: a client writes the instructions, and could have its secrets repeated in a form that no rule sees.
+    let cue = if *purpose == Purpose::Background {
+        blank.system.clear();
+        format!("{}\n\n{message}", block.text)
+    } else {
+        Cue { ooc: *purpose == Purpose::OutOfCharacter, ..Cue::new(turn, &block.text) }.render(prompts)?
+    };
+    blank.system = [std::slice::from_ref(&blank.system), preamble].concat().join("\n\n").trim().to_owned();
+    blank.max_tokens = order.max_tokens.unwrap_or(blank.max_tokens);
+    blank.sampling = order.sampling.clone();
+    let without = |oldest: usize| {
+        let kept = history.iter().enumerate().filter(|(at, line)| *at >= oldest || line.speaker == Speaker::System);
+        let mut messages: Vec<Message> = kept.map(|(_, line)| line.to_message()).collect();
+        let dropped = history.len() - messages.len();
+        messages.push(Message::user(&cue));
+        messages.extend(sequel.iter().map(|line| line.to_message()));
+        (Request { messages, ..blank.clone() }, dropped)
+    };
+    let cuts: Vec<usize> = (0..history.len()).step_by(STEP).collect();
+    Ok(without(STEP * cuts.partition_point(|oldest| !window.holds(&without(*oldest).0))))
+}
+
+/// The findings in `text`, read as what follows `prefill`: a sentence may begin in one and end in the other.
+fn check_sequel(checker: &Checker, turn: &Turn, prefill: &str, text: &str) -> Vec<Finding> {
+    let mut position = Position::START;
+    let within = |finding: Finding| {
+        let end = finding.end.checked_sub(prefill.len()).filter(|end| *end > 0)?;
+        let start = finding.start.saturating_sub(prefill.len());
+        position = position.advance(text, start);
+        let fix = finding.fix.filter(|_| finding.start >= prefill.len());
+        let Position { line, column, .. } = position;
+        Some(Finding { start, end, line, column, text: text.get(start..end)?.to_owned(), fix, ..finding })
+    };
+    checker.check(turn, &format!("{prefill}{text}")).into_iter().filter_map(within).collect()
+}
+
+fn log(proxy: &Proxy, conversation: &Conversation, turn: &Turn, told: &Told, dropped: usize) {
+    let place = turn.scene.place.map_or("no set place", |place| &turn.campaign[place].name);
+    let mut parts = vec![format!("{} at {place}", conversation.purpose)];
+    parts.extend(turn.ambiguity());
+    parts.extend(told.usage.map(|usage| usage.to_string()));
+    parts.extend((dropped > 0).then(|| format!("--window left no room for the oldest {dropped} messages")));
+    proxy.note(&parts.join("; "));
+    let describe = |finding: &Finding| {
+        let words = finding.text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let note = finding.evidence.as_ref().map(|evidence| format!(" ({}:{})", evidence.path, evidence.line));
+        format!("{} \"{}\": {}{}", finding.rule, clip(&words, 80), finding.message, note.unwrap_or_default())
+    };
+    for draft in &told.rejected {
+        let why = draft.flags().next().map_or("it does not fit the notes".to_owned(), describe);
+        proxy.note(&format!("a draft was set aside: {why}"));
+    }
+    told.reply.findings.iter().for_each(|finding| proxy.warn(&describe(finding)));
+    if told.has_hidden_flag {
+        proxy.warn("something in the reply does not fit the notes");
+    }
+}
