@@ -1,6 +1,6 @@
 //! Works out what kind of thing a note describes.
 
-use super::entity::{Fact, Field, Kind, Origin};
+use super::{Fact, Field, Kind, Origin};
 use crate::text::fold_phrase;
 use crate::text::vocabulary::{
     CHARACTER_WORDS, COLLECTION_WORDS, FUNCTION_WORDS, KIND_FILES, KIND_WORDS, PLACE_KINDS, SPECIES, TRADES,

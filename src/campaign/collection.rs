@@ -1,9 +1,9 @@
 //! Splits a note that keeps many entities, one to a heading or list item.
 
 use super::classify::label_of;
-use super::entity::{Kind, Status};
 use super::outline::Placed;
 use super::title::Title;
+use super::{Kind, Status};
 use crate::text::Span;
 use crate::text::vocabulary::{COLLECTION_WORDS, FIELDS, KIND_WORDS, NAME_PARTICLES, TOPIC_HEADS};
 use crate::vault::Form;

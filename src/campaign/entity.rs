@@ -1,153 +1,20 @@
 //! What a note says about one person, place or thing.
 
-use serde::Serialize;
-use strum::{Display, EnumString, VariantNames};
+use serde::{Deserialize, Serialize};
 
-use crate::text::fold_phrase;
-use crate::text::vocabulary::{KIND_WORDS, STATUSES};
+use super::names::{Key, keys_of};
+use super::{Field, Kind, Origin, Status};
 use crate::vault::NotePath;
+use crate::vault::cache::Lazy;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString, VariantNames, Serialize)]
-#[strum(serialize_all = "snake_case")]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    Campaign,
-    Pc,
-    Npc,
-    Location,
-    Faction,
-    Item,
-    Lore,
-    Thread,
-    /// One part of an adventure.
-    Scenario,
-    Session,
-    Timeline,
-    /// Canon of no particular kind.
-    Note,
-}
-
-impl Kind {
-    pub const PEOPLE: &[Self] = &[Self::Pc, Self::Npc];
-
-    /// The kind that a word such as "NPCs" or "places" names.
-    pub fn named(word: &str) -> Option<Self> {
-        let word = fold_phrase(word);
-        KIND_WORDS.group(&word).unwrap_or(&word).parse().ok()
-    }
-
-    pub fn is_person(self) -> bool {
-        Self::PEOPLE.contains(&self)
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Display, EnumString, VariantNames, Serialize)]
-#[strum(serialize_all = "snake_case")]
-#[serde(rename_all = "snake_case")]
-pub enum Field {
-    Type,
-    Tags,
-    Name,
-    Aliases,
-    Triggers,
-    Status,
-    Disposition,
-    Location,
-    Parent,
-    Kind,
-    Pronouns,
-    Gender,
-    NeverSays,
-    KnownTo,
-    Player,
-    Hp,
-    MaxHp,
-    Gold,
-    Companions,
-    Setting,
-    Era,
-    Day,
-    Time,
-    Priority,
-    Resolved,
-    Goal,
-    Order,
-    /// The scenario before which a note is withheld.
-    WaitsFor,
-    Class,
-    Species,
-    Age,
-    NarrativeState,
-    Conditions,
-    Inventory,
-    Role,
-    Description,
-    Appearance,
-    Personality,
-    Voice,
-    Relationship,
-    RecentContext,
-    Connections,
-    Hooks,
-    History,
-    Secret,
-    /// Stat blocks and other matter for the table, not the story.
-    Mechanics,
-}
-
-impl Field {
-    /// Whether the value is worth telling a narrator as it stands.
-    pub fn is_prose(self) -> bool {
-        use Field::*;
-        matches!(
-            self,
-            Species
-                | Age
-                | NarrativeState
-                | Conditions
-                | Inventory
-                | Role
-                | Description
-                | Appearance
-                | Personality
-                | Voice
-                | Relationship
-                | RecentContext
-                | Connections
-                | Hooks
-                | History
-                | Secret
-        )
-    }
-}
-
-/// Where a fact or a kind was found, from the surest source to the least.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Origin {
-    Settings,
-    Key,
-    Plugin,
-    Label,
-    Tag,
-    Heading,
-    FileName,
-    Folder,
-    Prose,
-    Neighbours,
-}
-
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Fact {
     pub field: Field,
     pub values: Vec<String>,
-    #[serde(skip)]
     pub links: Vec<String>,
     pub line: usize,
     pub origin: Origin,
     /// A home or a region, which stands for a location only when none is given.
-    #[serde(skip)]
     pub is_fallback: bool,
 }
 
@@ -173,7 +40,7 @@ impl Fact {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Secrecy {
     Open,
     /// With the folded names of those who have learned it.
@@ -181,7 +48,7 @@ pub enum Secrecy {
 }
 
 /// A few sentences of clean prose: the unit that is searched, selected and cited.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Passage {
     pub text: String,
     /// The key, label or heading that it stands under.
@@ -213,30 +80,7 @@ impl Passage {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString)]
-#[strum(serialize_all = "snake_case")]
-pub enum Status {
-    Active,
-    Dead,
-    Missing,
-    /// Of a place: only lore, or destroyed.
-    Historical,
-    Resolved,
-    Urgent,
-}
-
-impl Status {
-    /// What free text such as "Deceased (killed by wolves)" comes to. Its first clause decides.
-    pub fn read(text: &str) -> Option<Self> {
-        let clause = text.split(['(', ',', ';', '.']).find(|part| !part.trim().is_empty())?;
-        let phrase = fold_phrase(clause);
-        // "Wants the duke dead" is about someone else.
-        let opening: Vec<&str> = phrase.split(' ').take(3).collect();
-        STATUSES.within(&opening.join(" ")).first()?.parse().ok()
-    }
-}
-
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Entity {
     pub name: String,
     pub aliases: Vec<String>,
@@ -248,14 +92,62 @@ pub struct Entity {
     /// The whole note is for the game master.
     pub is_secret: bool,
     /// Surest first.
-    pub facts: Vec<Fact>,
+    pub facts: Lazy<Vec<Fact>>,
     /// Includes secrets. Outside this module, go through `Campaign::passages`.
-    pub(super) passages: Vec<Passage>,
+    pub(super) passages: Lazy<Vec<Passage>>,
+    pub(super) gist: Gist,
+}
+
+/// What is asked of every entity in a vault, kept apart so that its facts and passages need not be decoded.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Gist {
+    /// A bit for each field that has a fact.
+    fields: u64,
+    status: Option<Status>,
+    is_urgent: bool,
+    pub passages: usize,
+    pub has_secrets: bool,
+    pub keys: Vec<Key>,
+    /// The facts that may say where it is, surest first.
+    pub placings: Lazy<Vec<Fact>>,
 }
 
 impl Entity {
+    /// Takes new facts and passages.
+    pub(super) fn fill(&mut self, facts: Vec<Fact>, passages: Vec<Passage>) {
+        let reads = |fact: &Fact| Status::read(&fact.text());
+        let places = |fact: &&Fact| matches!(fact.field, Field::Location | Field::Parent);
+        self.gist = Gist {
+            fields: facts.iter().fold(0, |fields, fact| fields | fact.field.bit()),
+            is_urgent: facts.iter().any(|fact| {
+                matches!(fact.field, Field::Status | Field::Priority) && reads(fact) == Some(Status::Urgent)
+            }),
+            passages: passages.len(),
+            has_secrets: passages.iter().any(|passage| passage.secrecy != Secrecy::Open),
+            placings: facts.iter().filter(places).cloned().collect::<Vec<_>>().into(),
+            ..Gist::default()
+        };
+        (self.facts, self.passages) = (facts.into(), passages.into());
+        self.gist.status = self.status_fact().and_then(reads);
+        self.gist.keys = keys_of(self);
+    }
+
+    pub(super) fn set_kind(&mut self, kind: Kind, origin: Origin) {
+        (self.kind, self.kind_origin) = (kind, Some(origin));
+        self.gist.keys = keys_of(self);
+    }
+
+    pub fn has(&self, field: Field) -> bool {
+        self.gist.fields & field.bit() != 0
+    }
+
+    fn facts_of(&self, field: Field) -> impl Iterator<Item = &Fact> {
+        let facts: &[Fact] = if self.has(field) { &self.facts } else { &[] };
+        facts.iter().filter(move |fact| fact.field == field)
+    }
+
     pub fn fact(&self, field: Field) -> Option<&Fact> {
-        self.facts.iter().find(|fact| fact.field == field)
+        self.facts_of(field).next()
     }
 
     pub fn text(&self, field: Field) -> Option<String> {
@@ -263,7 +155,7 @@ impl Entity {
     }
 
     pub fn list(&self, field: Field) -> impl Iterator<Item = &str> {
-        self.facts.iter().filter(move |fact| fact.field == field).flat_map(Fact::list)
+        self.facts_of(field).flat_map(Fact::list)
     }
 
     /// Every secret, revealed or not, in the note's order.
@@ -275,7 +167,8 @@ impl Entity {
             }
             _ => None,
         };
-        self.passages.chunk_by(|_, next| next.is_sequel).filter_map(whole).collect()
+        let passages: &[Passage] = if self.gist.has_secrets { &self.passages } else { &[] };
+        passages.chunk_by(|_, next| next.is_sequel).filter_map(whole).collect()
     }
 
     /// The passages that never were secret.
@@ -287,21 +180,18 @@ impl Entity {
     pub fn status_fact(&self) -> Option<&Fact> {
         let marks_end = |fact: &&Fact| {
             let is_mark = matches!(fact.origin, Origin::Tag | Origin::FileName | Origin::Folder);
-            fact.field == Field::Status
-                && is_mark
-                && Status::read(&fact.text()).is_some_and(|status| status != Status::Urgent)
+            is_mark && Status::read(&fact.text()).is_some_and(|status| status != Status::Urgent)
         };
-        self.facts.iter().find(marks_end).or(self.fact(Field::Status))
+        self.facts_of(Field::Status).find(marks_end).or(self.fact(Field::Status))
     }
 
     pub fn status(&self) -> Status {
-        let status = self.status_fact().and_then(|fact| Status::read(&fact.text()));
-        match (self.kind, status) {
+        match (self.kind, self.gist.status) {
             (Kind::Location, Some(Status::Dead | Status::Historical)) => Status::Historical,
             (Kind::Npc | Kind::Pc, Some(Status::Dead | Status::Historical)) => Status::Dead,
             (Kind::Npc | Kind::Pc, Some(Status::Missing)) => Status::Missing,
             (Kind::Thread, Some(Status::Resolved)) => Status::Resolved,
-            (Kind::Thread, _) if self.is_urgent() => Status::Urgent,
+            (Kind::Thread, _) if self.gist.is_urgent => Status::Urgent,
             _ => Status::Active,
         }
     }
@@ -309,10 +199,5 @@ impl Entity {
     /// The status in the note's own word, where it has one.
     pub fn status_text(&self) -> String {
         self.status_fact().map_or("active".to_owned(), Fact::text)
-    }
-
-    fn is_urgent(&self) -> bool {
-        let mut marks = self.facts.iter().filter(|fact| matches!(fact.field, Field::Status | Field::Priority));
-        marks.any(|fact| Status::read(&fact.text()) == Some(Status::Urgent))
     }
 }

@@ -1,9 +1,9 @@
 //! Turns keys and blocks into an entity's facts and passages.
 
-use super::entity::{Fact, Field, Origin, Passage, Secrecy};
 use super::outline::{Placed, field_of};
 use super::secrets;
 use super::title::capitalised;
+use super::{Fact, Field, Origin, Passage, Secrecy};
 use crate::text::vocabulary::HOME_KEYS;
 use crate::text::{Prose, clip, fold_phrase};
 use crate::vault::{Entry, Form, Settings, plain_text, yaml};
@@ -149,7 +149,7 @@ impl Extract {
         };
         let has_secret = !secret.is_empty();
         for (index, text) in chunks(&open).into_iter().enumerate() {
-            let shown = fold_phrase(&text);
+            let shown = if has_secret { fold_phrase(&text) } else { String::new() };
             let is_shown = |link: &&String| shown.contains(&fold_phrase(link.rsplit('/').next().unwrap_or(link)));
             let links = passage.links.iter().filter(|link| !has_secret || is_shown(link)).cloned().collect();
             self.passages.push(Passage {

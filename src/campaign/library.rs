@@ -1,20 +1,38 @@
 //! The notes of a vault, kept current by re-reading only what has changed.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::note::Note;
+use super::progress::{Progress, SILENT};
+use super::search::Store;
 use super::{Audience, Campaign};
-use crate::vault::{self, Decoded, NotePath, Problem, Settings, Stamp};
+use crate::vault::cache::{self, Cache, Digest};
+use crate::vault::{self, Decoded, NotePath, Problem, Settings, Stamp, Version};
 
+const CACHED_NOTES: &str = "notes";
+/// A smaller vault is read in a few milliseconds, and is not worth a cache.
+const FEWEST_CACHED_BYTES: u64 = 64 << 10;
+/// What opening a file costs, in the bytes that could be parsed meanwhile.
+const OPENING: u64 = 200;
+
+#[derive(Serialize, Deserialize)]
 struct Shelved {
-    stamp: Stamp,
-    /// Kept while the stamp is too recent to trust, to tell a real change from none.
-    recent_text: Option<String>,
+    version: Version,
+    /// Whether a later change to the file must also change its version.
+    is_settled: bool,
     note: Arc<Note>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Shelf {
+    /// Of the settings that the notes were read with.
+    settings: Digest,
+    /// In the order of their paths.
+    notes: Vec<Shelved>,
 }
 
 pub struct Library {
@@ -22,12 +40,21 @@ pub struct Library {
     /// Files that are no evidence of canon, such as the one being checked.
     ignored: Vec<NotePath>,
     settings: Arc<Settings>,
-    notes: BTreeMap<NotePath, Shelved>,
+    shelf: Shelf,
     unreadable: Vec<Problem>,
+    cache: Option<Cache>,
+    /// The work that the cache would spare the next run, if it were written now.
+    unsaved: u64,
+    index: Arc<Store>,
+    progress: Progress,
 }
 
 impl Library {
     pub fn open(root: &Path, ignored: &[&Path]) -> Result<Self, Problem> {
+        Self::open_showing(root, ignored, SILENT)
+    }
+
+    pub fn open_showing(root: &Path, ignored: &[&Path], progress: Progress) -> Result<Self, Problem> {
         if !root.is_dir() {
             return Err(Problem::new(
                 root.display(),
@@ -35,20 +62,28 @@ impl Library {
                 "no vault here; give a folder of notes with --vault, or make one with `canon init DIR`",
             ));
         }
-        let ignored = ignored.iter().filter_map(|file| vault::relative_path(root, file)).collect();
+        let cache = Cache::of(root);
+        let (shelf, (files, unreadable)) =
+            rayon::join(|| cache.as_ref().and_then(|cache| cache.load(CACHED_NOTES)), || vault::walk(root));
+        let cache =
+            cache.filter(|_| files.iter().map(|(_, stamp)| cost(stamp.version)).sum::<u64>() >= FEWEST_CACHED_BYTES);
         let mut library = Self {
             root: root.to_owned(),
-            ignored,
-            settings: Arc::default(),
-            notes: BTreeMap::new(),
-            unreadable: Vec::new(),
+            ignored: ignored.iter().filter_map(|file| vault::relative_path(root, file)).collect(),
+            settings: Arc::new(read_settings(root)?),
+            shelf: shelf.unwrap_or_default(),
+            unreadable,
+            index: Arc::new(Store::new(cache.clone(), progress)),
+            cache,
+            unsaved: 0,
+            progress,
         };
-        library.refresh()?;
+        library.take_in(files);
         Ok(library)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.notes.is_empty()
+        self.shelf.notes.is_empty()
     }
 
     pub fn root(&self) -> &Path {
@@ -57,74 +92,102 @@ impl Library {
 
     /// Compares with the disk, and returns the paths that changed.
     pub fn refresh(&mut self) -> Result<Vec<NotePath>, Problem> {
-        let settings = Settings::load(&self.root)?;
-        super::settings::validate(&settings)?;
-        let mut changed = Vec::new();
+        let settings = read_settings(&self.root)?;
         let is_reset = settings.source != self.settings.source;
-        if is_reset {
-            self.settings = Arc::new(settings);
-            self.notes.clear();
-            changed.push(NotePath::new(vault::SETTINGS_FILE));
-        }
-        let (files, unreadable) = vault::walk(&self.root);
-        self.unreadable = unreadable;
-        let mut old = std::mem::take(&mut self.notes);
-        let wanted = files.into_iter().filter(|(path, _)| self.settings.admits(path) && !self.ignored.contains(path));
-        let jobs: Vec<_> = wanted.map(|(path, stamp)| (old.remove(&path), path, stamp)).collect();
-        let read: Vec<_> =
-            jobs.into_par_iter().map(|(known, path, stamp)| shelve(known, path, stamp, &self.settings)).collect();
-        for (shelved, is_new) in read {
-            if is_new && !is_reset {
-                changed.push(shelved.note.path.clone());
+        self.settings = Arc::new(settings);
+        let files;
+        (files, self.unreadable) = vault::walk(&self.root);
+        let changed = self.take_in(files);
+        Ok(if is_reset { vec![NotePath::new(vault::SETTINGS_FILE)] } else { changed })
+    }
+
+    /// Makes the shelf agree with `files`, which are in the order of their paths.
+    fn take_in(&mut self, files: Vec<(NotePath, Stamp)>) -> Vec<NotePath> {
+        let settings = &self.settings;
+        let mut old =
+            std::mem::replace(&mut self.shelf, Shelf { settings: Digest::of(&settings.source), notes: Vec::new() });
+        old.notes.retain(|_| old.settings == self.shelf.settings);
+        let mut old = old.notes.into_iter().peekable();
+        let (mut gone, mut jobs) = (Vec::new(), Vec::new());
+        for (path, stamp) in files.into_iter().filter(|(path, _)| settings.admits(path) && !self.ignored.contains(path))
+        {
+            gone.extend(std::iter::from_fn(|| old.next_if(|known| known.note.path < path)));
+            match old.next_if(|known| known.note.path == path) {
+                Some(known) if known.is_settled && known.version == stamp.version => self.shelf.notes.push(known),
+                known => jobs.push((known, path, stamp)),
             }
-            self.notes.insert(shelved.note.path.clone(), shelved);
         }
-        changed.extend(old.into_keys());
-        Ok(changed)
+        gone.extend(old);
+        self.unsaved += gone.iter().map(|known| cost(known.version)).sum::<u64>();
+
+        let tick = (self.progress)("Reading notes", jobs.len());
+        let read = jobs.into_par_iter().map(|(known, path, stamp)| shelve(known, path, &stamp, settings));
+        let mut changed = Vec::new();
+        for (shelved, is_new) in read.inspect(|_| tick()).collect::<Vec<_>>() {
+            changed.extend(is_new.then(|| shelved.note.path.clone()));
+            self.unsaved += if is_new || shelved.is_settled { cost(shelved.version) } else { 0 };
+            self.shelf.notes.push(shelved);
+        }
+        self.shelf.notes.sort_by(|a, b| a.note.path.cmp(&b.note.path));
+        self.save();
+        changed.extend(gone.iter().map(|known| known.note.path.clone()));
+        changed
+    }
+
+    fn save(&mut self) {
+        let whole = self.shelf.notes.iter().map(|shelved| cost(shelved.version)).sum();
+        if let Some(cache) = self.cache.as_ref().filter(|_| cache::is_worth_saving(self.unsaved, whole)) {
+            cache.save(CACHED_NOTES, &self.shelf);
+            self.unsaved = 0;
+        }
     }
 
     pub fn campaign(&self, audience: Audience) -> Campaign {
-        let notes = self.notes.values().map(|shelved| Arc::clone(&shelved.note)).collect();
-        Campaign::new(notes, Arc::clone(&self.settings), audience)
+        let notes = self.shelf.notes.iter().map(|shelved| Arc::clone(&shelved.note)).collect();
+        Campaign::with_index(notes, Arc::clone(&self.settings), audience, Arc::clone(&self.index))
     }
 
     /// The files that could not be read whole.
     pub fn problems(&self) -> Vec<Problem> {
-        self.unreadable.iter().chain(self.notes.values().flat_map(|shelved| &shelved.note.problems)).cloned().collect()
+        let of_notes = self.shelf.notes.iter().flat_map(|shelved| &shelved.note.problems);
+        self.unreadable.iter().chain(of_notes).cloned().collect()
     }
 }
 
+fn read_settings(root: &Path) -> Result<Settings, Problem> {
+    let settings = Settings::load(root)?;
+    super::settings::validate(&settings)?;
+    Ok(settings)
+}
+
+fn cost(version: Version) -> u64 {
+    version.length.min(vault::LARGEST_FILE) + OPENING
+}
+
 /// The note as it now stands, and whether that is news.
-fn shelve(known: Option<Shelved>, path: NotePath, stamp: Stamp, settings: &Settings) -> (Shelved, bool) {
-    let known = match known {
-        Some(known) if known.stamp == stamp && known.recent_text.is_none() => return (known, false),
-        other => other,
-    };
-    let is_settled = stamp.is_settled();
-    let file = match vault::read(&stamp.file) {
-        Ok(file) => file,
-        Err(error) => {
-            return (
-                Shelved { stamp, recent_text: None, note: Arc::new(Note::unread(path, format!("skipped: {error}"))) },
-                true,
-            );
-        }
-    };
-    let same = known.filter(|known| known.recent_text.as_ref() == Some(&file.text)).map(|known| known.note);
-    let is_new = same.is_none();
-    let note = same.unwrap_or_else(|| {
+fn shelve(known: Option<Shelved>, path: NotePath, stamp: &Stamp, settings: &Settings) -> (Shelved, bool) {
+    let is_settled = stamp.version.is_settled();
+    let file = vault::read(&stamp.file);
+    // A failure may pass, so the file is tried again next time.
+    let is_settled = is_settled && file.is_ok();
+    let known = known.map(|known| known.note);
+    let is_known = |digest: Digest| known.as_ref().filter(|note| note.digest == digest);
+    let note = match file {
+        Err(error) => Arc::new(Note::unread(path, format!("skipped: {error}"))),
         // With NULs in it, no key or heading can be trusted to have been seen, so none of it is used.
-        if file.text.contains('\0') {
-            return Arc::new(Note::unread(
-                path,
-                "skipped: it is not valid UTF-8, or is UTF-16 with no byte-order mark; save it as UTF-8".to_owned(),
-            ));
-        }
-        let mut note = Note::read(path, &file.text, settings);
-        if file.is_damaged {
+        Ok(file) if file.text.contains('\0') => Arc::new(Note::unread(
+            path,
+            "skipped: it is not valid UTF-8, or is UTF-16 with no byte-order mark; save it as UTF-8".to_owned(),
+        )),
+        Ok(file) if file.is_damaged => {
+            let mut note = Note::read(path, &file.text, settings);
             note.problems.push(Problem::new(&note.path, None, Decoded::DAMAGE));
+            note.digest = Digest::of((note.digest, Decoded::DAMAGE));
+            Arc::new(note)
         }
-        Arc::new(note)
-    });
-    (Shelved { stamp, recent_text: (!is_settled).then_some(file.text), note }, is_new)
+        Ok(file) => is_known(Note::digest(&path, &file.text, settings))
+            .map_or_else(|| Arc::new(Note::read(path, &file.text, settings)), Arc::clone),
+    };
+    let is_new = is_known(note.digest).is_none();
+    (Shelved { version: stamp.version, is_settled, note }, is_new)
 }

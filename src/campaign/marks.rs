@@ -1,8 +1,8 @@
 //! Facts that are marked rather than stated.
 
 use super::classify::label_of;
-use super::entity::{Fact, Field, Kind, Origin, Secrecy, Status};
 use super::extract::Extract;
+use super::{Fact, Field, Kind, Origin, Secrecy, Status};
 use crate::text::fold_phrase;
 use crate::text::vocabulary::{DEATH_OPENINGS, DISPOSITIONS, KIND_WORDS, RUIN_WORDS, SPECIES, STATUSES};
 use crate::vault::{NotePath, yaml};

@@ -3,7 +3,7 @@
 use super::secrets::split_sentences;
 use crate::vault::{Frontmatter, unescaped, without_comments};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub struct Memory {
     pub text: String,
     pub line: usize,

@@ -16,8 +16,11 @@ mod note;
 mod outline;
 mod overlay;
 mod places;
+mod progress;
 mod resolve;
+mod said;
 mod scenario;
+mod schema;
 mod search;
 mod secrets;
 mod settings;
@@ -27,18 +30,22 @@ mod title;
 mod traits;
 mod wording;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Index;
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashSet;
+
 pub use classify::{kind_of_folders, split_prefix};
-pub use entity::{Entity, Fact, Field, Kind, Origin, Passage, Secrecy, Secret, Status};
+pub use entity::{Entity, Fact, Passage, Secrecy, Secret};
 pub use library::Library;
 pub use names::{Certainty, NameMatch};
 pub use note::Note;
 pub use outline::field_of;
 pub use overlay::Amendment;
+pub use progress::Tick;
 pub use scenario::Stage;
+pub use schema::{Field, Kind, Origin, Status};
 pub use search::Query;
 pub use secrets::{holds_secret, is_marked as is_secret_title};
 pub use settings::Era;
@@ -47,9 +54,10 @@ pub use story::Moment;
 pub use title::capitalised;
 pub use traits::{Gender, Sourced, Traits};
 
-use crate::text::vocabulary::{ERAS, PARTY_WORDS, REAL_PLACES};
-use crate::text::{fold_phrase, words};
+use crate::text::fold_phrase;
+use crate::text::vocabulary::{ERAS, PARTY_WORDS};
 use crate::vault::Settings;
+use crate::vault::cache::Digest;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EntityId(usize);
@@ -74,17 +82,18 @@ pub struct Campaign {
     entities: Vec<Arc<Entity>>,
     audience: Audience,
     names: names::Names,
-    /// Each note's first entity, by its folded file name.
-    files: HashMap<String, Vec<EntityId>>,
+    store: Arc<search::Store>,
     pcs: Vec<EntityId>,
     /// Scenarios that have not begun, and the notes that wait for them.
     ahead: HashSet<EntityId>,
     // The rest is worked out on first use, since most commands need little of it.
     whereabouts: OnceLock<Vec<Option<places::Whereabouts>>>,
     traits: Vec<OnceLock<Box<Traits>>>,
-    name_words: OnceLock<HashSet<String>>,
+    name_words: OnceLock<FxHashSet<Digest>>,
+    revealed: OnceLock<wording::Wording>,
+    spellings: OnceLock<names::Spellings>,
     index: OnceLock<Option<search::Index>>,
-    memories: OnceLock<Option<search::Shelf<[usize; 2]>>>,
+
     is_english: OnceLock<bool>,
     secrets: OnceLock<Vec<(PassageId, Vec<String>)>>,
     events: OnceLock<Vec<PassageId>>,
@@ -109,6 +118,15 @@ impl Index<PassageId> for Campaign {
 
 impl Campaign {
     pub fn new(notes: Vec<Arc<Note>>, settings: Arc<Settings>, audience: Audience) -> Self {
+        Self::with_index(notes, settings, audience, Arc::default())
+    }
+
+    fn with_index(
+        notes: Vec<Arc<Note>>,
+        settings: Arc<Settings>,
+        audience: Audience,
+        store: Arc<search::Store>,
+    ) -> Self {
         let mut entities: Vec<Arc<Entity>> = notes.iter().flat_map(|note| &note.entities).cloned().collect();
         neighbours::infer_kinds(&mut entities);
         let mut campaign = Self {
@@ -118,13 +136,14 @@ impl Campaign {
             entities,
             audience,
             names: names::Names::default(),
-            files: HashMap::new(),
+            store,
             pcs: Vec::new(),
             ahead: HashSet::new(),
             whereabouts: OnceLock::new(),
             name_words: OnceLock::new(),
             index: OnceLock::new(),
-            memories: OnceLock::new(),
+            revealed: OnceLock::new(),
+            spellings: OnceLock::new(),
             is_english: OnceLock::new(),
             secrets: OnceLock::new(),
             events: OnceLock::new(),
@@ -134,7 +153,7 @@ impl Campaign {
         let is_pc = |id: &EntityId| campaign[*id].kind == Kind::Pc && !campaign[*id].is_secret;
         campaign.pcs = campaign.every_id().filter(is_pc).collect();
         campaign.names = names::Names::new(campaign.ids().map(|id| (id, &campaign[id])));
-        campaign.files = campaign.index_files();
+
         campaign
     }
 
@@ -172,17 +191,19 @@ impl Campaign {
     }
 
     fn every_passage(&self, entity: EntityId) -> impl DoubleEndedIterator<Item = PassageId> + use<> {
-        (0..self[entity].passages.len()).map(move |index| PassageId { entity, index })
+        (0..self[entity].gist.passages).map(move |index| PassageId { entity, index })
     }
 
     /// The entity's passages that the audience may see. This is the one gate that secrets pass.
     pub fn passages(&self, entity: EntityId) -> impl DoubleEndedIterator<Item = PassageId> + '_ {
-        let is_open = |id: &PassageId| !self.is_unrevealed(*id) && !self.is_ahead(id.entity);
+        let is_in_play = !self.is_ahead(entity);
+        let is_open = move |id: &PassageId| is_in_play && !self.is_unrevealed(*id);
         self.every_passage(entity).filter(move |id| self.audience == Audience::GameMaster || is_open(id))
     }
 
     pub fn is_unrevealed(&self, id: PassageId) -> bool {
-        matches!(&self[id].secrecy, Secrecy::Secret(known_to) if !self.is_known_to_party(known_to))
+        self[id.entity].gist.has_secrets
+            && matches!(&self[id].secrecy, Secrecy::Secret(known_to) if !self.is_known_to_party(known_to))
     }
 
     /// The entity's unrevealed secrets, whoever the audience is. Those of a later scenario are not yet in play.
@@ -209,45 +230,6 @@ impl Campaign {
             known_to.iter().any(|known| *known == name || name.split(' ').next() == Some(known))
         };
         known_to.iter().any(|known| PARTY_WORDS.has(known)) || (!self.pcs.is_empty() && self.pcs.iter().all(knows))
-    }
-
-    /// Whether a folded word is written as a name anywhere outside the unrevealed secrets.
-    pub fn has_name_word(&self, word: &str) -> bool {
-        let gather = || {
-            let mut found: HashSet<String> = self.notes().flat_map(|note| &note.wording.names).cloned().collect();
-            for text in self.revealed_texts() {
-                let names = words(text).map(|span| &text[span]).filter(|word| word.starts_with(char::is_uppercase));
-                found.extend(names.map(|name| fold_phrase(name).trim_end_matches("'s").to_owned()));
-            }
-            found
-        };
-        self.name_words.get_or_init(gather).contains(word)
-    }
-
-    fn revealed_texts(&self) -> impl Iterator<Item = &str> {
-        let is_revealed = |id: &PassageId| self[*id].secrecy != Secrecy::Open && !self.is_unrevealed(*id);
-        let passages =
-            self.every_id().flat_map(|id| self.every_passage(id)).filter(is_revealed).map(|id| self[id].text.as_str());
-        passages.chain(self.ids().filter(|id| self[*id].is_secret).map(|id| self[id].name.as_str()))
-    }
-
-    /// Whether a folded phrase stands anywhere outside the unrevealed secrets, in any case.
-    pub fn says(&self, phrase: &str) -> bool {
-        let padded = format!(" {phrase} ");
-        self.notes().any(|note| note.wording.text.contains(&padded))
-            || self
-                .revealed_texts()
-                .any(|text| format!(" {} ", fold_phrase(text)).replace("'s ", " ").contains(&padded))
-    }
-
-    pub fn is_english(&self) -> bool {
-        *self.is_english.get_or_init(|| match &self.settings.language {
-            Some(language) => matches!(language.split(' ').next(), Some("en" | "english")),
-            None => {
-                let canon: Vec<&Note> = self.notes().filter(|note| note.standing == Standing::Canon).collect();
-                wording::is_english(canon.iter().step_by(canon.len() / 50 + 1).map(|note| note.wording.text.as_str()))
-            }
-        })
     }
 
     /// The note that describes the campaign as a whole: the one nearest the vault's root.
@@ -277,15 +259,6 @@ impl Campaign {
     pub fn era(&self) -> Option<Era> {
         let stated = self.settings.era.as_ref().map(|era| era.name.clone()).or_else(|| self.fact(Field::Era))?;
         ERAS.within(&fold_phrase(&stated)).first()?.parse().ok()
-    }
-
-    /// Whether the story is set in our own world, so that its places are no inventions.
-    pub fn is_on_earth(&self) -> bool {
-        let canon = || self.notes().filter(|note| note.standing == Standing::Canon);
-        let real: HashSet<&String> =
-            canon().flat_map(|note| &note.wording.names).filter(|name| REAL_PLACES.has(name)).collect();
-        // Without an era to go by, a Florence or a Georgia may well be a person.
-        real.len() >= if self.era().is_some() { 1 } else { 3 }
     }
 }
 

@@ -1,20 +1,22 @@
 //! Gives a note with no sign of its kind the kind of those filed beside it.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
 use super::classify::collection_kind;
-use super::entity::{Entity, Kind, Origin};
+use super::{Entity, Kind, Origin};
 
 /// The fewest notes, and the least share of a folder, that speak for the rest of it.
 const QUORUM: usize = 3;
 const ONE_IN: usize = 3;
 
 pub(super) fn infer_kinds(entities: &mut [Arc<Entity>]) {
-    let mut folders: HashMap<String, Vec<Kind>> = HashMap::new();
+    let mut folders: FxHashMap<&str, Vec<Kind>> = FxHashMap::default();
     for entity in entities.iter().filter(|entity| entity.kind_origin != Some(Origin::Heading)) {
         let above = entity.path.as_str().match_indices('/').map(|(slash, _)| &entity.path.as_str()[..slash]);
-        above.for_each(|folder| folders.entry(folder.to_owned()).or_default().push(entity.kind));
+        above.for_each(|folder| folders.entry(folder).or_default().push(entity.kind));
     }
     let verdict = |kinds: Vec<Kind>| {
         let known = kinds.iter().filter(|kind| **kind != Kind::Note).count();
@@ -24,15 +26,13 @@ pub(super) fn infer_kinds(entities: &mut [Arc<Entity>]) {
         };
         [Kind::Npc, Kind::Pc, Kind::Location, Kind::Faction, Kind::Item].into_iter().find(rules)
     };
-    let verdicts: HashMap<String, Kind> =
-        folders.into_iter().filter_map(|(folder, kinds)| Some((folder, verdict(kinds)?))).collect();
-    for entity in
-        entities.iter_mut().filter(|entity| entity.kind == Kind::Note && collection_kind(&entity.path).is_none())
-    {
+    let verdicts: FxHashMap<String, Kind> =
+        folders.into_iter().filter_map(|(folder, kinds)| Some((folder.to_owned(), verdict(kinds)?))).collect();
+    entities.par_iter_mut().with_min_len(500).filter(|entity| entity.kind == Kind::Note).for_each(|entity| {
         let path = entity.path.as_str();
-        if let Some(&kind) = path.rmatch_indices('/').find_map(|(slash, _)| verdicts.get(&path[..slash])) {
-            let entity = Arc::make_mut(entity);
-            (entity.kind, entity.kind_origin) = (kind, Some(Origin::Neighbours));
+        let verdict = path.rmatch_indices('/').find_map(|(slash, _)| verdicts.get(&path[..slash]));
+        if let Some(&kind) = verdict.filter(|_| collection_kind(&entity.path).is_none()) {
+            Arc::make_mut(entity).set_kind(kind, Origin::Neighbours);
         }
-    }
+    });
 }

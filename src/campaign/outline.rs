@@ -1,6 +1,6 @@
 //! Gives each block of a note the topic and secrecy of whatever it stands under.
 
-use super::entity::Field;
+use super::Field;
 use super::secrets;
 use crate::text::fold_phrase;
 use crate::text::vocabulary::FIELDS;

@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use super::extract::Extract;
-use super::{Campaign, Entity, EntityId, Fact, Field, Note, Origin, Secrecy};
+use super::wording::Words;
+use super::{Campaign, Entity, EntityId, Fact, Field, Note, Origin, Passage, Secrecy};
 use crate::text::fold_phrase;
 use crate::text::vocabulary::PARTY_WORDS;
 use crate::vault::Entry;
+use crate::vault::cache::Digest;
 
 const PARTY: &str = "party";
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Amendment {
     /// Replaces all that the note says of a field, in keys or in prose. No values clears it.
     Field(Field, Vec<String>),
@@ -33,20 +35,28 @@ impl Campaign {
             // A new field may add or drop a secret sentence, and so shift the indexes.
             own.sort_by_key(|(_, amendment)| matches!(amendment, Amendment::Field(..)));
             let mut note = Note::clone(note);
+            let mut words = Words::from(&note.wording);
             for (id, amendment) in own {
                 let Some(entity) = note.entities.get_mut(id.0 - ids.start).map(Arc::make_mut) else { continue };
+                note.digest = Digest::of((note.digest, id.0 - ids.start, amendment));
                 match amendment {
                     Amendment::Field(field, values) => {
                         self.replace(entity, *field, values);
                         let said = entity.facts.iter().filter(|fact| fact.field == *field && !entity.is_secret);
-                        said.for_each(|fact| note.wording.add_name(&fact.text()));
+                        said.for_each(|fact| words.add_name(&fact.text()));
                     }
                     Amendment::Secret { index, is_revealed } => self.tell(entity, *index, *is_revealed),
                 }
             }
+            note.wording = words.into();
             Arc::new(note)
         };
-        Self::new(self.notes.iter().map(amended).collect(), Arc::clone(&self.settings), self.audience)
+        Self::with_index(
+            self.notes.iter().map(amended).collect(),
+            Arc::clone(&self.settings),
+            self.audience,
+            Arc::clone(&self.store),
+        )
     }
 
     fn replace(&self, entity: &mut Entity, field: Field, values: &[String]) {
@@ -55,11 +65,12 @@ impl Campaign {
         let entry = Entry { key: fold_phrase(&field.to_string()), values: values.to_vec(), line };
         new.add_entry(&entry, Origin::Key, &self.settings);
         new.finish(entity.is_secret);
-        entity.facts.retain(|fact| fact.field != field);
-        entity.facts.splice(0..0, new.facts);
-        let at = entity.passages.iter().position(|passage| passage.topic == Some(field)).unwrap_or(0);
-        entity.passages.retain(|passage| passage.topic != Some(field));
-        entity.passages.splice(at..at, new.passages);
+        new.facts.extend(entity.facts.iter().filter(|fact| fact.field != field).cloned());
+        let mut passages = entity.passages.to_vec();
+        let at = passages.iter().position(|passage| passage.topic == Some(field)).unwrap_or(0);
+        passages.retain(|passage| passage.topic != Some(field));
+        passages.splice(at..at, new.passages);
+        entity.fill(new.facts, passages);
     }
 
     /// Whoever else knows the secret still does.
@@ -68,7 +79,8 @@ impl Campaign {
             let mut names = self.pcs.iter().map(|id| fold_phrase(&self[*id].name));
             names.any(|name| name == known || name.split(' ').next() == Some(known))
         };
-        let wholes = entity.passages.chunk_by_mut(|_, next| next.is_sequel);
+        let (mut facts, mut passages) = (entity.facts.to_vec(), entity.passages.to_vec());
+        let wholes = passages.chunk_by_mut(|_, next| next.is_sequel);
         let mut secrets = wholes.filter(|parts| parts.first().is_some_and(|part| part.secrecy != Secrecy::Open));
         for part in secrets.nth(index).into_iter().flatten() {
             if let Secrecy::Secret(known_to) = &mut part.secrecy {
@@ -77,10 +89,15 @@ impl Campaign {
             }
         }
         // A note that is all secret comes into view with the last of its secrets, and goes with the first.
-        entity.facts.retain(|fact| fact.field != Field::KnownTo);
-        if entity.secrets().iter().all(|secret| self.is_known_to_party(&secret.known_to)) {
-            entity.facts.push(Fact::new(Field::KnownTo, PARTY, entity.line, Origin::Key));
+        facts.retain(|fact| fact.field != Field::KnownTo);
+        let is_known = |passage: &Passage| match &passage.secrecy {
+            Secrecy::Open => true,
+            Secrecy::Secret(known_to) => self.is_known_to_party(known_to),
+        };
+        if passages.iter().all(is_known) {
+            facts.push(Fact::new(Field::KnownTo, PARTY, entity.line, Origin::Key));
         }
+        entity.fill(facts, passages);
     }
 }
 

@@ -33,13 +33,13 @@ impl Campaign {
         };
         let stated = fields
             .iter()
-            .flat_map(|field| entity.facts.iter().filter(move |fact| fact.field == *field))
+            .flat_map(|field| entity.gist.placings.iter().filter(move |fact| fact.field == *field))
             .find_map(|fact| {
                 let place = *self.referents(fact, id, &[Kind::Location]).first()?;
                 Some(Whereabouts { place, line: fact.line, origin: fact.origin })
             });
         // A stated location that we do not know is still not the folder's.
-        let may_guess = entity.kind == Kind::Location || entity.fact(Field::Location).is_none();
+        let may_guess = entity.kind == Kind::Location || !entity.has(Field::Location);
         let by_prose = || (entity.kind == Kind::Npc).then(|| self.locate_by_prose(id)).flatten();
         stated.or_else(|| may_guess.then(|| by_prose().or_else(|| self.locate_by_folder(id))).flatten())
     }

@@ -1,7 +1,5 @@
 //! Turns a link, slug, name or alias into the entity that it means.
 
-use std::collections::HashMap;
-
 use super::{Campaign, Certainty, EntityId, Fact, Kind, NameMatch};
 use crate::text::vocabulary::NOT_THERE_CUES;
 use crate::text::{Prose, fold, fold_phrase, nearest};
@@ -24,29 +22,29 @@ fn without_extension(path: &str) -> String {
 }
 
 impl Campaign {
-    pub(super) fn index_files(&self) -> HashMap<String, Vec<EntityId>> {
-        let mut files: HashMap<String, Vec<EntityId>> = HashMap::new();
-        let mut previous = None;
-        for id in self.ids() {
-            if previous.replace(&self[id].path) != Some(&self[id].path) {
-                files.entry(fold_phrase(self[id].path.stem())).or_default().push(id);
-            }
-        }
-        files
-    }
-
     /// The notes whose path ends as `target` does.
     fn files_at(&self, target: &str) -> Vec<EntityId> {
         let target = without_extension(target);
         let (folder, stem) = target.trim_start_matches(['.', '/']).rsplit_once('/').unwrap_or(("", &target));
-        let ids = self.files.get(&fold_phrase(stem)).into_iter().flatten().copied();
-        ids.filter(|id| fold(self[*id].path.folder()).ends_with(folder)).collect()
+        let ids = self.names.files(stem).iter().copied();
+        ids.filter(|id| folder.is_empty() || fold(self[*id].path.folder()).ends_with(folder)).collect()
     }
 
     /// Follows a link as Obsidian does: an exact path first, then the linking note's own folder,
     /// then the shortest path. Failing a file, a name or alias serves.
     pub fn follow(&self, link: &str, from: &NotePath) -> Option<EntityId> {
         let (target, heading) = link.split_once('#').unwrap_or((link, ""));
+        let files = self.files_at(if target.is_empty() { from.as_str() } else { target });
+        let note = match files[..] {
+            [] => return self.names.get(&plain_text(&format!("[[{target}]]"))).0.first().copied(),
+            [only] => only,
+            _ => self.closest_file(files, target, from)?,
+        };
+        let parts = if heading.is_empty() { &[] } else { self.names.get(heading).0 };
+        Some(parts.iter().copied().find(|id| self[*id].path == self[note].path).unwrap_or(note))
+    }
+
+    fn closest_file(&self, files: Vec<EntityId>, target: &str, from: &NotePath) -> Option<EntityId> {
         let wanted = without_extension(target);
         let mut relative: Vec<String> = from.folder().split('/').filter(|part| !part.is_empty()).map(fold).collect();
         for part in wanted.split('/').filter(|part| *part != ".") {
@@ -61,11 +59,7 @@ impl Campaign {
             let path = fold(self[*id].path.without_extension());
             (wanted.starts_with('.') || path != wanted.trim_start_matches('/'), path != relative, path.len())
         };
-        let files = self.files_at(if target.is_empty() { from.as_str() } else { target });
-        let Some(note) = files.into_iter().min_by_key(rank) else {
-            return self.names.get(&plain_text(&format!("[[{target}]]"))).0.first().copied();
-        };
-        Some(self.names.get(heading).0.iter().copied().find(|id| self[*id].path == self[note].path).unwrap_or(note))
+        files.into_iter().min_by_key(rank)
     }
 
     /// The one entity of one of `kinds` that a user means. No kinds means any.

@@ -36,7 +36,7 @@ fn flags_note(entry: &Entry) -> bool {
 
 /// Whether text says "secretly" or the like.
 pub fn holds_secret(text: &str) -> bool {
-    !SECRET_SENTENCES.within(&fold_phrase(text)).is_empty()
+    SECRET_SENTENCES.is_in(text)
 }
 
 /// Splits text into its open sentences and those that say "secretly" or the like.

@@ -1,15 +1,15 @@
 //! Whether a note counts as canon.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
+use super::Kind;
 use super::classify::{kind_of_folders, label_of};
-use super::entity::Kind;
 use crate::text::fold_phrase;
 use crate::text::vocabulary::{NOT_CANON_FILES, NOT_CANON_FOLDERS, NOT_CANON_MARKS};
 use crate::vault::{Entry, Frontmatter, NotePath, yaml};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
 pub enum Standing {

@@ -1,7 +1,7 @@
 //! An entity's name and aliases, from its key, heading or file name.
 
+use super::Status;
 use super::classify::split_prefix;
-use super::entity::Status;
 use crate::text::vocabulary::{COLLECTION_WORDS, FIELDS, KIND_FILES, NAME_PARTICLES};
 use crate::text::{fold_phrase, printable};
 use crate::vault::NotePath;

@@ -1,26 +1,36 @@
 //! The open words of a note, kept to answer "do the notes say this anywhere?".
 
-use std::collections::BTreeSet;
+use std::hash::BuildHasher;
 
-use crate::text::vocabulary::ENGLISH_MARKERS;
-use crate::text::{fold, is_ordinary, words};
+use memchr::memmem::Finder;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Default)]
+use crate::text::vocabulary::{ENGLISH_MARKERS, REAL_PLACES};
+use crate::text::{is_ordinary, push_folded, words};
+use crate::vault::cache::{Bytes, Digest, Lazy};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Wording {
     /// Folded words, each with a space on both sides, and `|` between texts.
-    pub text: String,
+    text: Bytes,
+    /// A Bloom filter of those words, so that a search for a phrase passes over most notes.
+    filter: Bytes,
     /// The folded words that are written as names.
-    pub names: BTreeSet<String>,
+    pub names: Lazy<Vec<Digest>>,
+    /// Those of them that are places in our own world.
+    pub real_places: Vec<String>,
 }
 
-/// A word as it is stored: folded, and without a possessive ending.
-fn stored(word: &str) -> String {
-    let mut word = fold(word);
-    word.truncate(word.strip_suffix("'s").map_or(word.len(), str::len));
-    word
+/// Gathers a note's wording.
+#[derive(Default)]
+pub(super) struct Words {
+    text: String,
+    names: FxHashSet<Digest>,
+    real_places: Vec<String>,
 }
 
-impl Wording {
+impl Words {
     pub(super) fn add(&mut self, text: &str) {
         self.add_words(text, false, true);
     }
@@ -38,21 +48,98 @@ impl Wording {
     fn add_words(&mut self, text: &str, opens_with_name: bool, keeps_all: bool) {
         let (mut previous_end, mut in_name) = (0, false);
         for span in words(text) {
-            let gap = &text[previous_end..span.start];
-            let opens = if previous_end == 0 { !opens_with_name } else { gap.contains(['.', '!', '?']) };
-            previous_end = span.end;
-            let is_capital = text[span.clone()].contains(char::is_uppercase);
+            let gap = std::mem::replace(&mut previous_end, span.end)..span.start;
+            let written = &text[span];
+            let is_capital = written.contains(char::is_uppercase);
             let follows_name = std::mem::replace(&mut in_name, is_capital);
             if !keeps_all && !is_capital && !follows_name {
                 continue;
             }
-            let word = stored(&text[span]);
-            self.text.extend([" ", &word]);
-            if is_capital && !self.names.contains(&word) && (!opens || follows_name || !is_ordinary(&word)) {
-                self.names.insert(word);
+            self.text.push(' ');
+            let start = self.text.len();
+            push_folded(&mut self.text, written);
+            self.text.truncate(self.text.strip_suffix("'s").map_or(self.text.len(), str::len));
+            let word = &self.text[start..];
+            let opens = || if gap.start == 0 { !opens_with_name } else { text[gap].contains(['.', '!', '?']) };
+            // Most sentences open with one of a few words, which need no look in the dictionary.
+            let is_name = is_capital && (follows_name || !opens() || !(ENGLISH_MARKERS.has(word) || is_ordinary(word)));
+            if is_name && self.names.insert(Digest::of(word)) && REAL_PLACES.has(word) {
+                self.real_places.push(word.to_owned());
             }
         }
         self.text.push_str(" |");
+    }
+}
+
+impl From<Words> for Wording {
+    fn from(Words { text, names, real_places }: Words) -> Self {
+        // About a byte for each word.
+        let mut blocks = vec![0_u64; text.len() / 48 + 1];
+        for probe in text.split(' ').map(Probe::new) {
+            let at = probe.block(blocks.len());
+            blocks[at] |= probe.bits;
+        }
+        let filter: Vec<u8> = blocks.into_iter().flat_map(u64::to_le_bytes).collect();
+        let names: Vec<Digest> = names.into_iter().collect();
+        Self { text: text.into_bytes().into(), filter: filter.into(), names: names.into(), real_places }
+    }
+}
+
+impl From<&Wording> for Words {
+    fn from(wording: &Wording) -> Self {
+        let names = wording.names.iter().copied().collect();
+        Self { text: wording.text().to_owned(), names, real_places: wording.real_places.clone() }
+    }
+}
+
+impl Wording {
+    pub(super) fn text(&self) -> &str {
+        str::from_utf8(&self.text).unwrap_or_default()
+    }
+
+    pub(super) fn has(&self, phrase: &Phrase) -> bool {
+        let (blocks, _) = self.filter.as_chunks::<8>();
+        let passes = |probe: &Probe| {
+            blocks
+                .get(probe.block(blocks.len()))
+                .is_some_and(|block| u64::from_le_bytes(*block) & probe.bits == probe.bits)
+        };
+        phrase.probes.iter().all(passes) && phrase.padded.find(&self.text).is_some()
+    }
+}
+
+/// Folded words, made ready to be looked for in many notes.
+pub(super) struct Phrase {
+    padded: Finder<'static>,
+    probes: Vec<Probe>,
+}
+
+impl Phrase {
+    pub(super) fn new(phrase: &str) -> Self {
+        Self {
+            padded: Finder::new(&format!(" {phrase} ")).into_owned(),
+            probes: phrase.split(' ').map(Probe::new).collect(),
+        }
+    }
+}
+
+/// Where a word stands in a filter.
+struct Probe {
+    hash: u64,
+    bits: u64,
+}
+
+impl Probe {
+    fn new(word: &str) -> Self {
+        let hash = FxBuildHasher.hash_one(word);
+        Self {
+            hash: hash & u64::from(u32::MAX),
+            bits: [32, 38, 44].into_iter().fold(0, |bits, at| bits | 1 << (hash >> at & 63)),
+        }
+    }
+
+    fn block(&self, blocks: usize) -> usize {
+        ((self.hash * blocks as u64) >> 32) as usize
     }
 }
 

@@ -157,7 +157,8 @@ impl Session {
                 let attempt = Attempt {
                     message: clip(message, 200),
                     at: place.at,
-                    skill: skill.trim().to_owned(),
+                    // Small models copy the bonus from the sheet along with the name.
+                    skill: skill.trim_matches(|c: char| !c.is_alphabetic()).to_owned(),
                     succeeded: false,
                 };
                 self.resolve(attempt, difficulty, lead, events)

@@ -18,6 +18,16 @@ pub fn fold(word: &str) -> String {
         .collect()
 }
 
+pub fn push_folded(text: &mut String, word: &str) {
+    if word.is_ascii() {
+        let start = text.len();
+        text.push_str(word);
+        text[start..].make_ascii_lowercase();
+    } else {
+        text.push_str(&fold(word));
+    }
+}
+
 /// Folded words joined by single spaces, so `Current_Location` equals `current location`.
 pub fn fold_phrase(text: &str) -> String {
     let mut phrase = String::with_capacity(text.len());
@@ -25,7 +35,7 @@ pub fn fold_phrase(text: &str) -> String {
         if !phrase.is_empty() {
             phrase.push(' ');
         }
-        phrase.push_str(&fold(&text[span]));
+        push_folded(&mut phrase, &text[span]);
     }
     phrase
 }
@@ -41,8 +51,14 @@ fn stands_alone(c: char) -> bool {
 
 /// The end of the word that starts at `start`, which is `start` itself when none does.
 pub(super) fn word_end(text: &str, start: usize) -> usize {
-    let mut end = start;
-    let mut chars = text[start..].chars().peekable();
+    // Nearly every word is plain letters up to a space or a mark.
+    let bytes = &text.as_bytes()[start..];
+    let plain = bytes.iter().position(|byte| !byte.is_ascii_alphanumeric()).unwrap_or(bytes.len());
+    let mut end = start + plain;
+    if bytes.get(plain).is_none_or(|next| next.is_ascii() && *next != b'\'') {
+        return end;
+    }
+    let mut chars = text[end..].chars().peekable();
     while let Some(c) = chars.next() {
         let inside = end > start;
         if stands_alone(c) {

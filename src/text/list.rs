@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
 
-use super::fold::fold_phrase;
+use super::fold::{fold_phrase, push_folded, words};
 use super::forms::bases;
 use super::token::Token;
 
@@ -111,6 +111,17 @@ impl List {
             at += hit.map_or(1, |(n, _)| n);
         }
         found
+    }
+
+    /// Whether any entry stands as whole words in a text.
+    pub fn is_in(&self, text: &str) -> bool {
+        let mut word = String::new();
+        let may_start = words(text).any(|span| {
+            word.clear();
+            push_folded(&mut word, &text[span]);
+            self.entries().contains_key(&word)
+        });
+        may_start && !self.within(&fold_phrase(text)).is_empty()
     }
 
     /// The longest entry that `tokens` starts with, as its length and groups. Its words may be

@@ -7,7 +7,7 @@ use std::path::Path;
 use encoding_rs::{Encoding, UTF_8};
 use tempfile::NamedTempFile;
 
-const LARGEST_FILE: u64 = 16 << 20;
+pub const LARGEST_FILE: u64 = 16 << 20;
 
 pub struct Decoded {
     pub text: String,
@@ -48,7 +48,8 @@ pub fn read_within(path: &Path, folders: &[&Path]) -> io::Result<Decoded> {
 }
 
 pub fn read_stream(stream: impl Read) -> io::Result<Decoded> {
-    let mut bytes = Vec::new();
+    // Room for most notes, which spares several reads of growing size.
+    let mut bytes = Vec::with_capacity(16 << 10);
     if stream.take(LARGEST_FILE + 1).read_to_end(&mut bytes)? as u64 > LARGEST_FILE {
         return Err(io::Error::other("it is over the limit of 16 MiB; split it into smaller files"));
     }

@@ -1,5 +1,6 @@
 //! The vault as files: finding, decoding, parsing, watching and editing them.
 
+pub mod cache;
 pub mod edit;
 mod file;
 mod frontmatter;
@@ -14,17 +15,17 @@ pub mod yaml;
 
 use std::fmt;
 
-pub use file::{Decoded, read, read_stream, read_within, write_atomically};
+pub use file::{Decoded, LARGEST_FILE, read, read_stream, read_within, write_atomically};
 pub use frontmatter::{Entry, Frontmatter};
 pub use hidden::without_comments;
 pub use inline::{escaped, inert, plain_text, unescaped};
 pub use markdown::{Block, Body, Form};
 pub use settings::{FILE as SETTINGS_FILE, Settings};
-pub use walk::{NotePath, Stamp, find_root, relative_path, stamps, walk};
+pub use walk::{NotePath, Stamp, Version, find_root, relative_path, stamps, walk};
 pub use watch::Watcher;
 
 /// Something wrong in a user's file, and where.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize, thiserror::Error)]
 pub struct Problem {
     pub path: String,
     pub line: Option<usize>,

@@ -1,9 +1,11 @@
 //! Finds the vault and the notes in it.
 
-use std::fmt;
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::{fmt, io};
 
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::Problem;
@@ -46,22 +48,48 @@ impl fmt::Display for NotePath {
 }
 
 /// Enough about a file to tell that it has changed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Version {
+    pub length: u64,
+    /// Since the epoch.
+    modified: Option<Duration>,
+    /// A tool can put the other time back, but not this one.
+    changed: Option<Duration>,
+}
+
+impl Version {
+    fn of(metadata: &Metadata) -> Self {
+        let since_epoch = |time: io::Result<SystemTime>| time.ok()?.duration_since(UNIX_EPOCH).ok();
+        #[cfg(unix)]
+        let changed = {
+            use std::os::unix::fs::MetadataExt;
+            let (seconds, nanos) = (metadata.ctime().try_into().ok(), metadata.ctime_nsec().try_into().ok());
+            seconds
+                .zip(nanos)
+                .map(|(seconds, nanos)| Duration::from_secs(seconds).saturating_add(Duration::from_nanos(nanos)))
+        };
+        #[cfg(not(unix))]
+        let changed = since_epoch(metadata.created());
+        Self { length: metadata.len(), modified: since_epoch(metadata.modified()), changed }
+    }
+
+    /// Two saves in one tick of the disk's clock get the same time, so a recent one proves nothing.
+    pub fn is_settled(self) -> bool {
+        let Some(time) = self.modified.max(self.changed) else { return false };
+        let tick = if time.subsec_nanos() == 0 { Duration::from_secs(3) } else { Duration::from_millis(50) };
+        UNIX_EPOCH.elapsed().is_ok_and(|now| now.saturating_sub(time) >= tick)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Stamp {
     pub file: PathBuf,
-    length: u64,
-    modified: Option<SystemTime>,
+    pub version: Version,
 }
 
 impl Stamp {
-    fn of(entry: &walkdir::DirEntry) -> Option<Self> {
-        let metadata = entry.metadata().ok()?;
-        Some(Self { file: entry.path().to_owned(), length: metadata.len(), modified: metadata.modified().ok() })
-    }
-
-    /// Coarse clocks give two quick saves the same time, so a recent stamp proves nothing.
-    pub fn is_settled(&self) -> bool {
-        self.modified.and_then(|time| time.elapsed().ok()).is_some_and(|age| age.as_secs() >= 3)
+    fn of(entry: walkdir::DirEntry) -> Option<Self> {
+        Some(Self { version: Version::of(&entry.metadata().ok()?), file: entry.into_path() })
     }
 }
 
@@ -91,12 +119,12 @@ pub(super) fn is_note(path: &Path) -> bool {
     path.extension().is_some_and(|e| e.eq_ignore_ascii_case("md") || e.eq_ignore_ascii_case("markdown"))
 }
 
-/// Every markdown file under `root`. Symbolic links are never followed: a target inside the
+/// Every markdown file under `root`, in order. Symbolic links are never followed: a target inside the
 /// vault is read under its own name, and no loop or way out remains.
 pub fn walk(root: &Path) -> (Vec<(NotePath, Stamp)>, Vec<Problem>) {
-    let (mut notes, mut problems) = (Vec::new(), Vec::new());
+    let (mut found, mut problems) = (Vec::new(), Vec::new());
     let name = |path: &Path| with_slashes(path.strip_prefix(root).unwrap_or(path));
-    let entries = WalkDir::new(root).min_depth(1).sort_by_file_name().into_iter().filter_entry(|entry| {
+    let entries = WalkDir::new(root).min_depth(1).into_iter().filter_entry(|entry| {
         let name = entry.file_name().to_string_lossy();
         !name.starts_with('.') && name != "node_modules"
     });
@@ -119,13 +147,17 @@ pub fn walk(root: &Path) -> (Vec<(NotePath, Stamp)>, Vec<Problem>) {
                     "skipped: this link does not lead to a file in the vault; copy its target in",
                 ));
             }
-        } else if is_note
-            && entry.file_type().is_file()
-            && let Some(stamp) = Stamp::of(&entry)
-        {
-            notes.push((name(path), stamp));
+        } else if is_note && entry.file_type().is_file() {
+            found.push(entry);
         }
     }
+    let stamped =
+        found.into_par_iter().with_min_len(100).filter_map(|entry| Some((name(entry.path()), Stamp::of(entry)?)));
+    let mut notes: Vec<(NotePath, Stamp)> = stamped.collect();
+    notes.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.file.cmp(&b.1.file)));
+    // Names that are not valid Unicode may read the same.
+    notes.dedup_by(|a, b| a.0 == b.0);
+    problems.sort();
     (notes, problems)
 }
 
@@ -133,8 +165,5 @@ pub fn walk(root: &Path) -> (Vec<(NotePath, Stamp)>, Vec<Problem>) {
 pub fn stamps(folder: &Path) -> Vec<Stamp> {
     let entries =
         WalkDir::new(folder).sort_by_file_name().into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    entries
-        .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
-        .filter_map(|entry| Stamp::of(&entry))
-        .collect()
+    entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.')).filter_map(Stamp::of).collect()
 }

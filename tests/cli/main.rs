@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod audit;
+mod cache;
 mod changes;
 mod changes_story;
 mod check;

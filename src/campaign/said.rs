@@ -1,0 +1,59 @@
+//! What the notes say anywhere outside the unrevealed secrets.
+
+use std::collections::HashSet;
+
+use super::wording::{self, Phrase, Wording, Words};
+use super::{Campaign, Note, PassageId, Secrecy, Standing};
+use crate::text::{fold_phrase, words};
+use crate::vault::cache::Digest;
+
+impl Campaign {
+    /// Whether a folded word is written as a name.
+    pub fn has_name_word(&self, word: &str) -> bool {
+        let gather = || {
+            let capitals = self.revealed_texts().flat_map(|text| words(text).map(|span| &text[span]));
+            let revealed = capitals
+                .filter(|word| word.starts_with(char::is_uppercase))
+                .map(|name| Digest::of(fold_phrase(name).trim_end_matches("'s")));
+            self.notes().flat_map(|note| note.wording.names.iter().copied()).chain(revealed).collect()
+        };
+        self.name_words.get_or_init(gather).contains(&Digest::of(word))
+    }
+
+    fn revealed_texts(&self) -> impl Iterator<Item = &str> {
+        let is_revealed = |id: &PassageId| self[*id].secrecy != Secrecy::Open && !self.is_unrevealed(*id);
+        let owners = self.every_id().filter(|id| self[*id].gist.has_secrets);
+        let passages =
+            owners.flat_map(|id| self.every_passage(id)).filter(is_revealed).map(|id| self[id].text.as_str());
+        passages.chain(self.ids().filter(|id| self[*id].is_secret).map(|id| self[id].name.as_str()))
+    }
+
+    /// Whether a folded phrase is written, in any case.
+    pub fn says(&self, phrase: &str) -> bool {
+        let gather = || {
+            let mut words = Words::default();
+            self.revealed_texts().for_each(|text| words.add(text));
+            Wording::from(words)
+        };
+        let phrase = Phrase::new(phrase);
+        self.notes().any(|note| note.wording.has(&phrase)) || self.revealed.get_or_init(gather).has(&phrase)
+    }
+
+    pub fn is_english(&self) -> bool {
+        *self.is_english.get_or_init(|| match &self.settings.language {
+            Some(language) => matches!(language.split(' ').next(), Some("en" | "english")),
+            None => {
+                let canon: Vec<&Note> = self.notes().filter(|note| note.standing == Standing::Canon).collect();
+                wording::is_english(canon.iter().step_by(canon.len() / 50 + 1).map(|note| note.wording.text()))
+            }
+        })
+    }
+
+    /// Whether the story is set in our own world, so that its places are no inventions.
+    pub fn is_on_earth(&self) -> bool {
+        let canon = || self.notes().filter(|note| note.standing == Standing::Canon);
+        let real: HashSet<&String> = canon().flat_map(|note| &note.wording.real_places).collect();
+        // Without an era to go by, a Florence or a Georgia may well be a person.
+        real.len() >= if self.era().is_some() { 1 } else { 3 }
+    }
+}

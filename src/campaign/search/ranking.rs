@@ -1,0 +1,79 @@
+//! Scores groups of documents by BM25.
+//!
+//! The statistics count only the documents that are in a group. So a score owes nothing to a
+//! secret that is withheld, to an old version of a note, or to how the index came to be divided.
+
+use std::sync::Arc;
+
+use tantivy::fieldnorm::FieldNormReader;
+use tantivy::query::Bm25Weight;
+
+use super::segment::Segment;
+use super::terms::Query;
+
+/// A document's place among the segments.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Address {
+    pub segment: usize,
+    pub document: usize,
+}
+
+pub(super) struct Ranking<Id> {
+    /// Each segment, with the group of each of its documents.
+    segments: Vec<(Arc<Segment>, Vec<Option<u32>>)>,
+    /// Each group, with the number of terms in it.
+    groups: Vec<(Id, u32)>,
+    terms: u64,
+}
+
+impl<Id: Copy> Ranking<Id> {
+    pub fn new(segments: &[Arc<Segment>]) -> Self {
+        let ungrouped = |segment: &Arc<Segment>| (Arc::clone(segment), vec![None; segment.contents.lengths.len()]);
+        Self { segments: segments.iter().map(ungrouped).collect(), groups: Vec::new(), terms: 0 }
+    }
+
+    /// Of groups with equal scores, the one added first comes first.
+    pub fn add(&mut self, id: Id, documents: impl IntoIterator<Item = Address>) {
+        let mut length = 0_u32;
+        for Address { segment, document } in documents {
+            let (segment, groups) = &mut self.segments[segment];
+            if let Some((group, own)) = groups.get_mut(document).zip(segment.contents.lengths.get(document)) {
+                (*group, length) = (u32::try_from(self.groups.len()).ok(), length.saturating_add(*own));
+            }
+        }
+        self.terms += u64::from(length);
+        self.groups.push((id, length));
+    }
+
+    /// Best first.
+    pub fn search(&self, query: &Query, limit: usize) -> Vec<(Id, f32)> {
+        let total = self.groups.len();
+        let (mut scores, mut counts) = (vec![0.0_f32; total], vec![0_u32; total]);
+        for (term, boost) in query.terms() {
+            let mut holders = Vec::new();
+            for (segment, groups) in &self.segments {
+                segment.visit(term, |document, count| {
+                    if let Some(group) = groups.get(document).copied().flatten().map(|group| group as usize) {
+                        holders.extend((counts[group] == 0).then_some(group));
+                        counts[group] += count;
+                    }
+                });
+            }
+            let average = self.terms as f32 / total as f32;
+            let weight =
+                Bm25Weight::for_one_term_without_explain(holders.len() as u64, total as u64, average).boost_by(boost);
+            for group in holders {
+                let length = FieldNormReader::fieldnorm_to_id(self.groups[group].1);
+                scores[group] += weight.score(length, std::mem::take(&mut counts[group]));
+            }
+        }
+        let mut found: Vec<(usize, f32)> = scores.into_iter().enumerate().filter(|(_, score)| *score > 0.0).collect();
+        let order = |a: &(usize, f32), b: &(usize, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+        if limit < found.len() {
+            found.select_nth_unstable_by(limit, order);
+            found.truncate(limit);
+        }
+        found.sort_unstable_by(order);
+        found.into_iter().map(|(group, score)| (self.groups[group].0, score)).collect()
+    }
+}
