@@ -60,7 +60,8 @@ impl<'a> Profile<'a> {
         };
         let mut answer = outline(self.entity);
         answer["kind_origin"] = json!(self.entity.kind_origin);
-        answer["facts"] = json!(self.facts);
+        let fact = |Fact { field, values, line, origin, .. }: &Fact| json!({ "field": field, "values": values, "line": line, "origin": origin });
+        answer["facts"] = self.facts.iter().map(fact).collect();
         answer["passages"] = self.passages.iter().map(passage).collect();
         answer["secrets_withheld"] = self.withheld.into();
         answer

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::{Campaign, EntityId, Field, Kind, Origin, Status};
@@ -29,12 +30,16 @@ pub struct Diagnosis {
 
 /// Everything wrong, given the files that could not be read.
 pub fn diagnose(campaign: &Campaign, unreadable: Vec<Problem>) -> Vec<Diagnosis> {
+    // This needs everyone's whereabouts, which are worked out on the pool and so cannot be awaited there.
+    let cycles = cycles(campaign);
+    let (links, (locations, clashes)) =
+        rayon::join(|| broken_links(campaign), || (unknown_locations(campaign), clashes(campaign)));
     let groups = [
         (Ailment::Unreadable, unreadable),
-        (Ailment::UnknownLocation, unknown_locations(campaign)),
-        (Ailment::PlaceCycle, cycles(campaign)),
-        (Ailment::ClashingNames, clashes(campaign)),
-        (Ailment::BrokenLink, broken_links(campaign)),
+        (Ailment::UnknownLocation, locations),
+        (Ailment::PlaceCycle, cycles),
+        (Ailment::ClashingNames, clashes),
+        (Ailment::BrokenLink, links),
     ];
     groups
         .into_iter()
@@ -45,15 +50,16 @@ pub fn diagnose(campaign: &Campaign, unreadable: Vec<Problem>) -> Vec<Diagnosis>
 fn unknown_locations(campaign: &Campaign) -> Vec<Problem> {
     let unplaced = |id: EntityId| {
         let entity = &campaign[id];
-        let fact = match entity.kind {
-            Kind::Location => entity.fact(Field::Parent),
-            Kind::Npc | Kind::Pc => entity.fact(Field::Location),
-            _ => None,
-        }?;
+        let field = match entity.kind {
+            Kind::Location => Field::Parent,
+            Kind::Npc | Kind::Pc => Field::Location,
+            _ => return None,
+        };
+        let fact = entity.gist.placings.iter().find(|fact| fact.field == field)?;
         let written = fact.text();
         if fact.origin == Origin::Heading
-            || NOWHERE.has(&fold_phrase(&written))
             || !campaign.referents(fact, id, &[Kind::Location]).is_empty()
+            || NOWHERE.has(&fold_phrase(&written))
         {
             return None;
         }
@@ -127,23 +133,26 @@ fn clashes(campaign: &Campaign) -> Vec<Problem> {
 /// One problem for each missing target, the most linked first.
 fn broken_links(campaign: &Campaign) -> Vec<Problem> {
     let files: HashSet<String> = campaign.notes().map(|note| fold_phrase(note.path.stem())).collect();
+    let missing_name = |link: &str, path| {
+        if link.starts_with('#') || campaign.follow(link, path).is_some() {
+            return None;
+        }
+        let name = plain_text(&format!("[[{link}]]"));
+        let is_attachment =
+            name.rsplit_once('.').is_some_and(|(_, ending)| (2..=6).contains(&ending.len()) && !ending.contains(' '));
+        let folded = fold_phrase(&name);
+        (!is_attachment && !name.is_empty() && !files.contains(&folded)).then_some((name, folded))
+    };
+    // Whether a link leads anywhere does not depend on where it stands.
+    let mut verdicts: FxHashMap<&str, Option<(String, String)>> = FxHashMap::default();
     let mut missing: BTreeMap<String, (usize, Problem)> = BTreeMap::new();
     for passage in campaign.ids().flat_map(|id| campaign.passages(id)) {
         let path = &campaign[passage.entity].path;
         for link in &campaign[passage].links {
-            let name = plain_text(&format!("[[{link}]]"));
-            let is_attachment = name
-                .rsplit_once('.')
-                .is_some_and(|(_, ending)| (2..=6).contains(&ending.len()) && !ending.contains(' '));
-            if !is_attachment
-                && !link.starts_with('#')
-                && !name.is_empty()
-                && !files.contains(&fold_phrase(&name))
-                && campaign.follow(link, path).is_none()
-            {
+            if let Some((name, folded)) = verdicts.entry(link).or_insert_with(|| missing_name(link, path)) {
                 let problem =
                     || Problem::new(path, Some(campaign[passage].line), format!("no note is called `{name}`"));
-                missing.entry(fold_phrase(&name)).or_insert_with(|| (0, problem())).0 += 1;
+                missing.entry(folded.clone()).or_insert_with(|| (0, problem())).0 += 1;
             }
         }
     }

@@ -75,7 +75,7 @@ impl From<Words> for Wording {
     fn from(Words { text, names, real_places }: Words) -> Self {
         // About a byte for each word.
         let mut blocks = vec![0_u64; text.len() / 48 + 1];
-        for probe in text.split(' ').map(Probe::new) {
+        for probe in text.as_bytes().split(|byte| *byte == b' ').map(Probe::new) {
             let at = probe.block(blocks.len());
             blocks[at] |= probe.bits;
         }
@@ -118,7 +118,7 @@ impl Phrase {
     pub(super) fn new(phrase: &str) -> Self {
         Self {
             padded: Finder::new(&format!(" {phrase} ")).into_owned(),
-            probes: phrase.split(' ').map(Probe::new).collect(),
+            probes: phrase.split(' ').map(|word| Probe::new(word.as_bytes())).collect(),
         }
     }
 }
@@ -130,7 +130,7 @@ struct Probe {
 }
 
 impl Probe {
-    fn new(word: &str) -> Self {
+    fn new(word: &[u8]) -> Self {
         let hash = FxBuildHasher.hash_one(word);
         Self {
             hash: hash & u64::from(u32::MAX),

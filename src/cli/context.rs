@@ -42,7 +42,7 @@ pub struct Args {
 
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let root = global.root(None)?;
-    let campaign = options::open(&root, &[])?.campaign(args.secrets.audience());
+    let campaign = options::until_exit(options::open(&root, &[])?.campaign(args.secrets.audience()));
     let prompts = Prompts::load(&root)?;
     let turn = Turn::new(&campaign, &args.scene.start(&campaign)?, &args.message);
     turn.ambiguity().iter().for_each(output::warning);

@@ -1,5 +1,6 @@
 //! Options that several commands share, and opening the vault that they name.
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -57,6 +58,11 @@ pub fn open(root: &Path, ignored: &[&Path]) -> Result<Library> {
         output::warning(format_args!("{} holds no notes; give the vault with --vault", root.display()));
     }
     Ok(library)
+}
+
+/// Freeing a large campaign piece by piece takes longer than ending the process does.
+pub fn until_exit(campaign: Campaign) -> ManuallyDrop<Campaign> {
+    ManuallyDrop::new(campaign)
 }
 
 /// Reads a reply from a file, or from standard input for `-`.

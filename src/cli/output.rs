@@ -59,15 +59,11 @@ pub fn error(text: impl Display) {
 /// A bar for a job over many notes. It shows only on a terminal.
 pub fn progress(job: &'static str, notes: usize) -> crate::campaign::Tick {
     const FEWEST: usize = 1000;
-    let bar = if notes < FEWEST { ProgressBar::hidden() } else { bar(job, notes) };
-    Box::new(move || bar.inc(1))
-}
-
-/// A bar that clears itself when it is dropped.
-pub fn bar(job: &'static str, steps: usize) -> ProgressBar {
     let style =
         ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}").unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(steps as u64).with_style(style).with_message(job).with_finish(ProgressFinish::AndClear)
+    let bar = if notes < FEWEST { ProgressBar::hidden() } else { ProgressBar::new(notes as u64) };
+    let bar = bar.with_style(style).with_message(job).with_finish(ProgressFinish::AndClear);
+    Box::new(move || bar.inc(1))
 }
 
 /// Rows with their columns lined up.

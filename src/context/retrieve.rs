@@ -164,6 +164,9 @@ fn described(turn: &Turn) -> Vec<EntityId> {
         .map(|mention| message.prose.key(mention.tokens.end - 1))
         .filter(|noun| !PERSON_NOUNS.has(noun))
         .collect();
+    if nouns.is_empty() {
+        return Vec::new();
+    }
     let fits = |id: &EntityId| {
         let traits = campaign.traits(*id);
         let is_one = |noun: &&str| {

@@ -18,6 +18,7 @@ pub fn fold(word: &str) -> String {
         .collect()
 }
 
+#[inline]
 pub fn push_folded(text: &mut String, word: &str) {
     if word.is_ascii() {
         let start = text.len();
@@ -50,14 +51,19 @@ fn stands_alone(c: char) -> bool {
 }
 
 /// The end of the word that starts at `start`, which is `start` itself when none does.
+#[inline]
 pub(super) fn word_end(text: &str, start: usize) -> usize {
     // Nearly every word is plain letters up to a space or a mark.
     let bytes = &text.as_bytes()[start..];
     let plain = bytes.iter().position(|byte| !byte.is_ascii_alphanumeric()).unwrap_or(bytes.len());
-    let mut end = start + plain;
+    let end = start + plain;
     if bytes.get(plain).is_none_or(|next| next.is_ascii() && *next != b'\'') {
         return end;
     }
+    end_of_any_word(text, start, end)
+}
+
+fn end_of_any_word(text: &str, start: usize, mut end: usize) -> usize {
     let mut chars = text[end..].chars().peekable();
     while let Some(c) = chars.next() {
         let inside = end > start;
@@ -79,6 +85,7 @@ pub fn words(text: &str) -> impl Iterator<Item = Span> + '_ {
     let mut at = 0;
     std::iter::from_fn(move || {
         loop {
+            at += text.as_bytes()[at..].iter().position(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii())?;
             let first = text[at..].chars().next()?;
             let span = at..word_end(text, at);
             at = span.end.max(at + first.len_utf8());
@@ -142,6 +149,9 @@ pub fn clip(text: &str, limit: usize) -> String {
 
 /// Drops control characters, so that users' text cannot drive a terminal.
 pub fn printable(text: &str) -> String {
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+        return text.to_owned();
+    }
     text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "")
 }
 

@@ -115,13 +115,19 @@ impl List {
 
     /// Whether any entry stands as whole words in a text.
     pub fn is_in(&self, text: &str) -> bool {
-        let mut word = String::new();
-        let may_start = words(text).any(|span| {
-            word.clear();
-            push_folded(&mut word, &text[span]);
-            self.entries().contains_key(&word)
-        });
-        may_start && !self.within(&fold_phrase(text)).is_empty()
+        let mut phrase = String::new();
+        words(text).any(|first| {
+            phrase.clear();
+            push_folded(&mut phrase, &text[first.clone()]);
+            let Some(entry) = self.entries().get(&phrase) else { return false };
+            let rest = &text[first.end..];
+            !entry.groups.is_empty()
+                || words(rest).take(entry.longest.saturating_sub(1)).any(|next| {
+                    phrase.push(' ');
+                    push_folded(&mut phrase, &rest[next]);
+                    self.has(&phrase)
+                })
+        })
     }
 
     /// The longest entry that `tokens` starts with, as its length and groups. Its words may be
@@ -182,6 +188,7 @@ mod tests {
         assert!(!LIST.has("x") && !LIST.has("y") && !LIST.has("note"));
         assert!(LIST.has_form("ran") && LIST.has_form("running"));
         assert_eq!(LIST.starts(&Prose::read("pulling pints").tokens), Some((2, &["bar"][..])));
+        assert!(LIST.is_in("We pull, Pull pint") && LIST.is_in("a tap") && !LIST.is_in("pull a pint, pull"));
         assert_eq!(LIST.within("we pull pint glasses"), ["bar"]);
     }
 }

@@ -76,6 +76,10 @@ pub(super) fn scan(text: &str, line: Span, tokens: &mut Vec<Token>) {
     let (mut italic, mut bold, mut code, mut joined) = (false, false, false, false);
     let mut at = line.start;
     while let Some(c) = text[at..].chars().next() {
+        if c == ' ' {
+            at += 1;
+            continue;
+        }
         let rest = &text[at..];
         let end = word_end(text, at);
         let emphasis = match (code, bold, italic) {

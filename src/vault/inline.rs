@@ -41,8 +41,16 @@ pub(super) fn is_tag(word: &str) -> bool {
 
 /// Drops markup left-overs, and gives "" for a placeholder.
 pub(super) fn clean(raw: &str) -> String {
-    let mut text = printable(raw).replace("==", "").replace("**", "").replace("[[", "").replace("]]", "");
+    let mut text = printable(raw);
+    for mark in ["==", "**", "[[", "]]"] {
+        if text.contains(mark) {
+            text = text.replace(mark, "");
+        }
+    }
     for (open, close) in [("{{", "}}"), ("INPUT[", "]"), ("VIEW[", "]")] {
+        if !text.contains(open) {
+            continue;
+        }
         let mut pieces = text.split(open);
         let first = pieces.next().unwrap_or_default().to_owned();
         text = pieces.fold(first, |kept, piece| kept + piece.split_once(close).map_or("", |(_, after)| after));
@@ -58,7 +66,7 @@ pub(super) fn clean(raw: &str) -> String {
 
 /// Splits `**Race:** Elf **Age**: 90`, `Race: Elf` and `race:: Elf` into labels and values.
 pub(super) fn parts(raw: &str) -> Vec<Part> {
-    if printable(raw).trim_start().starts_with("TODO") {
+    if raw.contains("TODO") && printable(raw).trim_start().starts_with("TODO") {
         return Vec::new();
     }
     let mut found: Vec<(Option<&str>, String)> = vec![(None, String::new())];

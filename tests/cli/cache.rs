@@ -8,14 +8,19 @@ use crate::support::*;
 
 const TRADES: [&str; 6] = ["cooper", "smith", "ferryman", "baker", "scribe", "tanner"];
 const GOODS: [&str; 7] = ["salt", "amber", "wool", "ink", "cider", "rope", "pepper"];
-const REPLY: &str = "Hand 7 nods. Zorvath the Tall waves from the Amber Stair. The cooper buried the tithe under the weir.";
+const REPLY: &str =
+    "Hand 7 nods. Zorvath the Tall waves from the Amber Stair. The cooper buried the tithe under the weir.";
 const PEOPLE: usize = 120;
 
 fn person(number: usize, goods: &str) -> String {
-    let talk = format!("Talks of {} and of the price of {goods} all day long. ", GOODS[number % 5]).repeat(8 + number % 9);
+    let talk =
+        format!("Talks of {} and of the price of {goods} all day long. ", GOODS[number % 5]).repeat(8 + number % 9);
     let secret = if number % 10 == 7 { "secret: Buried the tithe under the weir.\n" } else { "" };
     let place = if number % 40 == 7 { "location: cobb-mill\n" } else { "" };
-    format!("---\ntype: npc\n{place}{secret}---\n# Hand {number}\n\nA {} who sells {goods}.\n\n{talk}\n", TRADES[number % 6])
+    format!(
+        "---\ntype: npc\n{place}{secret}---\n# Hand {number}\n\nA {} who sells {goods}.\n\n{talk}\n",
+        TRADES[number % 6]
+    )
 }
 
 /// Large enough to be cached, and cached.

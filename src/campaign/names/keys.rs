@@ -31,6 +31,11 @@ impl Key {
         Self(Digest(words.0 << 3 | role as u64))
     }
 
+    /// Keeps the order of keys.
+    pub(super) fn bucket(self, buckets: usize) -> usize {
+        (((self.0.0 >> 32) * buckets as u64) >> 32) as usize
+    }
+
     pub(super) fn is(self, role: Role) -> bool {
         self.0.0 & 7 == role as u64
     }

@@ -8,6 +8,8 @@ use crate::text::vocabulary::FUNCTION_WORDS;
 use crate::text::{Clitic, Shape, Token, fold_phrase};
 use crate::vault::cache::Digest;
 
+const BUCKETS: usize = 4096;
+
 #[derive(Clone, Copy)]
 pub(super) struct Bearers<'a> {
     pub whole: &'a [EntityId],
@@ -19,6 +21,8 @@ pub(super) struct Bearers<'a> {
 pub struct Names {
     keys: Vec<Key>,
     ids: Vec<EntityId>,
+    /// Where the keys with each value of their top bits start, which spares most of a binary search.
+    starts: Vec<usize>,
 }
 
 impl Names {
@@ -30,19 +34,17 @@ impl Names {
             rows.extend(entity.gist.keys.iter().filter(|key| is_first || !key.is(Role::File)).map(|key| (*key, id)));
         }
         rows.par_sort_unstable();
-        let (keys, ids) = rows.into_iter().unzip();
-        Self { keys, ids }
+        let (keys, ids): (Vec<Key>, _) = rows.into_iter().unzip();
+        let starts = (0..=BUCKETS).map(|bucket| keys.partition_point(|key| key.bucket(BUCKETS) < bucket)).collect();
+        Self { keys, ids, starts }
     }
 
     fn in_role(&self, words: Digest, role: Role) -> &[EntityId] {
         let key = Key::new(words, role);
-        let start = self.keys.partition_point(|other| *other < key);
-        let length = if self.keys.get(start) == Some(&key) {
-            self.keys[start..].partition_point(|other| *other == key)
-        } else {
-            0
-        };
-        &self.ids[start..start + length]
+        let Some(&[start, end, ..]) = self.starts.get(key.bucket(BUCKETS)..) else { return &[] };
+        let near = &self.keys[start..end];
+        &self.ids
+            [start + near.partition_point(|other| *other < key)..start + near.partition_point(|other| *other <= key)]
     }
 
     fn bearers(&self, words: Digest) -> Option<Bearers<'_>> {
