@@ -8,6 +8,7 @@ pub mod health;
 pub mod kin;
 mod library;
 pub mod looks;
+pub mod marking;
 mod marks;
 mod memory;
 mod names;

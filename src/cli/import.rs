@@ -16,6 +16,7 @@ use crate::campaign::{Audience, Kind};
 use crate::context::Prompts;
 use crate::exchange::adventure::pdf::{self, Fault};
 use crate::exchange::adventure::{Draft, Improver, Line, Source, Tally};
+use crate::exchange::lorebook::{self, Book};
 use crate::update::{self, Change, Fate, Filed, NewNote, Planner};
 use crate::vault::{self, Decoded};
 
@@ -23,9 +24,10 @@ use crate::vault::{self, Decoded};
 #[command(after_help = "\
 Examples:
   canon import adventure.pdf --dry-run --full     See the notes that it would write
-  canon import adventure.md --yes")]
+  canon import adventure.md --yes
+  canon import card.png                           A SillyTavern character and its lorebook")]
 pub struct Args {
-    /// An adventure, as a PDF, markdown or text file
+    /// An adventure (PDF, markdown or text), or a lorebook or character card (JSON or PNG)
     file: PathBuf,
     /// Write the notes without asking
     #[arg(long, short, conflicts_with = "dry_run")]
@@ -49,6 +51,8 @@ pub struct Args {
 struct Import {
     summary: String,
     notes: Vec<NewNote>,
+    /// What the vault has of it already.
+    kept: Vec<Filed>,
     /// Where the story that it tells begins.
     start: Option<String>,
     /// What was asked of a model, if one was used.
@@ -62,6 +66,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     }
     let root = global.root(None)?;
     let campaign = options::open(&root, &[&args.file])?.campaign(Audience::GameMaster);
+    let planner = Planner::new(&root, &campaign).showing(args.change.secrets.audience());
     let import = match read(&args.file).with_context(|| format!("{} cannot be imported", args.file.display()))? {
         Contents::Adventure(mut draft) => {
             let calls =
@@ -69,13 +74,21 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
             Import {
                 summary: format!("Import {}", draft.title),
                 notes: draft.notes(&campaign),
+                kept: Vec::new(),
                 start: draft.start().filter(|_| campaign.current_scenario().is_none()),
                 calls,
             }
         }
+        Contents::Book(book) => {
+            if args.improve {
+                output::note("a lorebook or card is imported as it stands, so no model was asked");
+            }
+            let (notes, kept) = book.notes(&root, &campaign, &planner);
+            Import { summary: format!("Import {}", book.name), notes, kept, start: None, calls: Value::Null }
+        }
     };
-    let planner = Planner::new(&root, &campaign).showing(args.change.secrets.audience());
-    let (change, filed) = planner.add_notes(import.summary, &import.notes)?;
+    let (change, mut filed) = planner.add_notes(import.summary, &import.notes)?;
+    filed.extend(import.kept);
     if global.format == Format::Json {
         let id = if args.yes { update::apply(&root, &change)? } else { None };
         output::json(&json!({
@@ -104,26 +117,32 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
 
 enum Contents {
     Adventure(Draft),
+    Book(Book),
 }
 
 /// The one place that tells kinds of file apart. It goes by what they hold, since names mislead.
 fn read(file: &Path) -> Result<Contents> {
     let mut head = Vec::new();
     std::fs::File::open(file)?.take(1024).read_to_end(&mut head)?;
-    let source = if head.trim_ascii_start().starts_with(b"%PDF-")
-        || file.extension().is_some_and(|end| end.eq_ignore_ascii_case("pdf"))
-    {
+    let name = file.file_stem().unwrap_or_default().to_string_lossy();
+    let is_named = |kind: &str| file.extension().is_some_and(|end| end.eq_ignore_ascii_case(kind));
+    let source = if head.starts_with(lorebook::PNG_SIGNATURE) {
+        return Book::of_png(file, &name).map(Contents::Book);
+    } else if lorebook::opens_as_json(&head) || is_named("json") {
+        return Book::of_json(file, &name).map(Contents::Book);
+    } else if ["png", "charx", "webp", "jpg", "jpeg"].into_iter().any(is_named) {
+        bail!("it is not a PNG or JSON file; export the card as one of those");
+    } else if head.trim_ascii_start().starts_with(b"%PDF-") || is_named("pdf") {
         Source::of_pages(pdf_pages(file)?)
     } else {
         let Decoded { text, is_damaged, .. } = vault::read(file)?;
-        if text.contains('\0') || serde_json::from_str::<serde_json::Map<_, _>>(&text).is_ok() {
-            bail!("it is not a PDF, markdown or text file; save it as one of those");
+        if text.contains('\0') {
+            bail!("it is not a PDF, markdown or text file, nor JSON or a PNG card; save it as one of those");
         } else if is_damaged {
             output::warning(format_args!("{} {}", file.display(), Decoded::DAMAGE));
         }
         Source::of_text(&text)
     };
-    let name = file.file_stem().unwrap_or_default().to_string_lossy();
     Draft::new(source, &name).map(Contents::Adventure).context("it holds no text to make notes of")
 }
 
@@ -157,10 +176,14 @@ fn improve(draft: &mut Draft, args: &Args, root: &Path) -> Result<Value> {
 }
 
 fn preview(change: &Change, filed: &[Filed], notes: &[NewNote], is_full: bool) -> Result<()> {
-    let row = |(filed, note): (&Filed, &NewNote)| {
-        let lacks_goal = note.kind == Kind::Scenario && note.values.iter().all(|(key, _)| *key != "goal");
+    let row = |(at, filed): (usize, &Filed)| {
+        let lacks_goal = notes
+            .get(at)
+            .is_some_and(|note| note.kind == Kind::Scenario && note.values.iter().all(|(key, _)| *key != "goal"));
+        let is_disabled = notes.get(at).is_some_and(lorebook::is_disabled);
         let (verb, detail) = match &filed.fate {
             Fate::New { path } if lacks_goal => ("new", format!("{path} (no goal found)")),
+            Fate::New { path } if is_disabled => ("new", format!("{path} (disabled, so not canon)")),
             Fate::New { path } => ("new", path.to_string()),
             Fate::Kept { path } => ("kept", format!("{path} exists, and stays as it is")),
             Fate::LeftOut { why } => ("left out", why.clone()),
@@ -171,5 +194,5 @@ fn preview(change: &Change, filed: &[Filed], notes: &[NewNote], is_full: bool) -
     if is_full {
         output::print(change::painted(&change.diff))?;
     }
-    output::print(output::table(&filed.iter().zip(notes).map(row).collect::<Vec<_>>())).map(drop)
+    output::print(output::table(&filed.iter().enumerate().map(row).collect::<Vec<_>>())).map(drop)
 }

@@ -7,6 +7,7 @@ mod check;
 mod completions;
 mod context;
 mod doctor;
+mod export;
 mod findings;
 mod go;
 mod help;
@@ -93,12 +94,14 @@ enum Command {
     Reveal(reveal::Args),
     /// Add an event to the timeline
     Log(log::Args),
-    /// Turn an adventure in a PDF, markdown or text file into notes
+    /// Turn an adventure, a lorebook or a character card into notes
     Import(import::Args),
     /// Give the campaign to an MCP client, such as Claude Desktop or Claude Code
     Mcp(mcp::Args),
     /// Write a script that completes commands and options in a shell
     Completions(completions::Args),
+    /// Write a lorebook, or a copy of the vault for the players, without the secrets
+    Export(export::Args),
     /// Take back a change
     Undo(undo::Args),
     /// Play a session in the terminal, with a model as the narrator
@@ -153,6 +156,7 @@ pub fn run() -> ExitCode {
         Command::Reveal(args) => reveal::run(&args, &global),
         Command::Log(args) => log::run(&args, &global),
         Command::Import(args) => import::run(&args, &global),
+        Command::Export(args) => export::run(&args, &global),
         Command::Undo(args) => undo::run(&args, &global),
     };
     let exit = result.unwrap_or_else(|error| {

@@ -1,3 +1,5 @@
-//! What comes into a vault from other people's files.
+//! What comes into a vault from other people's files, and what goes out to other people.
 
 pub mod adventure;
+pub mod lorebook;
+pub mod players;

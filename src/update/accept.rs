@@ -75,7 +75,7 @@ impl Planner<'_> {
     }
 
     /// Whoever has this name or alias already.
-    pub(super) fn namesake(&self, name: &str, is_wanted: impl Fn(Kind) -> bool) -> Option<EntityId> {
+    pub fn namesake(&self, name: &str, is_wanted: impl Fn(Kind) -> bool) -> Option<EntityId> {
         self.campaign.ids().find(|id| {
             let entity = &self.campaign[*id];
             is_wanted(entity.kind) && entity.aliases.iter().chain([&entity.name]).any(|known| is_same_name(known, name))

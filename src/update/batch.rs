@@ -13,10 +13,10 @@ use super::{Action, Change, Planner, Step};
 use crate::campaign::{Audience, Campaign, Entity, EntityId, Field, Kind, Note, Origin, field_of};
 use crate::text::vocabulary::{NOT_CANON_MARKS, SECRET_FOLDERS};
 use crate::text::{fold, fold_phrase};
-use crate::vault::NotePath;
-use crate::vault::edit::{literal, opening_a_line};
+use crate::vault::edit::{Lines, literal, opening_a_line};
+use crate::vault::{Frontmatter, NotePath};
 
-/// All of its text is someone else's, and is written as plain words.
+/// All of its text is someone else's, and is written so that it stays text.
 #[derive(Debug)]
 pub struct NewNote {
     pub name: String,
@@ -27,12 +27,23 @@ pub struct NewNote {
     pub body: Vec<Part>,
 }
 
+impl NewNote {
+    fn may_link(&self) -> bool {
+        let is_prose = |part: &Part| matches!(part, Part::Text(_) | Part::Quote(_) | Part::Item(_));
+        !self.references.is_empty() || self.body.iter().any(is_prose)
+    }
+}
+
 #[derive(Debug, Clone)]
 pub enum Part {
     Heading(String),
     Text(String),
     Quote(String),
     Item(String),
+    /// Lines that their maker has made safe.
+    Markdown(String),
+    /// A line of frontmatter, likewise.
+    Yaml(String),
 }
 
 #[derive(Debug, Serialize)]
@@ -58,6 +69,12 @@ pub enum Fate {
     },
 }
 
+impl Fate {
+    fn left_out(error: anyhow::Error) -> Self {
+        Self::LeftOut { why: format!("{error:#}") }
+    }
+}
+
 impl Planner<'_> {
     /// Says what becomes of each note, in their order. It needs the game master's campaign, where every name shows.
     pub fn add_notes(&self, summary: String, notes: &[NewNote]) -> Result<(Change, Vec<Filed>)> {
@@ -65,10 +82,9 @@ impl Planner<'_> {
         let mut opened: Vec<(&NewNote, NotePath, String)> = Vec::new();
         let mut filed = Vec::new();
         for note in notes {
-            let is_rival = |kind: Kind| kind == note.kind || (note.kind < Kind::Lore && kind < Kind::Lore);
-            let fate = match (self.namesake(&note.name, is_rival), self.opening(note)) {
+            let fate = match (self.rival_of(note), self.opening(note)) {
                 (Some(known), _) => Fate::Kept { path: campaign[known].path.clone() },
-                (_, Err(error)) => Fate::LeftOut { why: format!("{error:#}") },
+                (_, Err(error)) => Fate::left_out(error),
                 (_, Ok((path, _)))
                     if opened.iter().any(|(_, other, _)| fold(other.as_str()) == fold(path.as_str())) =>
                 {
@@ -86,13 +102,27 @@ impl Planner<'_> {
         let all = campaign.notes().cloned().chain(added).map(Arc::new).collect();
         let future = Campaign::new(all, Arc::clone(settings), Audience::GameMaster);
         let planner = Planner { campaign: &future, ..*self };
-        let mut targets: Vec<Target> = notes.iter().filter_map(|note| planner.target_for(note)).collect();
+        let has_links = notes.iter().any(NewNote::may_link);
+        let mut targets: Vec<Target> =
+            notes.iter().filter(|_| has_links).filter_map(|note| planner.target_for(note)).collect();
         targets.sort_by_key(|target| std::cmp::Reverse(target.name.len()));
         let step = |(note, path, text): (&NewNote, NotePath, String)| {
             let text = planner.filled(note, &path, text, &targets).with_context(|| format!("{path} cannot be made"))?;
             Ok(Step { path, action: Action::Create(text) })
         };
         Ok((self.plan(summary, None, opened.into_iter().map(step).collect::<Result<_>>()?)?, filed))
+    }
+
+    /// What would become of the note if it were added alone.
+    pub fn fate_of(&self, note: &NewNote) -> Fate {
+        match self.rival_of(note) {
+            Some(known) => Fate::Kept { path: self.campaign[known].path.clone() },
+            None => self.opening(note).map_or_else(Fate::left_out, |(path, _)| Fate::New { path }),
+        }
+    }
+
+    fn rival_of(&self, note: &NewNote) -> Option<EntityId> {
+        self.namesake(&note.name, |kind| kind == note.kind || (note.kind < Kind::Lore && kind < Kind::Lore))
     }
 
     /// Where the note goes, and its first lines in the style of its peers.
@@ -157,6 +187,11 @@ impl Planner<'_> {
                 Part::Text(text) => linked(&self.paragraph(text), &mut unlinked),
                 Part::Quote(text) => format!("> {}", linked(&self.paragraph(text), &mut unlinked)),
                 Part::Item(text) => format!("- {}", linked(&self.paragraph(text), &mut unlinked)),
+                Part::Markdown(lines) => lines.clone(),
+                Part::Yaml(line) => {
+                    text = with_yaml(&text, line).context("its frontmatter cannot take another key")?;
+                    continue;
+                }
             };
             let is_item = matches!(part, Part::Item(_));
             body.extend([if is_item && was_item { "" } else { "\n" }, &line, "\n"]);
@@ -181,6 +216,13 @@ impl Planner<'_> {
             _ => text,
         }
     }
+}
+
+/// `text` with a line added at the end of its frontmatter.
+fn with_yaml(text: &str, line: &str) -> Option<String> {
+    let lines = Lines::of(text);
+    let fence = lines.at(Frontmatter::read(text).end.checked_sub(1)?)?;
+    lines.insert(fence.number, &[line.to_owned()])
 }
 
 fn is_value(field: Field) -> bool {

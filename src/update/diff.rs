@@ -104,6 +104,11 @@ impl Planner<'_> {
 
     /// Whether a line is part of a key or block that holds a secret other than those `told`.
     fn tells(&self, note: &Parsed, line: usize, told: &[String]) -> bool {
+        // An imported note's record repeats all of its text.
+        let is_untold = |secret: &Secret| !told.contains(&fold_phrase(&secret.text));
+        if note.lines.get(line).is_some_and(|it| it.text.starts_with("<!--")) && note.secrets().iter().any(is_untold) {
+            return true;
+        }
         let starts_apart = |own: usize| note.lines.get(own.saturating_sub(1)).is_none_or(|above| above.is_blank());
         // A comment may stand in the middle of a paragraph that goes on after it.
         let blocks = note.blocks.iter().filter(|block| block.form != Form::Hidden || starts_apart(block.line));
@@ -116,7 +121,7 @@ impl Planner<'_> {
         let mut here = note.secrets();
         here.retain(|secret| (start..=line).contains(&secret.line));
         if !here.is_empty() {
-            return here.iter().any(|secret| !told.contains(&fold_phrase(&secret.text)));
+            return here.iter().any(is_untold);
         }
         let is_bookkeeping = note.front.entries.iter().any(|entry| entry.line == start && entry.key == "known to");
         let owner = note.note.entities.iter().rfind(|entity| entity.line <= line).or(note.note.entities.first());

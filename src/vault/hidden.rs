@@ -11,10 +11,17 @@ static OPENING: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(r#"(?i-u)%%|<!--|<%|\|\|[a-z]|<(details|div|span|section|p|aside)\b([^>]{0,200})>(?:\s*<summary[^>]*>(.{0,120}?)</summary>)?"#).ok()
 });
 
-/// `text` with each hidden stretch blanked, so offsets and lines stay; and the spans of those
-/// that hold secrets. One that is never closed runs to the end.
-pub(super) fn set_aside(text: &str) -> (String, Vec<Span>) {
-    let (mut shown, mut secrets) = (String::with_capacity(text.len()), Vec::new());
+/// A comment, a spoiler, a hidden element or Templater's code.
+pub struct Stretch {
+    pub whole: Span,
+    /// What stands between its marks, if that is a secret.
+    pub secret: Option<Span>,
+}
+
+/// `text` with each hidden stretch blanked, so offsets and lines stay; and those stretches. One
+/// that is never closed runs to the end.
+pub fn set_aside(text: &str) -> (String, Vec<Stretch>) {
+    let (mut shown, mut stretches) = (String::with_capacity(text.len()), Vec::new());
     let mut from = 0;
     while let Some(found) = OPENING.as_ref().and_then(|opening| opening.captures_at(text.as_bytes(), from)) {
         let whole = found.get_match().range();
@@ -42,12 +49,10 @@ pub(super) fn set_aside(text: &str) -> (String, Vec<Span>) {
         shown.push_str(&text[shown.len()..whole.start]);
         // Not spaces: four of those would turn the rest of the line into a code block.
         shown.extend(text[whole.start..from].bytes().map(|byte| if byte == b'\n' { '\n' } else { BLANK }));
-        if is_secret {
-            secrets.push(start..end);
-        }
+        stretches.push(Stretch { whole: whole.start..from, secret: is_secret.then_some(start..end) });
     }
     shown.push_str(&text[shown.len()..]);
-    (shown, secrets)
+    (shown, stretches)
 }
 
 /// Stands in for each hidden byte. It is a control character, so cleaning drops it.

@@ -4,7 +4,8 @@ use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEn
 
 use super::hidden;
 use super::inline::{self, EMPHASIS_END, EMPHASIS_START, Part};
-use crate::text::Position;
+use crate::text::vocabulary::SECRET_MARKS;
+use crate::text::{Position, fold_phrase};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Form {
@@ -45,10 +46,10 @@ impl Body {
     pub fn read(note: &str, start: usize) -> Self {
         let lines_before = note[..start].matches('\n').count();
         let text = &note[start..];
-        let (shown, secrets) = hidden::set_aside(text);
+        let (shown, stretches) = hidden::set_aside(text);
         let mut body = Reader::read(&shown, lines_before);
         let mut position = Position::START;
-        for span in secrets {
+        for span in stretches.into_iter().filter_map(|stretch| stretch.secret) {
             position = position.advance(text, span.start);
             let inside: Vec<&str> = text[span].lines().map(str::trim_start).collect();
             let blocks = Reader::read(&inside.join("\n"), lines_before + position.line - 1).blocks;
@@ -114,7 +115,10 @@ impl Reader {
             .is_some_and(|(label, _)| label.split(' ').count() <= 4 && !label.ends_with("(known to"));
         let unfinished = !self.raw.trim_end().ends_with(['.', '!', '?', ':', '"', '”', ')']);
         let is_long = self.raw.len() > 55 || next.starts_with(char::is_lowercase);
-        !has_label && !self.raw.starts_with("[!") && unfinished && is_long
+        // Joined to the line below, `**GM Notes**` would mark nothing.
+        let bold = self.raw.trim().strip_prefix(EMPHASIS_START).and_then(|rest| rest.strip_suffix(EMPHASIS_END));
+        let is_mark = bold.is_some_and(|title| !SECRET_MARKS.within(&fold_phrase(title)).is_empty());
+        !has_label && !is_mark && !self.raw.starts_with("[!") && unfinished && is_long
     }
 
     fn take(&mut self, event: Event, line: usize) {
@@ -217,7 +221,7 @@ impl Reader {
         let mut secret = Vec::new();
         for (index, cell) in cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
             let column = self.columns.get(index).map_or("", String::as_str);
-            if !crate::text::vocabulary::SECRET_MARKS.within(&crate::text::fold_phrase(column)).is_empty() {
+            if !SECRET_MARKS.within(&fold_phrase(column)).is_empty() {
                 secret.push(Part::new(Some(column), cell));
             } else if index > 0 && cells.len() > 2 && !column.is_empty() {
                 shown.push(format!("{column}: {cell}"));
@@ -286,7 +290,7 @@ impl Reader {
 }
 
 fn is_field(name: &str) -> bool {
-    crate::text::vocabulary::FIELDS.has(&crate::text::fold_phrase(name))
+    crate::text::vocabulary::FIELDS.has(&fold_phrase(name))
 }
 
 #[cfg(test)]

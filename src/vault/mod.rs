@@ -17,7 +17,7 @@ use std::fmt;
 
 pub use file::{Decoded, LARGEST_FILE, read, read_stream, read_within, write_atomically};
 pub use frontmatter::{Entry, Frontmatter};
-pub use hidden::without_comments;
+pub use hidden::{set_aside, without_comments};
 pub use inline::{escaped, inert, plain_text, unescaped};
 pub use markdown::{Block, Body, Form};
 pub use settings::{FILE as SETTINGS_FILE, Settings};

@@ -271,7 +271,7 @@ pub fn sorted(list: &Value, key: &str) -> Vec<String> {
     values
 }
 
-fn files_under(root: &Path) -> BTreeMap<String, Vec<u8>> {
+pub fn files_under(root: &Path) -> BTreeMap<String, Vec<u8>> {
     let entries = walkdir::WalkDir::new(root).into_iter().map(Result::unwrap);
     let name = |path: &Path| path.strip_prefix(root).unwrap().to_string_lossy().replace('\\', "/");
     entries

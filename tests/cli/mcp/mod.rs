@@ -1,7 +1,7 @@
 //! `canon mcp`: the protocol, and the tools that read.
 
 mod changes;
-mod client;
+pub mod client;
 
 use serde_json::{Value, json};
 
