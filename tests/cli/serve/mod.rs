@@ -48,7 +48,7 @@ impl<'a> Proxy<'a> {
         proxy
     }
 
-    fn get(&self, path: &str) -> RequestBuilder {
+    pub fn get(&self, path: &str) -> RequestBuilder {
         self.client.get(format!("{}{path}", self.url))
     }
 
@@ -73,7 +73,7 @@ impl<'a> Proxy<'a> {
         Stream::read(self.post(CHAT, &chat(lines, json!({ "stream": true }))))
     }
 
-    fn log(&self) -> String {
+    pub fn log(&self) -> String {
         self.vault.read("../stderr")
     }
 }
