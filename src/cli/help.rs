@@ -43,6 +43,9 @@ mod tests {
         for name in command.get_subcommands().map(Command::get_name) {
             assert_eq!(groups_of(name), 1, "put `{name}` in one of JOBS");
         }
+        for name in JOBS.iter().flat_map(|(_, names)| *names) {
+            assert!(command.find_subcommand(name).is_some(), "`{name}` is in JOBS, but is no command");
+        }
     }
 
     #[test]
