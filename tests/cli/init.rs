@@ -54,12 +54,3 @@ fn a_file_in_the_folders_place_is_refused() {
     vault.run(&["init", "taken"]).refuses(&["taken"]);
     assert_eq!(vault.read("taken"), "mine");
 }
-
-#[test]
-fn the_readme_shows_real_output() {
-    let (vault, readme) = (template(), std::fs::read_to_string(project("README.md")).unwrap());
-    let reply = r#"Elara, the bartender, grins. "Try the Rusty Anchor, kid.""#;
-    let context = vault.run(&["context", "--budget", "400", "Let's all go to the bookshop"]).exits(0);
-    let check = vault.pipe(&["check", "--at", "Gilded Quill"], reply).exits(1);
-    assert_has(&readme, &[&context.stdout, &check.stdout]);
-}

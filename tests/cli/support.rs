@@ -21,9 +21,12 @@ pub fn project(path: &str) -> PathBuf {
 
 /// A fresh copy of `vault-template`: Jake, Marlena and Gareth are in the Salty Sigil.
 pub fn template() -> Vault {
-    files_under(&project("vault-template"))
-        .into_iter()
-        .fold(Vault::new(), |vault, (path, text)| vault.with(&path, text))
+    copy_of("vault-template")
+}
+
+/// A fresh copy of a vault in this repository.
+pub fn copy_of(folder: &str) -> Vault {
+    files_under(&project(folder)).into_iter().fold(Vault::new(), |vault, (path, text)| vault.with(&path, text))
 }
 
 /// The least vault with a scene: Wren is in Cobb Mill, and nobody else exists.

@@ -1,0 +1,22 @@
+//! What an earlier release stored still opens. The samples in `tests/stored` are never edited.
+
+use crate::support::*;
+
+#[test]
+fn version_one_of_a_recording_and_a_baseline() {
+    let vault = copy_of("tests/stored/v1");
+    assert_eq!(vault.json(&["test"])["passed"], 1);
+    assert_has(&vault.run(&["audit"]).exits(1).stdout, &["Zorvath"]);
+    vault.run(&["audit", "--baseline", "baseline.json"]).exits(0);
+}
+
+#[test]
+fn version_one_of_a_transcript_with_its_charges_journal_and_model() {
+    let vault = copy_of("tests/stored/v1");
+    vault.write("../config.yaml", vault.read("config.yaml"));
+    let run = vault.pipe(&["play", "--charges"], "/threads\n/undo\n").exits(0);
+    assert_has(&run.all(), &["manual", "A heron lifts", "The unpaid debt"]);
+    assert_has(&vault.read("pcs/wren.md"), &["location: cobb-mill"]);
+    assert_has(&vault.read("sessions/attractors.md"), &["| thread | 3 |"]);
+    assert_lacks(&vault.read("sessions/play-1.md"), &["I go to the ford"]);
+}

@@ -1,0 +1,3 @@
+version: 1
+lead: Wren
+allow: [Lantern Night]

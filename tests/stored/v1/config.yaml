@@ -1,0 +1,3 @@
+version: 1
+model: manual
+window: 4096
