@@ -53,6 +53,9 @@ impl Extract {
             Some(field) => {
                 if field.is_prose() {
                     self.add_passage(passage(values.join(", ")), false);
+                } else {
+                    let hidden = values.iter().flat_map(|value| secrets::split_sentences(value).1);
+                    hidden.for_each(|text| self.add_passage(passage(text), true));
                 }
                 self.add_fact(Fact {
                     field,
@@ -63,7 +66,9 @@ impl Extract {
                     is_fallback: HOME_KEYS.has(key),
                 });
             }
-            None if !links.is_empty() || values.iter().any(|value| value.split(' ').count() >= 4) => {
+            None if !links.is_empty()
+                || values.iter().any(|value| value.split(' ').count() >= 4 || secrets::holds_secret(value)) =>
+            {
                 self.add_passage(passage(values.join(", ")), false)
             }
             None => {}
@@ -103,6 +108,7 @@ impl Extract {
                 && origin == Origin::Label
                 && (block.text.split(' ').count() <= 4 || matches!(field, Field::Status | Field::Aliases | Field::Tags))
                 && !whole_trail
+                && !secrets::holds_secret(&block.text)
             {
                 return;
             }

@@ -1,14 +1,10 @@
 //! Recognises the ways in which game masters mark a secret.
 
 use super::classify::label_of;
-use crate::text::vocabulary::{SECRET_FLAGS, SECRET_FOLDERS, SECRET_MARKS, SECRET_SENTENCES};
-use crate::text::{Prose, fold_phrase};
-use crate::vault::{Entry, NotePath, yaml};
-
-/// Whether a heading, label, key, tag or callout marks what stands under it as secret.
-pub fn is_marked(title: &str) -> bool {
-    SECRET_MARKS.within(&fold_phrase(title)).contains(&"secret")
-}
+use crate::text::vocabulary::{SECRET_FLAGS, SECRET_FOLDERS, SECRET_SENTENCES};
+use crate::text::{Prose, Span, fold_phrase};
+pub use crate::vault::is_marked;
+use crate::vault::{Entry, NotePath, Stretch, asides, footnote, yaml};
 
 /// Whether the whole note is for the game master alone.
 pub(super) fn hides_note(path: &NotePath, entries: &[Entry], is_entity: bool) -> bool {
@@ -34,29 +30,62 @@ fn flags_note(entry: &Entry) -> bool {
     }
 }
 
-/// Whether text says "secretly" or the like.
+/// Whether text says "secretly" or the like, or holds an aside for the game master.
 pub fn holds_secret(text: &str) -> bool {
-    SECRET_SENTENCES.is_in(text)
+    SECRET_SENTENCES.is_in(text) || !asides(text).is_empty()
 }
 
-/// Splits text into its open sentences and those that say "secretly" or the like.
+/// The asides and "secretly" sentences of one paragraph or value, in order. It may still have its markup.
+pub fn secret_parts(text: &str) -> Vec<Stretch> {
+    let mut parts = asides(text);
+    if !SECRET_SENTENCES.is_in(text) {
+        return parts;
+    }
+    let said = spaced_out(text, parts.iter().map(|aside| aside.whole.clone()));
+    // A footnote goes with the sentence before it, however many it holds itself.
+    let sentences = sentences(&spaced_out(&said, footnote::marks(&said)), text.trim_end().len());
+    let is_secret = |span: &Span| said.get(span.clone()).is_some_and(|sentence| SECRET_SENTENCES.is_in(sentence));
+    parts.extend(sentences.into_iter().filter(is_secret).map(|whole| Stretch { secret: Some(whole.clone()), whole }));
+    parts.sort_by_key(|part| (part.whole.start, std::cmp::Reverse(part.whole.end)));
+    parts.dedup_by(|inner, outer| inner.whole.end <= outer.whole.end);
+    parts
+}
+
+fn spaced_out(text: &str, spans: impl Iterator<Item = Span>) -> String {
+    let mut bytes = text.as_bytes().to_vec();
+    spans.for_each(|span| bytes.get_mut(span).unwrap_or_default().fill(b' '));
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// Each comes with the space after it, and with its `(known to: ...)`.
+fn sentences(text: &str, end: usize) -> Vec<Span> {
+    let prose = Prose::read(text);
+    let bytes: Vec<Span> = prose.sentences.iter().map(|sentence| prose.bytes(&sentence.tokens)).collect();
+    let mut starts = vec![text.len() - text.trim_start().len()];
+    for (sentence, next) in bytes.iter().zip(bytes.iter().skip(1)) {
+        // Markup after the space, such as a link's target, belongs to the next sentence.
+        let between = text.get(sentence.end..next.start).unwrap_or_default();
+        let opening = between.trim_start_matches(|c: char| !c.is_whitespace()).trim_start();
+        let is_mark = fold_phrase(text.get(next.clone()).unwrap_or_default()).starts_with("known to");
+        starts.extend((!is_mark).then_some(next.start - opening.len()));
+    }
+    starts.iter().zip(starts.iter().skip(1).chain([&end])).map(|(start, end)| *start..*end).collect()
+}
+
+/// Splits text into what is open and its secrets.
 pub(super) fn split_sentences(text: &str) -> (String, Vec<String>) {
-    if !holds_secret(text) {
+    let parts = secret_parts(text);
+    if parts.is_empty() {
         return (text.to_owned(), Vec::new());
     }
-    let (mut open, mut secret) = (Vec::new(), Vec::<String>::new());
-    let mut follows_secret = false;
-    for sentence in Prose::read(text).sentence_texts() {
-        match secret.last_mut() {
-            Some(last) if follows_secret && fold_phrase(sentence).starts_with("known to") => {
-                last.extend([" ", sentence])
-            }
-            _ if holds_secret(sentence) => secret.push(sentence.to_owned()),
-            _ => open.push(sentence),
-        }
-        follows_secret = holds_secret(sentence);
+    let (mut open, mut from) = (String::new(), 0);
+    for Stretch { whole, .. } in &parts {
+        open.push_str(text.get(from..whole.start).unwrap_or_default());
+        from = whole.end;
     }
-    (open.join(" "), secret)
+    open.push_str(text.get(from..).unwrap_or_default());
+    let secrets = parts.into_iter().filter_map(|part| Some(text.get(part.secret?)?.trim().to_owned()));
+    (open.split_whitespace().collect::<Vec<_>>().join(" "), secrets.collect())
 }
 
 /// Takes a closing `(known to: ...)` off a secret.

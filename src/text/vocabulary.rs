@@ -66,6 +66,7 @@ lists! {
         PLACEHOLDERS "placeholders",
         PLANNED_MARKS "planned_marks",
         RUIN_WORDS "ruin_words",
+        SECRET_FILLERS "secret_fillers",
         SECRET_FLAGS "secret_flags",
         SECRET_FOLDERS "secret_folders",
         SECRET_MARKS "secret_marks",

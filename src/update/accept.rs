@@ -1,6 +1,6 @@
 //! Makes an invention canon: a new note, or a new section where the vault keeps such things in one file.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -24,8 +24,19 @@ pub(super) struct Section {
     description: String,
 }
 
+/// The vault's names and paths, folded once, since an import asks after thousands.
+#[derive(Default)]
+pub(super) struct Taken {
+    names: HashMap<String, Vec<EntityId>>,
+    paths: HashSet<String>,
+}
+
+fn name_key(name: &str) -> String {
+    fold_phrase(name).trim_start_matches("the ").to_owned()
+}
+
 fn is_same_name(a: &str, b: &str) -> bool {
-    fold_phrase(a).trim_start_matches("the ") == fold_phrase(b).trim_start_matches("the ")
+    name_key(a) == name_key(b)
 }
 
 pub(super) fn plain_name(name: &str) -> Result<String> {
@@ -76,9 +87,20 @@ impl Planner<'_> {
 
     /// Whoever has this name or alias already.
     pub fn namesake(&self, name: &str, is_wanted: impl Fn(Kind) -> bool) -> Option<EntityId> {
-        self.campaign.ids().find(|id| {
-            let entity = &self.campaign[*id];
-            is_wanted(entity.kind) && entity.aliases.iter().chain([&entity.name]).any(|known| is_same_name(known, name))
+        self.taken().names.get(&name_key(name))?.iter().copied().find(|id| is_wanted(self.campaign[*id].kind))
+    }
+
+    fn taken(&self) -> &Taken {
+        self.taken.get_or_init(|| {
+            let mut taken = Taken::default();
+            for id in self.campaign.ids() {
+                let entity = &self.campaign[id];
+                for name in entity.aliases.iter().chain([&entity.name]) {
+                    taken.names.entry(name_key(name)).or_default().push(id);
+                }
+            }
+            taken.paths.extend(self.campaign.notes().map(|note| fold(note.path.as_str())));
+            taken
         })
     }
 
@@ -125,8 +147,7 @@ impl Planner<'_> {
         {
             let path = NotePath::new(format!("{folder}/{stem}.md").trim_start_matches('/'));
             // Windows and macOS do not tell names apart by case.
-            let folded = fold(path.as_str());
-            let is_taken = campaign.notes().any(|note| fold(note.path.as_str()) == folded);
+            let is_taken = self.taken().paths.contains(&fold(path.as_str()));
             ensure!(!is_taken, "{path} already exists; choose another name, or add this one to its aliases");
             let near: Vec<_> =
                 peers.iter().copied().filter(|peer| peer.path.folder().starts_with(folder.as_str())).collect();

@@ -1,5 +1,6 @@
 //! Adds many new notes as one change, linked to each other and to those that the vault has.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -80,14 +81,12 @@ impl Planner<'_> {
     pub fn add_notes(&self, summary: String, notes: &[NewNote]) -> Result<(Change, Vec<Filed>)> {
         let (campaign, settings) = (self.campaign, &self.campaign.settings);
         let mut opened: Vec<(&NewNote, NotePath, String)> = Vec::new();
-        let mut filed = Vec::new();
+        let (mut filed, mut taken) = (Vec::new(), HashSet::new());
         for note in notes {
             let fate = match (self.rival_of(note), self.opening(note)) {
                 (Some(known), _) => Fate::Kept { path: campaign[known].path.clone() },
                 (_, Err(error)) => Fate::left_out(error),
-                (_, Ok((path, _)))
-                    if opened.iter().any(|(_, other, _)| fold(other.as_str()) == fold(path.as_str())) =>
-                {
+                (_, Ok((path, _))) if !taken.insert(fold(path.as_str())) => {
                     Fate::LeftOut { why: format!("another new note is filed as {path}") }
                 }
                 (_, Ok((path, text))) => {
@@ -101,7 +100,7 @@ impl Planner<'_> {
         let added = opened.iter().map(|(_, path, text)| Note::read(path.clone(), text, settings));
         let all = campaign.notes().cloned().chain(added).map(Arc::new).collect();
         let future = Campaign::new(all, Arc::clone(settings), Audience::GameMaster);
-        let planner = Planner { campaign: &future, ..*self };
+        let planner = Planner::new(self.root, &future).showing(self.audience);
         let has_links = notes.iter().any(NewNote::may_link);
         let mut targets: Vec<Target> =
             notes.iter().filter(|_| has_links).filter_map(|note| planner.target_for(note)).collect();

@@ -21,8 +21,9 @@ mod tests;
 mod timeline;
 mod value;
 
+use std::collections::HashMap;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
@@ -41,11 +42,11 @@ use crate::vault::{NotePath, Settings};
 use parsed::Parsed;
 
 /// Plans changes against one state of a vault. It reads notes, and writes nothing.
-#[derive(Clone, Copy)]
 pub struct Planner<'a> {
     root: &'a Path,
     campaign: &'a Campaign,
     audience: Audience,
+    taken: OnceLock<accept::Taken>,
 }
 
 #[derive(Debug, Clone)]
@@ -102,12 +103,14 @@ impl Step {
 /// What the steps do to the notes as they now are.
 fn rehearse(root: &Path, steps: &[Step], settings: &Settings) -> Result<Vec<Write>> {
     let mut writes: Vec<Write> = Vec::new();
+    let mut places = HashMap::new();
     for step in steps {
-        if !writes.iter().any(|write| write.path == step.path) {
+        let at = *places.entry(&step.path).or_insert(writes.len());
+        if at == writes.len() {
             let before = journal::read_note(root, &step.path)?;
             writes.push(Write { path: step.path.clone(), after: before.clone(), before });
         }
-        for write in writes.iter_mut().filter(|write| write.path == step.path) {
+        if let Some(write) = writes.get_mut(at) {
             let after = step.run(write.after.as_deref(), settings);
             write.after = Some(after.with_context(|| format!("{} was not changed", step.path))?);
         }
@@ -129,7 +132,7 @@ pub fn apply(root: &Path, change: &Change) -> Result<Option<EntryId>> {
 impl<'a> Planner<'a> {
     /// Its diffs withhold unrevealed secrets, whoever `campaign` was read for.
     pub fn new(root: &'a Path, campaign: &'a Campaign) -> Self {
-        Self { root, campaign, audience: Audience::Table }
+        Self { root, campaign, audience: Audience::Table, taken: OnceLock::new() }
     }
 
     #[must_use]

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+use super::{aside, footnote};
 use crate::text::Span;
 use crate::text::vocabulary::SECRET_MARKS;
 
@@ -11,16 +12,44 @@ static OPENING: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(r#"(?i-u)%%|<!--|<%|\|\|[a-z]|<(details|div|span|section|p|aside)\b([^>]{0,200})>(?:\s*<summary[^>]*>(.{0,120}?)</summary>)?"#).ok()
 });
 
-/// A comment, a spoiler, a hidden element or Templater's code.
+/// A comment, a spoiler, a hidden element, Templater's code or an aside.
 pub struct Stretch {
     pub whole: Span,
     /// What stands between its marks, if that is a secret.
     pub secret: Option<Span>,
 }
 
+/// Like [`comments`], with the game master's asides and the footnote marks that hang on any secret stretch.
+pub fn set_aside(text: &str) -> (String, Vec<Stretch>) {
+    let (mut shown, mut found) = comments(text);
+    found.extend(aside::liftable(&shown));
+    found.sort_by_key(|stretch| stretch.whole.start);
+    let mut stretches: Vec<Stretch> = Vec::new();
+    for stretch in found {
+        // A comment within an aside is part of it.
+        if stretches.last().is_some_and(|last| stretch.whole.start < last.whole.end) {
+            continue;
+        }
+        let is_reference = |mark: &Span| !text.get(mark.end..).is_some_and(|after| after.starts_with(':'));
+        let marks = footnote::marks_at(text, stretch.whole.end).take_while(is_reference);
+        let marks: Vec<Span> = marks.filter(|_| stretch.secret.is_some()).collect();
+        stretches.push(stretch);
+        for whole in marks {
+            let is_inline = text.get(whole.clone()).is_some_and(|mark| mark.starts_with('^'));
+            stretches.push(Stretch { secret: is_inline.then_some(whole.start + 2..whole.end - 1), whole });
+        }
+    }
+    for Stretch { whole, .. } in &stretches {
+        if let Some(written) = shown.get(whole.clone()) {
+            shown.replace_range(whole.clone(), &blanked(written).collect::<String>());
+        }
+    }
+    (shown, stretches)
+}
+
 /// `text` with each hidden stretch blanked, so offsets and lines stay; and those stretches. One
 /// that is never closed runs to the end.
-pub fn set_aside(text: &str) -> (String, Vec<Stretch>) {
+pub fn comments(text: &str) -> (String, Vec<Stretch>) {
     let (mut shown, mut stretches) = (String::with_capacity(text.len()), Vec::new());
     let mut from = 0;
     while let Some(found) = OPENING.as_ref().and_then(|opening| opening.captures_at(text.as_bytes(), from)) {
@@ -47,8 +76,7 @@ pub fn set_aside(text: &str) -> (String, Vec<Stretch>) {
         let end = start + closing(rest, &closer, part(1));
         from = (end + closer.len()).min(text.len());
         shown.push_str(&text[shown.len()..whole.start]);
-        // Not spaces: four of those would turn the rest of the line into a code block.
-        shown.extend(text[whole.start..from].bytes().map(|byte| if byte == b'\n' { '\n' } else { BLANK }));
+        shown.extend(blanked(&text[whole.start..from]));
         stretches.push(Stretch { whole: whole.start..from, secret: is_secret.then_some(start..end) });
     }
     shown.push_str(&text[shown.len()..]);
@@ -56,7 +84,12 @@ pub fn set_aside(text: &str) -> (String, Vec<Stretch>) {
 }
 
 /// Stands in for each hidden byte. It is a control character, so cleaning drops it.
-const BLANK: char = '\u{1}';
+pub(super) const BLANK: char = '\u{1}';
+
+/// Not spaces: four of those would turn the rest of the line into a code block.
+fn blanked(text: &str) -> impl Iterator<Item = char> {
+    text.bytes().map(|byte| if byte == b'\n' { '\n' } else { BLANK })
+}
 
 /// Where the stretch ends, passing over any elements of the same kind nested in it.
 fn closing(rest: &str, closer: &str, tag: &str) -> usize {
@@ -77,5 +110,5 @@ fn closing(rest: &str, closer: &str, tag: &str) -> usize {
 
 /// `text` with its comments turned to spaces, so that offsets into it still hold.
 pub fn without_comments(text: &str) -> String {
-    set_aside(text).0.replace(BLANK, " ")
+    comments(text).0.replace(BLANK, " ")
 }

@@ -1,5 +1,6 @@
 //! Turns one line of a note into clean prose and labelled values.
 
+use super::aside::is_marked;
 use crate::text::vocabulary::PLACEHOLDERS;
 use crate::text::{fold_phrase, printable};
 
@@ -39,6 +40,21 @@ pub(super) fn is_tag(word: &str) -> bool {
     word.strip_prefix('#').is_some_and(|tag| tag.starts_with(char::is_alphabetic))
 }
 
+fn is_block_id(word: &str) -> bool {
+    word.starts_with('^') && !word.starts_with("^[")
+}
+
+/// The title in a line that is only an emphasised mark of secrecy, as written or as parsed: `**GM Notes:**`.
+pub(super) fn marker(line: &str) -> Option<&str> {
+    const MARKS: [char; 4] = ['*', '_', EMPHASIS_START, EMPHASIS_END];
+    let is_trim = |c: char| !c.is_alphanumeric() && !MARKS.contains(&c) && !".,\"“”()".contains(c);
+    let inside = line.trim_matches(is_trim).strip_prefix(MARKS)?.strip_suffix(MARKS)?.trim_matches(MARKS);
+    let banner = inside.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let title = banner.unwrap_or(inside).trim_end_matches([':', ' ']);
+    let is_short = title.len() < if banner.is_some() { 80 } else { 40 };
+    (is_short && !title.contains(MARKS) && !title.contains(['.', ':', '"']) && is_marked(title)).then_some(title)
+}
+
 /// Drops markup left-overs, and gives "" for a placeholder.
 pub(super) fn clean(raw: &str) -> String {
     let mut text = printable(raw);
@@ -55,7 +71,7 @@ pub(super) fn clean(raw: &str) -> String {
         let first = pieces.next().unwrap_or_default().to_owned();
         text = pieces.fold(first, |kept, piece| kept + piece.split_once(close).map_or("", |(_, after)| after));
     }
-    let is_noise = |word: &&str| is_tag(word) || word.starts_with('^') || word.contains("://") || word.len() > 200;
+    let is_noise = |word: &&str| is_tag(word) || is_block_id(word) || word.contains("://") || word.len() > 200;
     let text = text.split_whitespace().filter(|word| !is_noise(word)).collect::<Vec<_>>().join(" ");
     let text = text.trim_start_matches([' ', '|', ':', '-', '–', '—', ',']).trim_end_matches([' ', '|', '-', ',']);
     let is_prompt = text.starts_with('[') && text.find(']') == Some(text.len() - 1);

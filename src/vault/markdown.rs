@@ -2,10 +2,16 @@
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::hidden;
 use super::inline::{self, EMPHASIS_END, EMPHASIS_START, Part};
+use super::{footnote, hidden};
 use crate::text::vocabulary::SECRET_MARKS;
-use crate::text::{Position, fold_phrase};
+use crate::text::{Position, Span, fold_phrase};
+
+pub const OPTIONS: Options = Options::ENABLE_WIKILINKS
+    .union(Options::ENABLE_TABLES)
+    .union(Options::ENABLE_TASKLISTS)
+    .union(Options::ENABLE_STRIKETHROUGH)
+    .union(Options::ENABLE_FOOTNOTES);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Form {
@@ -15,8 +21,16 @@ pub enum Form {
     Done,
     /// The first line of a callout: its label is the type and its text the title.
     Callout,
-    /// A `%% comment %%`, a spoiler or a hidden element.
+    /// A `%% comment %%`, a spoiler, a hidden element or an aside.
     Hidden,
+}
+
+/// Where a line's own margin puts it. Markdown keeps an unindented line in the list or quote above it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Margin {
+    pub depth: usize,
+    pub quoted: usize,
+    pub has_bullet: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -29,6 +43,9 @@ pub struct Block {
     pub depth: usize,
     /// How many quotes or callouts hold it.
     pub quoted: usize,
+    pub margin: Margin,
+    /// The label of the footnote that it is part of, if the note refers to that anywhere.
+    pub footnote: Option<String>,
     /// Link targets as written.
     pub links: Vec<String>,
     pub tags: Vec<String>,
@@ -48,6 +65,10 @@ impl Body {
         let text = &note[start..];
         let (shown, stretches) = hidden::set_aside(text);
         let mut body = Reader::read(&shown, lines_before);
+        if body.blocks.iter().any(|block| block.footnote.is_some()) {
+            let in_use = footnote::in_use(note);
+            body.blocks.iter_mut().for_each(|block| drop(block.footnote.take_if(|label| !in_use.contains(label))));
+        }
         let mut position = Position::START;
         for span in stretches.into_iter().filter_map(|stretch| stretch.secret) {
             position = position.advance(text, span.start);
@@ -72,6 +93,14 @@ struct Reader {
     after_break: bool,
     depth: usize,
     quoted: usize,
+    /// The column of the bullet of each item that is open.
+    bullets: Vec<usize>,
+    /// That of the line on which `raw` began, if that goes on from another.
+    margin: Option<Margin>,
+    has_bullet: bool,
+    footnote: Option<String>,
+    /// Whether the footnote's label is still to be put before its text.
+    owes_label: bool,
     /// How many elements that are no prose hold the current text.
     muted: usize,
     in_plugin_block: bool,
@@ -82,14 +111,10 @@ struct Reader {
 
 impl Reader {
     fn read(text: &str, lines_before: usize) -> Body {
-        let options = Options::ENABLE_WIKILINKS
-            | Options::ENABLE_TABLES
-            | Options::ENABLE_TASKLISTS
-            | Options::ENABLE_STRIKETHROUGH;
         let mut reader = Self::default();
         let mut position = Position::START;
         let mut counted = 0;
-        for (event, span) in Parser::new_ext(text, options).into_offset_iter() {
+        for (event, span) in Parser::new_ext(text, OPTIONS).into_offset_iter() {
             if span.start > counted {
                 counted = span.start;
                 position = position.advance(text, counted);
@@ -97,6 +122,12 @@ impl Reader {
             let line = lines_before + position.line;
             if std::mem::take(&mut reader.after_break) && !reader.continues(&text[span.start..]) {
                 reader.flush();
+                reader.margin = Some(reader.margin_at(text, span.start));
+            }
+            match event {
+                Event::Start(Tag::Item) => reader.bullets.push(margin_of(text, span.start).1),
+                Event::Start(Tag::TableRow) => reader.marker_under_table(text, span.clone(), line),
+                _ => {}
             }
             if reader.raw.is_empty() && reader.cells.is_empty() {
                 reader.line = line;
@@ -107,6 +138,22 @@ impl Reader {
         reader.body
     }
 
+    fn margin_at(&self, text: &str, at: usize) -> Margin {
+        let (quoted, column) = if self.depth + self.quoted > 0 { margin_of(text, at) } else { (0, 0) };
+        let depth = self.bullets.iter().filter(|bullet| **bullet + 1 < column).count();
+        Margin { depth, quoted: quoted.min(self.quoted), has_bullet: false }
+    }
+
+    /// Markdown takes the line under a table for one more row.
+    fn marker_under_table(&mut self, text: &str, row: Span, line: usize) {
+        let written = text.get(row.clone()).filter(|written| !written.contains('|'));
+        if let Some(title) = written.and_then(inline::marker) {
+            (self.line, self.margin) = (line, Some(self.margin_at(text, row.start)));
+            self.push(Form::Text, Part::new(Some(title), ""), Vec::new());
+            self.margin = None;
+        }
+    }
+
     /// Obsidian shows each line break, so a line stands alone unless it was plainly wrapped.
     fn continues(&self, next: &str) -> bool {
         let next = next.lines().next().unwrap_or_default();
@@ -115,10 +162,10 @@ impl Reader {
             .is_some_and(|(label, _)| label.split(' ').count() <= 4 && !label.ends_with("(known to"));
         let unfinished = !self.raw.trim_end().ends_with(['.', '!', '?', ':', '"', '”', ')']);
         let is_long = self.raw.len() > 55 || next.starts_with(char::is_lowercase);
-        // Joined to the line below, `**GM Notes**` would mark nothing.
-        let bold = self.raw.trim().strip_prefix(EMPHASIS_START).and_then(|rest| rest.strip_suffix(EMPHASIS_END));
-        let is_mark = bold.is_some_and(|title| !SECRET_MARKS.within(&fold_phrase(title)).is_empty());
-        !has_label && !is_mark && !self.raw.starts_with("[!") && unfinished && is_long
+        let is_wrapped = !has_label && !self.raw.starts_with("[!") && unfinished && is_long;
+        // Joined to the line above or below, `**GM Notes**` would mark nothing.
+        (is_wrapped || footnote::is_unfinished(&self.raw))
+            && inline::marker(&self.raw).or(inline::marker(next)).is_none()
     }
 
     fn take(&mut self, event: Event, line: usize) {
@@ -140,6 +187,7 @@ impl Reader {
                 self.after_break = true;
             }
             Event::InlineHtml(tag) if tag.starts_with("<br") => self.raw.push(' '),
+            Event::FootnoteReference(label) if self.muted == 0 => self.raw.extend(["[^", &label, "]"]),
             Event::TaskListMarker(ticked) => self.is_done = ticked,
             _ => {}
         }
@@ -170,6 +218,13 @@ impl Reader {
                 match block {
                     Tag::Heading { level, .. } => self.heading = Some(level as u8),
                     Tag::List(_) => self.depth += 1,
+                    Tag::Item => self.has_bullet = true,
+                    Tag::FootnoteDefinition(label) => {
+                        (self.footnote, self.owes_label) = (Some(label.to_lowercase()), true)
+                    }
+                    Tag::Paragraph if std::mem::take(&mut self.owes_label) => {
+                        self.raw.extend(self.footnote.iter().flat_map(|label| ["[^", label, "]: "]))
+                    }
                     Tag::BlockQuote(_) => self.quoted += 1,
                     Tag::CodeBlock(CodeBlockKind::Fenced(language)) => {
                         self.muted += 1;
@@ -206,6 +261,8 @@ impl Reader {
                 self.flush();
                 match block {
                     TagEnd::List(_) => self.depth = self.depth.saturating_sub(1),
+                    TagEnd::Item => drop(self.bullets.pop()),
+                    TagEnd::FootnoteDefinition => self.footnote = None,
                     TagEnd::BlockQuote(_) => self.quoted = self.quoted.saturating_sub(1),
                     TagEnd::CodeBlock => (self.muted, self.in_plugin_block) = (0, false),
                     _ => {}
@@ -257,13 +314,14 @@ impl Reader {
             }
             // A line that is bold throughout serves as a small heading.
             let bold = raw.trim().strip_prefix(EMPHASIS_START).and_then(|rest| rest.strip_suffix(EMPHASIS_END));
-            if let Some(title) = bold.filter(|title| title.len() < 40 && !title.contains([EMPHASIS_END, '.', ':', '"']))
-            {
+            let bold = bold.filter(|title| title.len() < 40 && !title.contains([EMPHASIS_END, '.', ':', '"']));
+            if let Some(title) = inline::marker(&raw).or(bold) {
                 parts = vec![Part::new(Some(title), "")];
             }
             parts.into_iter().for_each(|part| self.push(form, part, tags.clone()));
         }
         self.links.clear();
+        self.margin = None;
     }
 
     fn push(&mut self, form: Form, part: Part, tags: Vec<String>) {
@@ -276,6 +334,7 @@ impl Reader {
             links = self.links.iter().take(64).cloned().collect();
         }
         let Part { label, text } = part;
+        let own = Margin { depth: self.depth, quoted: self.quoted, has_bullet: std::mem::take(&mut self.has_bullet) };
         self.body.blocks.push(Block {
             form,
             label,
@@ -283,10 +342,21 @@ impl Reader {
             line: self.line,
             depth: self.depth,
             quoted: self.quoted,
+            margin: self.margin.unwrap_or(own),
+            footnote: self.footnote.clone(),
             links,
             tags,
         });
     }
+}
+
+/// How many quotes the line at `at` is written in, and how far it is indented within them.
+fn margin_of(text: &str, at: usize) -> (usize, usize) {
+    let line =
+        text.get(text.get(..at).and_then(|before| before.rfind('\n')).map_or(0, |end| end + 1)..).unwrap_or_default();
+    let margin = line.split(|c| !matches!(c, ' ' | '\t' | '>')).next().unwrap_or_default();
+    let indent = margin.rsplit_once('>').map_or(margin, |(_, rest)| rest.strip_prefix(' ').unwrap_or(rest));
+    (margin.matches('>').count(), indent.len() + 3 * indent.matches('\t').count())
 }
 
 fn is_field(name: &str) -> bool {

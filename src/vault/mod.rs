@@ -1,8 +1,10 @@
 //! The vault as files: finding, decoding, parsing, watching and editing them.
 
+mod aside;
 pub mod cache;
 pub mod edit;
 mod file;
+pub mod footnote;
 mod frontmatter;
 mod hidden;
 mod inline;
@@ -15,11 +17,12 @@ pub mod yaml;
 
 use std::fmt;
 
+pub use aside::{asides, is_marked, is_only_a_mark};
 pub use file::{Decoded, LARGEST_FILE, read, read_stream, read_within, write_atomically};
 pub use frontmatter::{Entry, Frontmatter};
-pub use hidden::{set_aside, without_comments};
+pub use hidden::{Stretch, comments, set_aside, without_comments};
 pub use inline::{escaped, inert, plain_text, unescaped};
-pub use markdown::{Block, Body, Form};
+pub use markdown::{Block, Body, Form, Margin, OPTIONS as MARKDOWN};
 pub use settings::{FILE as SETTINGS_FILE, Settings};
 pub use walk::{NotePath, Stamp, Version, find_root, relative_path, stamps, walk};
 pub use watch::Watcher;

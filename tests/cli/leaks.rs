@@ -11,7 +11,18 @@ use crate::support::*;
 const TELL: &str = "zq";
 
 /// What the planted notes say openly, beside their secrets.
-pub const OPEN: &[&str] = &["beekeeper", "He hums", "He limps", "fears geese", "swarm has flown", "mends nets"];
+pub const OPEN: &[&str] = &[
+    "beekeeper",
+    "He hums",
+    "He limps",
+    "fears geese",
+    "swarm has flown",
+    "mends nets",
+    "keeps goats on the roof",
+    "He snores",
+    "Three nannies",
+    "He sweeps",
+];
 
 const ODO: &str = r#"---
 type: npc
@@ -29,6 +40,7 @@ plans:
   hidden: He hoards zqnested.
 skeleton: He hoards zqspelling.
 personality: Mild. He secretly hoards zqvalue.
+disposition: wary (GM note: he hoards zqfactaside)
 voice: Slow # he hoards zqyamlcomment
 ---
 # Odo
@@ -50,6 +62,31 @@ Unbeknownst to all, he has buried:
 He sings ||of zqspoiler|| at dusk. <span class="secret">He hoards zqspan.</span>
 
 He hoards zqtagged. #secret
+
+He keeps goats (GM note: he hoards zqaside) on the roof.[^open] He naps *[**DM only:** he hoards
+zqsquare. And more.]* at noon. He whittles. Secret: he hoards zqclause.
+
+He secretly digs.[^dug] He secretly sings.^[Of zqinline. And of zqsecond.] He snores.
+
+[^dug]: Under the zqfootnote stone.[^deeper]
+
+    Beside the zqindented one.
+[^deeper]: zqchained
+[^open]: Three nannies.
+
+## Chores
+- He sweeps.
+**GM Notes**
+He hoards zqlazy.
+
+He hoards zqlazier.
+
+## Rounds
+He walks the length of the millrace every morning and every night
+**Secrets**
+He hoards zqjoined.
+
+## Ways
 
 <!-- He hoards zqhtml. -->
 
@@ -151,21 +188,24 @@ pub fn assert_no_secret(text: &str) {
     assert_lacks(&text.replace('\0', ""), &[TELL]);
 }
 
-/// Open text that names secret files, and a secret's footnote. Only the exports withhold these.
+/// Open text that names secret files. Only the exports withhold these.
 fn with_links(vault: Vault) -> Vault {
     let text = "---\nlocation: zqwaiting\nsee: \"[[zqscheme]]\"\n---\n# Weir\n\n\
         Ask [[Zqperson]] of [[gm/zqfile|the rumour]], or see [zqlater](../scenarios/zqlater.md).\n\n\
         - [[zqnext]]\n- [[odo#The zqsubheading affair]]\n- [[gm/zqmoved]]\n\n![[zqlair.png]]\n![[zqfile]]\n";
     let transcript = "---\ntype: transcript\ncanon: false\n---\n<!-- canon {\"direction\":\"zqrecord\"} -->\n\
         > I wait.\n\nRain falls. %% zqaside %%\n<!-- /canon -->\n";
-    let footnote = "Cold.\n\n> [!gm] It is deep.[^1]\n\n[^1]: Under the zqfootnote stone.\n";
-    vault.with("lore/weir.md", text).with("lore/pool.md", footnote).with("sessions/play-9.md", transcript)
+    vault.with("lore/weir.md", text).with("sessions/play-9.md", transcript)
 }
 
 #[test]
 fn the_planted_secrets_are_there_to_be_found() {
     let book = planted().run(&["export", "--lorebook", "--secrets"]).exits(0).stdout;
     assert_has(&book, &["zqkey", "zqnested", "zqcomment", "zqcolumn", "zqfolder", "zqscenario", "zqwide", "zqmac"]);
+    assert_has(
+        &book,
+        &["zqaside", "zqsquare", "zqclause", "zqfactaside", "zqinline", "zqchained", "zqlazier", "zqjoined"],
+    );
 }
 
 #[test]

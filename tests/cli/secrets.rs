@@ -79,6 +79,84 @@ fn a_secret_callout_comment_or_sentence_is_withheld() {
     each(forms, |(form, word)| assert_withheld(&with_odo("", &hoard(form, word)), word));
 }
 
+/// Each says `He hums` and `He limps` in the open, around a secret.
+const WITHIN_OPEN_TEXT: &[&str] = &[
+    "- He hums.\n**GM Notes**\nHe {}.\n\n## Gait\nHe limps.",
+    "- He hums.\n  - Loudly.\n**GM Notes:**\n- He {}.\n\n**Gait**\nHe limps.",
+    "1. He hums.\n__Secrets__:\n\nHe {}.\n\n## Gait\nHe limps.",
+    "- He hums.\nDM Notes:\nHe {}.\n**Gait**\nHe limps.",
+    "- He hums.\n  **GM Notes**\n  He {}.\n- He limps.",
+    "> He hums.\n***GM Notes***\n\nHe {}.\n\n## Gait\nHe limps.",
+    "| Day | Deed |\n|-|-|\n| One | He hums |\n**GM Notes**\n\nHe {}.\n\n## Gait\nHe limps.",
+    "He hums from the first light of the morning until the last of the day\n**GM Notes**\nVice: he {}.\n**Appearance:** He limps.",
+    "He hums.\n**[DM SECRET - Players should not know this yet]**\nHe {}.\n\n## Gait\nHe limps.",
+    "He hums (GM note: he {}). He limps.",
+    "He hums [DM only: he {} (and more)] at dusk. He limps.",
+    "He hums *(**Secret:** he\n{})* at dusk. He limps.",
+    "He hums (note to the GM - a) he {}, b) he lies) at dusk. He limps.",
+    "He hums.\n\n[DM only: he {}]\n\nHe limps.",
+    "He hums (Secret: he {}\n\nHe limps.",
+    "He hums. GM note: he {}.\n\nHe limps.",
+    "He hums.^[GM note: he {}.] He limps.",
+    "| Day | Deed |\n|-|-|\n| One | He hums (GM: he {}) |\n\nHe limps.",
+    "He hums.[^1] He limps.\n\n[^1]: GM note: he {}.",
+    "He hums.\n\n> [!gm]\n> Hush.[^1]\n\nHe limps.\n\n[^1]: He {}.",
+    "He hums. He secretly digs.[^Dug] He limps.\n\n[^dug]: He {}.",
+    "He hums %% hush %%[^1] at dusk. He limps.\n\n[^1]: He {}.",
+    "He hums. He secretly digs. ^[At night.\nHe {}.] He limps.",
+    "He hums ||hush||^[He {}.] at dusk. He limps.",
+];
+
+#[test]
+fn a_marker_aside_or_footnote_within_open_text_is_an_ordinary_secret() {
+    each(WITHIN_OPEN_TEXT, |form| {
+        let vault = with_odo("", &hoard(form, "amber"));
+        let shown = vault.run(&["show", "Odo"]).exits(0).stdout;
+        assert_has(&shown, &["He hums", "He limps"]);
+        assert_withheld(&vault, "amber");
+        vault.run(&["export", "--players", "../copy"]).exits(0);
+        assert_has(&vault.read("../copy/npcs/Odo.md"), &["He hums", "He limps"]);
+        assert_lacks(&vault.read("../copy/npcs/Odo.md"), &["amber"]);
+        let found = vault.findings(&[], "Odo hoards amber under the chapel floor.");
+        assert_eq!(column(&found, "rule"), ["secret-leak"]);
+        let listed = vault.run(&["reveal", "Odo", "--secrets"]).stdout;
+        let line = listed.lines().find(|line| line.contains("amber")).unwrap();
+        let number = line.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty()).unwrap();
+        vault.run(&["reveal", "Odo", number]).exits(0);
+        assert_has(&vault.run(&["show", "Odo"]).stdout, &["amber"]);
+        vault.run(&["export", "--players", "../later"]).exits(0);
+        assert_has(&vault.read("../later/npcs/Odo.md"), &["amber"]);
+    });
+}
+
+#[test]
+fn an_aside_in_a_key_or_a_title_is_withheld() {
+    let forms = [
+        ("personality: \"Mild (GM note: he {}).\"", ""),
+        ("status: \"alive [DM only: he {}]\"", ""),
+        ("", "**Status:** alive. Secret: he {}."),
+        ("", "## Habits (GM only: do not read)\nHe {}."),
+        ("", "**Habits (GM only: hush):** He {}."),
+        ("", "> [!note] Habits (GM only: hush)\n> He {}."),
+    ];
+    each(forms, |(key, body)| assert_withheld(&with_odo(&hoard(key, "amber"), &hoard(body, "amber")), "amber"));
+}
+
+#[test]
+fn prose_that_only_resembles_a_secret_stays_open() {
+    let forms = [
+        "He bets (the GM rolls) on amber.",
+        "He has a secret door (north wall) of amber.",
+        "He has a way out (a secret door: amber).",
+        "He hums. He has one secret vice that all know: amber.",
+        "He read [Secrets: amber](https://example.com) twice.",
+        "He hums.[^1] He secretly digs.[^1]\n\n[^1]: For amber.",
+        "He hums.^[For amber.] He secretly digs.",
+        "- He hums.\n**Wares**\nHe sells amber.",
+    ];
+    each(forms, |form| assert_has(&with_odo("", form).run(&["show", "Odo"]).stdout, &["amber"]));
+}
+
 #[test]
 fn a_secret_note_is_withheld() {
     let forms = [

@@ -27,7 +27,12 @@ impl Book {
         let known = self.imported(&records);
         let mut notes: Vec<NewNote> = self.card.iter().map(|card| self.character(card)).collect();
         let mut kept = Vec::new();
-        let mut namer = Namer { planner, book: &self.name, taken: notes.iter().map(|it| name_key(&it.name)).collect() };
+        let mut namer = Namer {
+            planner,
+            book: &self.name,
+            taken: notes.iter().map(|it| name_key(&it.name)).collect(),
+            counts: HashMap::new(),
+        };
         for (at, (slot, entry)) in self.entries.iter().enumerate() {
             let title = self.title(entry);
             // What a person wrote on a name is the truth about it. Two books may each have their "Magic".
@@ -115,14 +120,19 @@ struct Namer<'a> {
     book: &'a str,
     /// Names and paths, folded.
     taken: HashSet<String>,
+    /// For each folded title, the lowest number that may still be free.
+    counts: HashMap<String, usize>,
 }
 
 impl Namer<'_> {
     fn named(&mut self, mut note: NewNote, number: usize) -> NewNote {
         const MOST_TRIES: usize = 50;
         let title = std::mem::take(&mut note.name);
-        let free = (2..).map(|count| format!("{title} {count}")).find(|name| !self.taken.contains(&name_key(name)));
-        let repeated = free.filter(|_| self.taken.contains(&name_key(&title)));
+        let count = self.counts.entry(name_key(&title)).or_insert(2);
+        while self.taken.contains(&name_key(&format!("{title} {count}"))) {
+            *count += 1;
+        }
+        let repeated = self.taken.contains(&name_key(&title)).then(|| format!("{title} {count}"));
         let titled =
             [Some(title.clone()), repeated, Some(format!("{title} entry")), Some(format!("{title} entry {number}"))];
         let untitled = (number..number + MOST_TRIES).map(|number| format!("Entry {number}"));

@@ -8,12 +8,12 @@ use std::collections::{BTreeMap, HashSet};
 use super::cut::{is_gap, with_its_space};
 use super::layout::{self, Layout, bytes};
 use super::note::Original;
-use super::sentences::{balanced, is_only_a_mark, secret_spans};
+use super::sentences::{balanced, secret_spans};
 use crate::campaign::holds_secret;
 use crate::campaign::marking::secret_blocks;
 use crate::text::Span;
 use crate::vault::edit::{Line, Lines, end_of_words};
-use crate::vault::{self, Block, Body, Form};
+use crate::vault::{self, Block, Body, Form, is_only_a_mark};
 
 struct Page<'a> {
     note: &'a Original<'a>,
@@ -53,7 +53,7 @@ pub(super) fn cuts(note: &Original, body: &str, above: usize) -> Vec<Span> {
     };
     let hidden = stretches.into_iter().filter(|stretch| !stretch.secret.as_ref().is_some_and(is_told));
     cuts.extend(hidden.map(|stretch| with_its_space(body, stretch.whole)));
-    cuts.extend(page.stranded_footnotes(&cuts));
+    cuts.extend(page.stranded_definitions(&cuts));
     cuts
 }
 
@@ -142,15 +142,17 @@ impl Page<'_> {
         if group.iter().any(is_missed) { vec![bytes(own)] } else { cuts }
     }
 
-    /// Footnotes and link definitions that only the text being cut refers to.
-    fn stranded_footnotes(&self, cuts: &[Span]) -> Vec<Span> {
+    /// Link definitions that only the text being cut refers to, and footnotes to what the reader does not withhold.
+    fn stranded_definitions(&self, cuts: &[Span]) -> Vec<Span> {
         let lines = self.lines.within(1..self.lines.end());
         let stranded = |(at, line): (usize, &Line)| {
             let (mark, _) = line.text.split_once("]:").filter(|_| line.text.starts_with('[') && !cuts.is_empty())?;
             let mark = format!("{mark}]");
             let mut uses =
                 self.lines.text.match_indices(&mark).map(|(at, _)| at).filter(|at| *at != line.start).peekable();
-            let is_stranded = uses.peek().is_some() && uses.all(|at| cuts.iter().any(|cut| cut.contains(&at)));
+            let is_stranded = uses.peek().is_some()
+                && uses.all(|at| cuts.iter().any(|cut| cut.contains(&at)))
+                && !self.is_told(line.text, line.number);
             let goes_on = |next: &&Line| !next.is_blank() && !next.text.starts_with(['[', '#']);
             let length = lines.get(at + 1..)?.iter().take_while(goes_on).count();
             lines.get(at..=at + length).filter(|_| is_stranded).map(bytes)

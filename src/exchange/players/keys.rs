@@ -107,7 +107,7 @@ impl Key<'_> {
     fn open_part(&self, text: &str) -> Option<String> {
         let flat = vault::without_comments(text).replace(['\n', '\r'], " ");
         let mut cuts = secret_spans(&flat, |sentence| self.note.is_told(sentence, self.line));
-        cuts.extend(vault::set_aside(text).1.into_iter().map(|stretch| cut::with_its_space(text, stretch.whole)));
+        cuts.extend(vault::comments(text).1.into_iter().map(|stretch| cut::with_its_space(text, stretch.whole)));
         Some(cut::without(text, &cuts)).filter(|open| cuts.is_empty() || !open.trim().is_empty())
     }
 }

@@ -1,13 +1,13 @@
 //! The parts of a note that the reader skips or flattens: tables, code and HTML.
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use pulldown_cmark::{Event, Parser, Tag};
 
 use super::note::Original;
 use crate::campaign::{holds_secret, is_secret_title};
 use crate::text::vocabulary::SECRET_MARKS;
 use crate::text::{Span, fold_phrase};
 use crate::vault::edit::{Line, Lines};
-use crate::vault::{Block, Form, yaml};
+use crate::vault::{Block, Form, MARKDOWN, Margin, yaml};
 
 #[derive(Default)]
 pub(super) struct Layout {
@@ -22,16 +22,20 @@ impl Layout {
     pub fn read(lines: &Lines) -> Self {
         let (mut layout, mut depth) = (Self::default(), 0_usize);
         let number = |offset| lines.at(offset).map_or(0, |line| line.number);
-        for (event, span) in Parser::new_ext(lines.text, Options::ENABLE_TABLES).into_offset_iter() {
+        for (event, span) in Parser::new_ext(lines.text, MARKDOWN).into_offset_iter() {
             let own = number(span.start)..number(span.end.saturating_sub(1)) + 1;
             if depth == 0 {
+                let depth = usize::from(matches!(event, Event::Start(Tag::List(_))));
+                let quoted = usize::from(matches!(event, Event::Start(Tag::BlockQuote(_))));
                 layout.probes.push(Block {
                     form: Form::Text,
                     label: None,
                     text: "-".to_owned(),
                     line: own.start,
-                    depth: usize::from(matches!(event, Event::Start(Tag::List(_)))),
-                    quoted: usize::from(matches!(event, Event::Start(Tag::BlockQuote(_)))),
+                    depth,
+                    quoted,
+                    margin: Margin { depth, quoted, has_bullet: depth > 0 },
+                    footnote: None,
                     links: Vec::new(),
                     tags: Vec::new(),
                 });
@@ -67,7 +71,7 @@ pub(super) fn is_secret_code(lines: &[Line]) -> bool {
         let text = line.text.trim_start_matches([' ', '\t', '>']);
         let title = match text.split_once(':') {
             Some(("title", title)) => title,
-            Some((_, value)) if yaml::flag(value).is_some() => "",
+            Some((key, value)) if yaml::flag(value).is_some() => return holds_secret(key),
             Some((key, _)) => key,
             None if text.starts_with(['`', '~', '#', '<']) => text,
             None => "",

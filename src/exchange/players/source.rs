@@ -5,14 +5,13 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::note::Original;
-use super::sentences::is_only_a_mark;
 use super::{Kept, LeftOut, Purpose, Reason, Sorted};
 use crate::campaign::marking::is_secret_file;
 use crate::campaign::{Campaign, Entity, Kind, Standing, holds_secret, is_secret_title};
 use crate::exchange::lorebook;
 use crate::text::fold_phrase;
 use crate::vault::edit::{Lines, splice};
-use crate::vault::{self, Frontmatter, NotePath, yaml};
+use crate::vault::{self, Frontmatter, NotePath, is_only_a_mark, yaml};
 
 /// What Obsidian shows or plays within a note. A PDF may be the whole adventure, so it is not among them.
 const MEDIA: &[&str] = &[
