@@ -1,28 +1,83 @@
 //! What must hold for any input, from a note's bytes to a finding's span.
+//!
+//! A parser that is private to its module has its properties beside it, built from the strategies here.
+//! `PROPTEST_CASES` and `PROPTEST_RNG_SEED` override the count and the seed of them all.
 
 use std::path::Path;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::campaign::Campaign;
+use crate::campaign::{Campaign, health};
 use crate::check::Checker;
 use crate::context::{Block, Budget, Level, Prompts};
+use crate::exchange::adventure::{Draft, Source};
 use crate::scene::{Overrides, Scene, Turn};
+use crate::text::{Prose, Term};
+use crate::vault::edit::{self, Lines};
+use crate::vault::{self, Body, Frontmatter, Settings};
 
 /// Pieces that steer the parsers, so that random text reaches more than their first branch.
 const PIECES: &str = "Ann¦Ann's¦Bram¦Captain¦Cobb Mill¦the Ford¦Zorvath¦Émile¦İ¦ß¦李明¦Оксана¦🔥¦the¦of¦and¦a¦is¦says¦nods¦she¦his¦her¦you¦I¦my¦go to¦\
     let's¦not¦dwarf¦cook¦sister¦red hair¦both hands¦secretly¦DC 12¦here in¦like¦\"¦'¦’¦“¦”¦,¦.¦?¦!¦:¦;¦—¦-¦…¦*¦**¦_¦`¦(¦)¦[¦]¦[[¦]]¦|¦\
     %%¦<!--¦<%¦\n¦\n\n¦\r\n¦\n---\n¦\n# ¦\n## Secrets\n¦\n- ¦\n> ¦\n> [!secret]\n¦\n```¦::¦status: dead¦location: ¦(known to: party)¦\t";
 
-fn text() -> impl Strategy<Value = String> {
-    let pieces: Vec<&str> = PIECES.split('¦').collect();
-    let piece = prop_oneof![20 => prop::sample::select(pieces).prop_map(str::to_owned), 1 => any::<char>().prop_map(String::from)];
-    prop::collection::vec((piece, prop::bool::weighted(0.75)), 0..40)
+const MARKUP: &str = "\n¦\n\n¦\r¦\n  ¦\n\t- ¦\n1. ¦\n- [x] ¦\n| a | Secret |\n|-|-|\n| ¦ | ¦\\|¦\\¦<div secret>¦</div>¦<details><summary>GM</summary>¦</details>¦\
+    -->¦%>¦||é¦||¦![[¦](¦#é¦#secret¦{{¦}}¦==¦~~¦**Status:** ¦[é:: ¦\n```RpgManager\n¦\n## Day 4\n¦### Night (Day 4294967295)¦URGENT¦\u{a0}¦\u{301}¦\u{2028}¦\u{feff}¦\u{1b}[";
+
+const YAML: &str = "\n¦\n  ¦\n- ¦\n  - ¦: ¦:¦[¦]¦{¦}¦[[é]]¦, ¦\"¦'¦#¦&a ¦*a¦<<: ¦!é ¦? ¦|¦>¦\n---\n¦\r\n¦\t¦\\¦null¦true¦0¦-1¦.nan¦1e999¦\
+    18446744073709551616¦é¦İ¦🔥¦\u{a0}¦\u{85}¦*¦(¦../¦%";
+
+const NOTE: &str = "---\ntype: npc\naliases: [Smoky, \"É. Roux\"]\nstatus: active # so far\nlocation: \"[[Cobb Mill]]\"\nstats:\n  hp: 9\nknown_to:\n  - Ann\n\
+    secret: >\n  He hid\n  the bell.\n---\n# Émile\n\n**Race:** Elf | **Job**: cook\nmood:: glad\n\n## Story Hooks\n- [ ] Owes Ann a crown.\n";
+
+const SETTINGS: &str = "version: 1\ncampaign: a/b\ninclude: [a, \"*.md\"]\nexclude:\n  - old\nkinds:\n  npc: [folk]\nkeys: { status: [état] }\n\
+    rules:\n  dead-npc: warning\nallow: Zorvath, Émile\nbudget: 900\nlead: [[Wren]]\nera: medieval\n";
+
+const ADVENTURE: &str = "\n\nChapter 1: ¦\n\nPART II¦\n## Scene 2. ¦\n### A1. ¦\n====\n¦\n---\n¦\u{c}¦\n    ¦-\n¦\n12\n¦Goal: ¦Read aloud:¦Armor Class 12¦\
+    \nSTR DEX CON\n¦(see page 3)¦Appendix A¦NPCs¦The party must¦• ¦ÉMILE ROUX¦Sister Ilse¦the Old Tower";
+
+/// One of `pieces`, which `¦` divides, or now and then any character.
+fn piece(pieces: &str) -> impl Strategy<Value = String> + use<> {
+    let pieces: Vec<String> = pieces.split('¦').map(str::to_owned).collect();
+    prop_oneof![20 => prop::sample::select(pieces), 1 => any::<char>().prop_map(String::from)]
+}
+
+/// Up to `most` of `pieces`, run together.
+pub fn jumble(pieces: &str, most: usize) -> impl Strategy<Value = String> + use<> {
+    prop::collection::vec(piece(pieces), 0..=most).prop_map(|pieces| pieces.concat())
+}
+
+/// Prose and markup, with `more` pieces among it.
+pub fn text_with(more: &str) -> impl Strategy<Value = String> + use<> {
+    prop::collection::vec((prop_oneof![3 => piece(PIECES), 1 => piece(more)], prop::bool::weighted(0.75)), 0..40)
         .prop_map(|pieces| pieces.into_iter().map(|(piece, spaced)| if spaced { piece + " " } else { piece }).collect())
 }
 
-fn campaign(extra: &str) -> Campaign {
+pub fn text() -> impl Strategy<Value = String> {
+    text_with(MARKUP)
+}
+
+/// A sound file with a few stretches replaced by YAML's and JSON's marks, which gets deeper than a jumble does.
+pub fn damaged(sound: &'static str) -> impl Strategy<Value = String> {
+    prop::collection::vec((0..sound.len(), 0..8_usize, jumble(YAML, 2)), 0..4).prop_map(move |edits| {
+        edits.into_iter().fold(sound.to_owned(), |mut text, (at, length, new)| {
+            text.replace_range(text.floor_char_boundary(at)..text.floor_char_boundary(at + length), &new);
+            text
+        })
+    })
+}
+
+fn note() -> impl Strategy<Value = String> {
+    prop_oneof![text(), (damaged(NOTE), text()).prop_map(|(start, rest)| start + &rest)]
+}
+
+/// Whether `text` has that line, by any of the line endings that YAML counts.
+pub fn has_line(text: &str, line: usize) -> bool {
+    (1..=2 + text.matches(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}']).count()).contains(&line)
+}
+
+pub fn campaign(extra: &str) -> Campaign {
     Campaign::of(&[
         ("campaign.md", "---\ntype: campaign\nera: medieval\n---\n"),
         ("locations/Cobb Mill.md", "A mill."),
@@ -57,12 +112,62 @@ proptest! {
     }
 
     #[test]
-    fn any_note_gives_a_block_within_budget_and_without_secrets(note in text(), message in text(), tokens in 0..600_usize) {
+    fn any_note_gives_a_block_within_budget_and_without_secrets(note in note(), message in text(), tokens in 0..600_usize) {
         let campaign = campaign(&note);
         let turn = Turn::new(&campaign, &Scene::start(&campaign, &Overrides::default()).unwrap(), &message);
         let prompts = Prompts::load(Path::new("no vault")).unwrap();
         let block = Block::build(&turn, Level::Full, Budget::new(Some(tokens), &campaign), &prompts).unwrap();
         prop_assert!(block.tokens() <= tokens);
         prop_assert!(!block.text.contains("sank the ferry"));
+        for found in health::diagnose(&campaign, Vec::new()) {
+            prop_assert!(!found.problem.message.contains("sank the ferry"));
+        }
+    }
+
+    #[test]
+    fn tokens_lie_in_order_on_character_boundaries_and_sentences_cover_them(text in text(), term in text()) {
+        let prose = Prose::read(&text);
+        prop_assert!(prose.tokens.iter().all(|token| text.get(token.span.clone()).is_some_and(|word| !word.is_empty())));
+        prop_assert!(prose.tokens.is_sorted_by(|a, b| a.span.end <= b.span.start));
+        prop_assert!(prose.sentences.iter().flat_map(|sentence| sentence.tokens.clone()).eq(0..prose.tokens.len()));
+        prop_assert!(prose.paragraphs.iter().flat_map(|paragraph| paragraph.tokens.clone()).eq(0..prose.tokens.len()));
+        prop_assert!(prose.quotes.iter().all(|quote| !prose.slice(quote).is_empty()));
+        prop_assert_eq!(prose.sentence_texts().count(), prose.sentences.len());
+        for term in term.split(' ').filter_map(Term::new) {
+            prop_assert!(term.find(&prose).all(|found| text.get(found).is_some()));
+        }
+    }
+
+    #[test]
+    fn all_that_is_read_from_a_note_has_a_place_in_it(note in note()) {
+        let front = Frontmatter::read(&note);
+        prop_assert!(note.is_char_boundary(front.end));
+        let body = Body::read(&note, front.end);
+        let lines = front.entries.iter().map(|entry| entry.line).chain(front.faults.iter().map(|(line, _)| *line));
+        prop_assert!(lines.chain(body.blocks.iter().map(|block| block.line)).all(|line| has_line(&note, line)));
+        prop_assert_eq!(vault::without_comments(&note).len(), note.len());
+        prop_assert_eq!(vault::unescaped(&vault::escaped(&note)), note.as_str());
+        let lines = Lines::of(&note);
+        for slot in edit::key_slots(&lines, &front).into_iter().chain(edit::label_slots(&lines, &body.blocks, |_| true)) {
+            let filled = slot.fill(&note, &["quince".to_owned()], slot.is_list());
+            prop_assert!(filled.is_none_or(|filled| filled.to_lowercase().contains("quince")));
+        }
+    }
+
+    #[test]
+    fn settings_are_read_or_refused_at_a_line(text in prop_oneof![3 => damaged(SETTINGS), 1 => jumble(YAML, 20)]) {
+        match Settings::parse(&text) {
+            Ok(settings) => prop_assert_eq!(settings.source, text),
+            Err(problem) => prop_assert!(problem.line.is_none_or(|line| has_line(&text, line)), "{problem}"),
+        }
+    }
+
+    #[test]
+    fn any_adventure_gives_notes_with_printable_names(parts in prop::collection::vec(text_with(ADVENTURE), 1..4), is_plain: bool) {
+        let text = parts.join("\n\n");
+        let text = if is_plain { text.replace('#', "") } else { format!("# The Bell\n\n{text}") };
+        for note in Draft::new(Source::of_text(&text), "bell").iter().flat_map(|draft| draft.notes(&campaign(""))) {
+            prop_assert!(!note.name.contains(char::is_control), "{:?}", note.name);
+        }
     }
 }

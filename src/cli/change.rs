@@ -42,13 +42,15 @@ impl Options {
         id: Option<EntryId>,
         outcome: &str,
     ) -> Result<Exit> {
-        if global.format == Format::Json {
-            output::json(&diff.report(summary, id, self.dry_run))?;
-            return Ok(Exit::Clean);
-        }
         let outcome = if self.dry_run && !diff.notes.is_empty() { "Dry run: nothing was changed." } else { outcome };
         let lines = [output::paint(BOLD, summary), painted(diff), output::paint(DIM, outcome)];
-        output::print(lines.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n"))?;
+        let told = match global.format {
+            Format::Json => output::json(&diff.report(summary, id, self.dry_run)),
+            _ => output::print(lines.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")),
+        };
+        // Told only of a failure, anyone would make the change again.
+        let is_made = id.is_some() && !self.dry_run;
+        told.map_err(|error| if is_made { error.context("the notes were changed") } else { error })?;
         Ok(Exit::Clean)
     }
 }

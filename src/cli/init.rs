@@ -1,7 +1,5 @@
 //! `canon init`
 
-use std::fs::{self, File};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -10,6 +8,7 @@ use serde_json::json;
 
 use super::options::{Format, Global};
 use super::{Exit, output};
+use crate::vault;
 
 static TEMPLATE: Dir = include_dir!("$CARGO_MANIFEST_DIR/vault-template");
 static SUITES: Dir = include_dir!("$CARGO_MANIFEST_DIR/regression");
@@ -45,7 +44,8 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let (mut written, mut kept) = (Vec::new(), Vec::new());
     for (name, text) in contents {
         let path = args.folder.join(&name);
-        let is_new = write_new(&path, &text).with_context(|| format!("{} cannot be written", path.display()))?;
+        let is_new = vault::write_new(&path, text.as_bytes())
+            .with_context(|| format!("{} cannot be written", path.display()))?;
         if is_new { &mut written } else { &mut kept }.push(name.to_string_lossy().replace('\\', "/"));
     }
     if global.format == Format::Json {
@@ -65,14 +65,4 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     };
     output::print(format_args!("Wrote {} to {folder}{kept}.\n\n{next}", output::count(written.len(), "file")))?;
     Ok(Exit::Clean)
-}
-
-/// Whether the file was written, which it is not if one is there.
-fn write_new(path: &Path, text: &str) -> std::io::Result<bool> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    match File::create_new(path) {
-        Ok(mut file) => file.write_all(text.as_bytes()).map(|()| true),
-        Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => Ok(false),
-        Err(error) => Err(error),
-    }
 }

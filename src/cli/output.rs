@@ -29,7 +29,13 @@ pub fn plain(text: impl Display) -> String {
 
 /// Writes a line, and says whether anyone is still reading. A closed pipe is no error.
 pub fn print(text: impl Display) -> Result<bool> {
-    match writeln!(anstream::stdout().lock(), "{text}") {
+    write(format_args!("{text}\n"))
+}
+
+/// Like [`print`], for text that need not end a line.
+pub fn write(text: impl Display) -> Result<bool> {
+    let mut out = anstream::stdout().lock();
+    match write!(out, "{text}").and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
         other => other.map(|()| true).context("the output cannot be written"),
     }

@@ -58,11 +58,11 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         let proposals: Vec<_> = recap.changes.iter().map(propose).collect::<Result<_>>()?;
         output::json(&json!({ "proposals": proposals, "dropped": recap.dropped, "usage": recap.usage }))?;
     }
-    let applied = match (args.yes, args.dry_run) {
+    let Decided { applied, has_failed } = match (args.yes, args.dry_run) {
         (true, _) if global.format == Format::Json => {
-            recap.changes.iter().map(|change| change.summary.clone()).collect()
+            Decided { applied: recap.changes.iter().map(|change| change.summary.clone()).collect(), has_failed: false }
         }
-        _ if global.format == Format::Json => Vec::new(),
+        _ if global.format == Format::Json => Decided::default(),
         (true, _) => decide(&root, &recap, &mut screen, || Choice::Accept),
         (_, true) => decide(&root, &recap, &mut screen, || Choice::Decline),
         _ => review(&root, &recap, &mut Console::open()?, &mut screen),
@@ -76,7 +76,8 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     {
         transcript.add(&Record::End, "Recapped", &applied.join("\n"))?;
     }
-    Ok(Exit::Clean)
+    screen.close()?;
+    Ok(if has_failed { Exit::CouldNotRun } else { Exit::Clean })
 }
 
 pub fn propose(root: &Path, campaign: &Campaign, model: &Model, source: &Source, screen: &mut Screen) -> Result<Recap> {
@@ -99,8 +100,16 @@ enum Choice {
     Stop,
 }
 
-/// Asks about each proposal. Returns the summaries of those that were made.
-pub fn review(root: &Path, recap: &Recap, console: &mut Console, screen: &mut Screen) -> Vec<String> {
+#[derive(Default)]
+pub struct Decided {
+    /// The summaries of the changes that were made.
+    pub applied: Vec<String>,
+    /// One that was accepted could not be written.
+    has_failed: bool,
+}
+
+/// Asks about each proposal.
+pub fn review(root: &Path, recap: &Recap, console: &mut Console, screen: &mut Screen) -> Decided {
     let mut takes_all = false;
     decide(root, recap, screen, || {
         while !takes_all {
@@ -120,8 +129,8 @@ pub fn review(root: &Path, recap: &Recap, console: &mut Console, screen: &mut Sc
     })
 }
 
-fn decide(root: &Path, recap: &Recap, screen: &mut Screen, mut choose: impl FnMut() -> Choice) -> Vec<String> {
-    let mut applied = Vec::new();
+fn decide(root: &Path, recap: &Recap, screen: &mut Screen, mut choose: impl FnMut() -> Choice) -> Decided {
+    let (mut applied, mut has_failed) = (Vec::new(), false);
     for (number, change) in (1..).zip(&recap.changes) {
         screen.proposal(number, recap.changes.len(), change);
         match choose() {
@@ -129,7 +138,10 @@ fn decide(root: &Path, recap: &Recap, screen: &mut Screen, mut choose: impl FnMu
             Choice::Decline => {}
             Choice::Accept => match update::apply(root, change) {
                 Ok(id) => applied.extend(id.map(|_| change.summary.clone())),
-                Err(error) => screen.error(&error),
+                Err(error) => {
+                    screen.error(&error);
+                    has_failed = true;
+                }
             },
         }
     }
@@ -141,5 +153,5 @@ fn decide(root: &Path, recap: &Recap, screen: &mut Screen, mut choose: impl FnMu
         }
     };
     screen.done("recap", &outcome);
-    applied
+    Decided { applied, has_failed }
 }

@@ -1,6 +1,7 @@
 //! Builds the block that grounds a model: select pieces, fit the budget, render a prompt.
 
 mod bare;
+mod limits;
 mod piece;
 mod prompts;
 mod retrieve;

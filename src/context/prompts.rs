@@ -111,10 +111,10 @@ impl Prompts {
             let own = folder.join(name);
             let source = match own.exists().then(|| vault::read_within(&own, &[root])) {
                 Some(file) => {
-                    file.map_err(|error| {
-                        Problem::new(format!("prompts/{name}"), None, format!("cannot be read: {error}"))
-                    })?
-                    .text
+                    let problem = |message| Problem::new(format!("prompts/{name}"), None, message);
+                    let text = file.map_err(|error| problem(format!("cannot be read: {error}")))?.text;
+                    super::limits::check(name, &text)?;
+                    text
                 }
                 None => built_in.to_owned(),
             };

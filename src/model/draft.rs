@@ -63,13 +63,16 @@ impl<'a> Draft<'a> {
         if self.attempt.bytes > LARGEST_REPLY {
             return Err(Error::new("the reply ran past 1 MiB, and was stopped"));
         }
-        let piece = printable(piece);
-        let start = if self.attempt.text.is_empty() { piece.trim_start() } else { &self.attempt.text };
-        // A tag inside JSON is part of a string, such as a quotation from the text under review.
-        if self.wants_json && start.starts_with('{') && self.attempt.splitter.is_idle() {
-            self.take(Part::Text(piece));
-        } else {
-            self.attempt.splitter.push(&piece).into_iter().for_each(|part| self.take(part));
+        // JSON may start after any tag, also in the middle of a piece.
+        let wants_json = self.wants_json;
+        for piece in printable(piece).split_inclusive(|c| wants_json && c == '>') {
+            let start = if self.attempt.text.is_empty() { piece.trim_start() } else { &self.attempt.text };
+            // A tag inside JSON is part of a string, such as a quotation from the text under review.
+            if wants_json && start.starts_with('{') && self.attempt.splitter.is_idle() {
+                self.take(Part::Text(piece.to_owned()));
+            } else {
+                self.attempt.splitter.push(piece).into_iter().for_each(|part| self.take(part));
+            }
         }
         Ok(())
     }
@@ -166,17 +169,20 @@ impl<'a> Draft<'a> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::properties::jumble;
 
     /// What a screen would show in the end, all that it ever showed, and the reply.
-    fn stream(text: &str, size: usize, omits_opening_tag: bool) -> (String, String, Option<String>) {
+    fn stream(text: &str, size: usize, wants_json: bool, omits_opening_tag: bool) -> (String, String, Option<String>) {
         let (mut screen, mut ever) = (String::new(), String::new());
         let mut show = |progress: Progress| match progress {
             Progress::Text(text) => [&mut screen, &mut ever].into_iter().for_each(|shown| shown.push_str(text)),
             Progress::Retracted => screen.clear(),
             _ => {}
         };
-        let mut draft = Draft::new(&mut show, false, omits_opening_tag);
+        let mut draft = Draft::new(&mut show, wants_json, omits_opening_tag);
         for piece in text.chars().collect::<Vec<_>>().chunks(size) {
             draft.write(&String::from_iter(piece)).unwrap();
         }
@@ -197,7 +203,7 @@ mod tests {
             ("Ra\u{1b}in.", false, Some("Rain.")),
         ] {
             for size in 1..=text.len() {
-                let (_, ever, reply) = stream(text, size, omits_opening_tag);
+                let (_, ever, reply) = stream(text, size, false, omits_opening_tag);
                 assert_eq!((reply.as_deref(), ever.as_str()), (wanted, wanted.unwrap_or("")), "{text} by {size}");
             }
         }
@@ -206,8 +212,27 @@ mod tests {
     #[test]
     fn retracts_what_a_lone_closing_tag_shows_to_be_reasoning() {
         for size in 1..20 {
-            let (screen, _, reply) = stream("plan</think>\nRain.", size, false);
+            let (screen, _, reply) = stream("plan</think>\nRain.", size, false, false);
             assert_eq!((screen.as_str(), reply.as_deref()), ("Rain.", Some("Rain.")));
+        }
+    }
+
+    const TAGS: &str = "<think>¦</think>¦<thinking>¦</thinking>¦<¦</¦think¦>¦{¦\"a\"}¦ ¦\n¦Rain¦é¦\u{1b}";
+
+    proptest! {
+        #![proptest_config(crate::properties::config())]
+
+        #[test]
+        fn the_reply_is_the_same_however_it_is_split(text in jumble(TAGS, 10), size in 1..12_usize, wants_json: bool, omits: bool) {
+            let (screen, _, reply) = stream(&text, size, wants_json, omits);
+            prop_assert_eq!(&reply, &stream(&text, usize::MAX, wants_json, omits).2);
+            prop_assert_eq!(screen.trim_end(), reply.unwrap_or_default());
+        }
+
+        #[test]
+        fn reasoning_is_never_shown(before in jumble("Rain¦ ¦é¦<¦>", 4), inside in jumble("plan¦<¦</¦<think>¦</thi¦{", 6), size in 1..12_usize) {
+            let (_, ever, _) = stream(&format!("{before}<think>{inside}</think>Wind."), size, false, false);
+            prop_assert!(!ever.contains("plan") && ever.ends_with("Wind."), "{ever}");
         }
     }
 }

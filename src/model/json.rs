@@ -61,7 +61,10 @@ fn extent(from_brace: &str) -> usize {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::properties::jumble;
 
     #[derive(Debug, PartialEq, serde::Deserialize)]
     struct Purse {
@@ -78,6 +81,15 @@ mod tests {
             ("No.", Err(Malformed::NoJson)),
         ] {
             assert_eq!(find::<Purse>(text).map(|purse| purse.gold), wanted, "{text}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::properties::config())]
+
+        #[test]
+        fn no_answer_is_found_that_was_not_given(text in jumble("{¦}¦[¦]¦\"¦\\¦:¦,¦é¦\"gold\":¦3¦{\"gold\":3}¦```json\n", 10)) {
+            prop_assert!(find::<Purse>(&text).is_err() || text.contains("gold"));
         }
     }
 }

@@ -27,9 +27,29 @@ impl Session {
         self.drop_rulings()?;
         let Some(receipt) = self.apply(change)? else { return Ok(None) };
         let id = receipt.id;
-        self.transcript.add(&Record::Change { change: receipt }, "Canon", &change.summary)?;
+        let recorded = self.transcript.add(&Record::Change { change: receipt }, "Canon", &change.summary);
+        recorded.map_err(|error| self.unrecorded(Some(id), error))?;
         self.reload(false)?;
         Ok(Some(id))
+    }
+
+    /// Takes back a change that the transcript could not record, since `/undo` would never find it.
+    pub(super) fn unrecorded(&mut self, change: Option<EntryId>, error: anyhow::Error) -> anyhow::Error {
+        let Some(id) = change else { return error };
+        if update::undo(self.root(), Some(id)).is_err() {
+            return error.context(format!(
+                "the notes have change {id}, which `canon undo` takes back, but the transcript does not"
+            ));
+        }
+        self.restore_overrides(self.transcript.entries.len());
+        error
+    }
+
+    /// Goes back to the scene that held before the entry at `position`.
+    pub(super) fn restore_overrides(&mut self, position: usize) {
+        while let Some((_, overrides)) = self.earlier_overrides.pop_if(|(at, _)| *at >= position) {
+            self.overrides = overrides;
+        }
     }
 
     pub(super) fn apply(&self, change: &Change) -> Result<Option<Receipt>> {

@@ -131,7 +131,10 @@ impl fmt::Display for Roll {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
+    use crate::properties::jumble;
 
     fn rolls(notation: &str) -> Vec<Roll> {
         let (dice, mut random) = (notation.parse::<Dice>().unwrap(), fastrand::Rng::with_seed(1));
@@ -158,6 +161,23 @@ mod tests {
     fn refuses_what_is_no_roll() {
         for notation in ["", "5", "d", "d0", "0d6", "2d6k3", "d6+", "d6 d6", "1001d6", "d9999999", "2d6 adv"] {
             assert!(notation.parse::<Dice>().is_err(), "{notation}");
+        }
+    }
+
+    const NOTATION: &str =
+        "d6¦d20¦2d6¦4d6kh3¦d%¦D¦k¦kl¦0¦1¦2¦999¦1000000¦4294967295¦4294967296¦+¦+1¦-¦−¦ ¦ adv¦ with¦ disadvantage";
+
+    proptest! {
+        #![proptest_config(crate::properties::config())]
+
+        #[test]
+        fn what_parses_rolls_within_the_limits(notation in jumble(NOTATION, 5), seed: u64) {
+            if let Ok(dice) = notation.parse::<Dice>() {
+                let roll = dice.roll(&mut fastrand::Rng::with_seed(seed));
+                prop_assert!((1..=MOST_DICE as usize + 1).contains(&(roll.kept.len() + roll.dropped.len())));
+                prop_assert!(roll.kept.iter().chain(&roll.dropped).all(|face| (1..=LARGEST_NUMBER).contains(face)));
+                prop_assert_eq!(roll.notation.parse::<Dice>(), Ok(dice));
+            }
         }
     }
 }

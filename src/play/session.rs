@@ -179,9 +179,10 @@ impl Session {
             was_edited = self.reload(false).is_err() || self.grounded.is_none();
             line.record.change = self.store_move(&line.record.scene, events);
         }
+        let moved = line.record.change.as_ref().map(|receipt| receipt.id);
         let played = self.finish(line, None, told, block, sent);
-        self.grounded.take_if(|_| was_edited);
-        played
+        self.grounded.take_if(|_| was_edited || played.is_err());
+        played.map_err(|error| self.unrecorded(moved, error.context("this turn was not saved")))
     }
 
     /// Asks again for the last reply, which stays until there is another.

@@ -65,9 +65,7 @@ impl Session {
             self.history.compact();
         }
         self.grounded.take_if(|(_, turn)| *turn > last_turn || loses_summary);
-        while let Some((_, overrides)) = self.earlier_overrides.pop_if(|(at, _)| *at >= position) {
-            self.overrides = overrides;
-        }
+        self.restore_overrides(position);
         self.reload(loses_summary)?;
         Ok(is_whole)
     }

@@ -1,6 +1,7 @@
 //! The replies and scores kept beside a suite. No prompt is kept, since one may hold secrets.
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
@@ -74,14 +75,19 @@ fn read(suite: &Suite) -> Result<BTreeMap<String, Entry>, Problem> {
     let problem = |line, cause: String| Problem::new(path.display(), line, cause);
     let file = vault::read_within(&path, &[suite.folder()])
         .map_err(|error| problem(None, format!("cannot be read: {error}")))?;
-    let read = serde_json::from_str::<Recording>(&file.text);
+    parse(&file.text).map_err(|(line, cause)| problem(line, cause))
+}
+
+/// The error is a line and its fault.
+fn parse(text: &str) -> Result<BTreeMap<String, Entry>, (Option<usize>, String)> {
+    let read = serde_json::from_str::<Recording>(text);
     let version = read.as_ref().map(|recording| recording.version).ok();
-    let version = version.or_else(|| serde_json::from_str::<serde_json::Value>(&file.text).ok()?["version"].as_u64());
+    let version = version.or_else(|| serde_json::from_str::<serde_json::Value>(text).ok()?["version"].as_u64());
     if version > Some(VERSION) {
-        return Err(problem(None, "this recording is from a later release; upgrade canon".to_owned()));
+        return Err((None, "this recording is from a later release; upgrade canon".to_owned()));
     }
     read.map(|recording| recording.cases).map_err(|error| {
-        problem(Some(error.line()), format!("not a recording ({error}); restore it, or delete it and record again"))
+        (Some(error.line()), format!("not a recording ({error}); restore it, or delete it and record again"))
     })
 }
 
@@ -103,10 +109,43 @@ impl<'a> Recordings<'a> {
 pub(super) fn save(job: Job, entry: Entry) -> Result<(), Problem> {
     static WRITING: Mutex<()> = Mutex::new(());
     let _turn = WRITING.lock().unwrap_or_else(PoisonError::into_inner);
+    // Shards record at once. On Windows the lock would keep the others from reading the suite.
+    let _suite = File::open(&job.suite.path).ok().filter(|suite| cfg!(unix) && suite.lock().is_ok());
     let (path, mut cases) = (path_of(job.suite), read(job.suite)?);
     cases.insert(job.case.key.clone(), entry);
     cases.retain(|key, _| job.suite.cases.iter().any(|case| case.key == *key));
     let json = serde_json::to_string_pretty(&Recording { version: VERSION, cases }).map_err(std::io::Error::from);
     json.and_then(|json| vault::write_atomically(&path, format!("{json}\n").as_bytes()))
         .map_err(|error| Problem::new(path.display(), None, format!("cannot be written: {error}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::properties::{damaged, has_line, text};
+
+    const RECORDING: &str = r#"{"version": 1, "cases": {"a": {
+        "inputs": {"model": "m", "window": 8192, "release": "1", "prompt": "", "case": "", "vault": "", "files": {}},
+        "samples": [[{"reply": ["Rain."], "score": {"value": 4, "judge": "m", "of": ""}}]]}}}"#;
+
+    proptest! {
+        #![proptest_config(crate::properties::config())]
+
+        #[test]
+        fn any_reply_is_read_back_as_it_was_recorded(reply in text(), key in text()) {
+            let entry = Entry { inputs: None, samples: vec![vec![Said { reply: Some(reply.clone()), score: None }]] };
+            let saved = serde_json::to_string_pretty(&Recording { version: VERSION, cases: [(key.clone(), entry)].into() });
+            prop_assert_eq!(&parse(&saved.unwrap()).unwrap()[&key].samples[0][0].reply, &Some(reply));
+        }
+
+        #[test]
+        fn a_damaged_recording_is_refused_at_a_line(text in damaged(RECORDING)) {
+            if let Err((line, fault)) = parse(&text) {
+                prop_assert_ne!(&text, RECORDING, "{}", fault);
+                prop_assert!(line.map_or(fault.contains("later release"), |line| has_line(&text, line)), "{fault}");
+            }
+        }
+    }
 }

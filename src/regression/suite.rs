@@ -108,3 +108,45 @@ impl Suite {
         self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::properties::{damaged, has_line};
+
+    const SUITE: &str = r#"vault: ..
+defaults: { tags: [a], min_pass: 80% }
+cases:
+  - name: Émile
+    at: [[Cobb Mill]]
+    state:
+      Ann: { hp: 3, revealed: [2], hidden: all }
+    reply: Rain.
+    must_contain: [rain, "book*"]
+    must_not_contain_pattern: ['s(un|now)']
+    expect_findings: [dead-npc]
+  - turns:
+      - { message: I go, moves_to: null, max_words: 90 }
+      - { reply_file: a.txt, rubric: Calm, min_score: 3 }
+"#;
+
+    proptest! {
+        #![proptest_config(crate::properties::config())]
+
+        #[test]
+        fn a_suite_has_cases_or_is_refused_at_a_line(text in damaged(SUITE)) {
+            match Suite::parse(Path::new("s.yaml"), &text) {
+                Ok(suite) => {
+                    prop_assert!(!suite.cases.is_empty());
+                    prop_assert!(suite.cases.iter().all(|case| has_line(&text, case.line) && !case.steps.is_empty()));
+                }
+                Err(problem) => {
+                    prop_assert_ne!(&text, SUITE, "{}", problem);
+                    prop_assert!(problem.line.is_none_or(|line| has_line(&text, line)), "{problem}");
+                }
+            }
+        }
+    }
+}

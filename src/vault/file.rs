@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, PersistError};
 
 pub const LARGEST_FILE: u64 = 16 << 20;
 
@@ -38,11 +38,17 @@ pub fn read(path: &Path) -> io::Result<Decoded> {
     read_stream(File::open(path)?)
 }
 
-/// Reads a file that a vault or suite names, provided that it lies in one of `folders`.
+/// Reads a file that a vault or suite names, provided that it lies in one of `folders` and is not hidden there.
 pub fn read_within(path: &Path, folders: &[&Path]) -> io::Result<Decoded> {
     let real = path.canonicalize()?;
-    if !folders.iter().filter_map(|folder| folder.canonicalize().ok()).any(|folder| real.starts_with(folder)) {
+    let inside: Vec<&Path> =
+        folders.iter().filter_map(|folder| real.strip_prefix(folder.canonicalize().ok()?).ok()).collect();
+    if inside.is_empty() {
         return Err(io::Error::other("it lies outside the folders that may be read; move it inside"));
+    }
+    // Keys are kept in files such as `.env` and `.git/config`.
+    if inside.iter().all(|path| path.iter().any(|step| step.as_encoded_bytes().starts_with(b"."))) {
+        return Err(io::Error::other("it is hidden, and may hold a key; move it to a path with no leading dot"));
     }
     read(&real)
 }
@@ -62,8 +68,45 @@ pub fn read_stream(stream: impl Read) -> io::Result<Decoded> {
 /// Replaces a file in one step, so that a reader sees all of the old or all of the new.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    draft(&path, bytes, &tempfile::Builder::new(), false)?.persist(&path)?;
-    Ok(())
+    if fs::metadata(&path).is_ok_and(|file| file.permissions().readonly()) {
+        return Err(io::Error::other("it is read-only; make it writable"));
+    }
+    save(&path, bytes, |draft| draft.persist(&path))
+}
+
+/// Makes a file in one step, unless there is one. Says whether it did.
+pub fn write_new(path: &Path, bytes: &[u8]) -> io::Result<bool> {
+    let is_taken = || path.symlink_metadata().is_ok();
+    if is_taken() {
+        return Ok(false);
+    }
+    match save(&std::path::absolute(path)?, bytes, |draft| draft.persist_noclobber(path)) {
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists && is_taken() => Ok(false),
+        other => other.map(|()| true),
+    }
+}
+
+fn save(path: &Path, bytes: &[u8], place: impl FnOnce(NamedTempFile) -> Result<File, PersistError>) -> io::Result<()> {
+    const DRAFT: &str = ".canon-save";
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder).map_err(with_mend)?;
+    // Whoever has the folder's lock uses one name, and so clears away what a kill left under it.
+    let turn = File::open(folder).ok().filter(|folder| folder.try_lock().is_ok());
+    let is_clear = || fs::remove_file(folder.join(DRAFT)).err().is_none_or(|why| why.kind() == io::ErrorKind::NotFound);
+    let random_letters = if turn.is_some() && is_clear() { 0 } else { 6 };
+    let draft = draft(path, bytes, tempfile::Builder::new().prefix(DRAFT).rand_bytes(random_letters), false);
+    draft.and_then(|draft| Ok(place(draft)?)).map(drop).map_err(with_mend)
+}
+
+/// A failure to write, with what to do about it.
+pub(super) fn with_mend(error: io::Error) -> io::Error {
+    use io::ErrorKind::*;
+    let mend = match error.kind() {
+        StorageFull | QuotaExceeded | FileTooLarge => "make room on the disk",
+        PermissionDenied | ReadOnlyFilesystem => "make its folder writable, or work on a copy",
+        _ => return error,
+    };
+    io::Error::new(error.kind(), format!("{error}; {mend}"))
 }
 
 /// A file beside `path`, safely on disk and with the same permissions, ready to take its place.
@@ -81,7 +124,8 @@ pub(super) fn draft(
     if let Ok(old) = fs::metadata(path) {
         draft.as_file().set_permissions(old.permissions())?;
     }
-    draft.write_all(bytes)?;
+    // Through the file itself, so that an error does not name the draft.
+    draft.as_file_mut().write_all(bytes)?;
     draft.as_file().sync_all()?;
     Ok(draft)
 }

@@ -1,10 +1,12 @@
 //! A note's body as a flat list of clean blocks, each with its line.
 
+use std::collections::HashSet;
+
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::inline::{self, EMPHASIS_END, EMPHASIS_START, Part};
 use super::{footnote, hidden};
-use crate::text::vocabulary::SECRET_MARKS;
+use crate::text::vocabulary::{FIELDS, SECRET_MARKS};
 use crate::text::{Position, Span, fold_phrase};
 
 pub const OPTIONS: Options = Options::ENABLE_WIKILINKS
@@ -160,12 +162,17 @@ impl Reader {
         let has_label = next
             .split_once(':')
             .is_some_and(|(label, _)| label.split(' ').count() <= 4 && !label.ends_with("(known to"));
-        let unfinished = !self.raw.trim_end().ends_with(['.', '!', '?', ':', '"', '”', ')']);
+        let unfinished = !self.tail().trim_end().ends_with(['.', '!', '?', ':', '"', '”', ')']);
         let is_long = self.raw.len() > 55 || next.starts_with(char::is_lowercase);
         let is_wrapped = !has_label && !self.raw.starts_with("[!") && unfinished && is_long;
         // Joined to the line above or below, `**GM Notes**` would mark nothing.
         (is_wrapped || footnote::is_unfinished(&self.raw))
             && inline::marker(&self.raw).or(inline::marker(next)).is_none()
+    }
+
+    /// The end of the text so far. A line of embeds leaves only spaces, too many to trim for each of them.
+    fn tail(&self) -> &str {
+        self.raw.get(self.raw.floor_char_boundary(self.raw.len().saturating_sub(64))..).unwrap_or_default()
     }
 
     fn take(&mut self, event: Event, line: usize) {
@@ -198,7 +205,7 @@ impl Reader {
             Tag::Emphasis | Tag::Strong => self.raw.push(EMPHASIS_START),
             // A note embedded as a field's value is a link to it.
             Tag::Image { link_type: LinkType::WikiLink { .. }, dest_url, .. }
-                if !dest_url.contains('.') && self.raw.trim_end_matches([' ', EMPHASIS_END]).ends_with(':') =>
+                if !dest_url.contains('.') && self.tail().trim_end_matches([' ', EMPHASIS_END]).ends_with(':') =>
             {
                 self.raw.push_str(inline::link_name(&dest_url));
                 self.links.push(dest_url.into_string());
@@ -300,7 +307,13 @@ impl Reader {
     fn flush(&mut self) {
         let raw = std::mem::take(&mut self.raw);
         let words = raw.split(|c: char| c.is_whitespace() || c.is_control());
-        let tags: Vec<String> = words.filter(|word| inline::is_tag(word)).map(|tag| tag[1..].to_owned()).collect();
+        // Each part of the line gets a copy, so of very many only those that mark a secret are kept.
+        let mut seen = HashSet::new();
+        let is_kept = |tag: &&str| {
+            seen.insert((*tag).to_owned()) && (seen.len() <= 64 || !SECRET_MARKS.within(&fold_phrase(tag)).is_empty())
+        };
+        let tags: Vec<String> =
+            words.filter(|word| inline::is_tag(word)).map(|tag| &tag[1..]).filter(is_kept).map(str::to_owned).collect();
         let callout = raw.trim_start().strip_prefix("[!").and_then(|rest| rest.split_once(']'));
         if let Some(level) = self.heading.take() {
             self.push(Form::Heading(level), Part::new(None, &raw), tags);
@@ -360,7 +373,7 @@ fn margin_of(text: &str, at: usize) -> (usize, usize) {
 }
 
 fn is_field(name: &str) -> bool {
-    crate::text::vocabulary::FIELDS.has(&fold_phrase(name))
+    FIELDS.has(&fold_phrase(name))
 }
 
 #[cfg(test)]

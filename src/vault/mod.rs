@@ -18,7 +18,7 @@ pub mod yaml;
 use std::fmt;
 
 pub use aside::{asides, is_marked, is_only_a_mark};
-pub use file::{Decoded, LARGEST_FILE, read, read_stream, read_within, write_atomically};
+pub use file::{Decoded, LARGEST_FILE, read, read_stream, read_within, write_atomically, write_new};
 pub use frontmatter::{Entry, Frontmatter};
 pub use hidden::{Stretch, comments, set_aside, without_comments};
 pub use inline::{escaped, inert, plain_text, unescaped};

@@ -7,6 +7,8 @@ use crate::text::{fold_phrase, nearest};
 
 const DEEPEST: usize = 64;
 const LARGEST_EXPANSION: usize = 16 << 20;
+/// In lines. Some keys are never found, as in JSON, and each would cost a search of the whole file.
+const FARTHEST_KEY: usize = 1000;
 
 #[derive(Debug)]
 pub struct Error {
@@ -141,7 +143,7 @@ impl<'a> Node<'a> {
             };
             let is_inline = self.lines.get(from).is_some_and(|line| line.contains('{') && line.contains(&typed));
             if !is_inline {
-                from += self.lines.iter().skip(from).position(starts_with_key).unwrap_or(0);
+                from += self.lines.iter().skip(from).take(FARTHEST_KEY).position(starts_with_key).unwrap_or(0);
             }
             let key = fold_phrase(&typed).replace(' ', "_");
             (typed, Self { value, key, start: from, ..*self })

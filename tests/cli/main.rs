@@ -6,9 +6,13 @@ mod cache;
 mod changes;
 mod changes_story;
 mod check;
+#[cfg(unix)]
+mod confinement;
 mod context;
 mod docs;
 mod export;
+#[cfg(unix)]
+mod faults;
 mod files;
 mod help;
 mod import;

@@ -216,7 +216,7 @@ impl Table {
         let source = Source::read(&session.transcript.path, session.transcript.text(), &session.campaign.settings)?;
         let proposed = recap::propose(session.root(), &session.campaign, &session.model, &source, &mut self.screen)?;
         session.spend(proposed.usage);
-        let applied = recap::review(session.root(), &proposed, &mut self.console, &mut self.screen);
+        let applied = recap::review(session.root(), &proposed, &mut self.console, &mut self.screen).applied;
         session.transcript.add(&Record::End, "Recapped", &applied.join("\n"))
     }
 

@@ -144,7 +144,7 @@ impl Table {
             }
         }
         self.screen.closing(&self.session);
-        Ok(exit)
+        self.screen.close().map(|()| exit)
     }
 
     fn say(&mut self, message: &str, ooc: bool) -> Result<Next> {

@@ -1,9 +1,10 @@
 //! What the player sees: wrapped prose at a terminal, plain text in a pipe, or a JSON object to a line.
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::time::Duration;
 
 use anstyle::Style;
+use anyhow::Result;
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
 
@@ -27,7 +28,8 @@ pub struct Screen {
     is_json: bool,
     /// A person who has just pasted a reply needs no copy of it, and no spinner over their prompt.
     is_automatic: bool,
-    is_read: bool,
+    /// Whether anyone still reads the output, or why it cannot be written.
+    is_read: Result<bool>,
     spinner: Option<ProgressBar>,
     /// The reply that is streaming in.
     stream: Option<Flow>,
@@ -61,12 +63,17 @@ fn flag(finding: &Finding) -> String {
 
 impl Screen {
     pub fn new(format: Format, is_automatic: bool) -> Self {
-        Self { is_json: format == Format::Json, is_automatic, is_read: true, spinner: None, stream: None }
+        Self { is_json: format == Format::Json, is_automatic, is_read: Ok(true), spinner: None, stream: None }
     }
 
     /// False once the output has been closed.
     pub fn is_read(&self) -> bool {
-        self.is_read
+        matches!(self.is_read, Ok(true))
+    }
+
+    /// Fails if any output was lost other than to a closed pipe.
+    pub fn close(&mut self) -> Result<()> {
+        std::mem::replace(&mut self.is_read, Ok(false)).map(drop)
     }
 
     /// Ends the spinner and any streamed line, so that something else can be written.
@@ -78,8 +85,9 @@ impl Screen {
     }
 
     fn write(&mut self, text: &str) {
-        let mut out = anstream::stdout().lock();
-        self.is_read &= out.write_all(text.as_bytes()).and_then(|()| out.flush()).is_ok();
+        if self.is_read() {
+            self.is_read = output::write(text);
+        }
     }
 
     /// Shows one thing: `data` to a program, or `text` to a person.
@@ -87,8 +95,8 @@ impl Screen {
         self.settle();
         if !self.is_json {
             self.write(&if text.is_empty() { String::new() } else { format!("{text}\n") });
-        } else if !data.is_null() {
-            self.is_read &= output::json(&data).unwrap_or(false);
+        } else if !data.is_null() && self.is_read() {
+            self.is_read = output::json(&data);
         }
     }
 

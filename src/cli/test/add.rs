@@ -19,6 +19,9 @@ pub fn run(note: &Path, turn: usize, paths: &[PathBuf], global: &Global) -> Resu
         [file] => file.clone(),
         _ => bail!("--add-from adds to one suite; give one path"),
     };
+    if paths.is_empty() {
+        super::refuse_way_out(&root, &suite)?;
+    }
     let note = play::note_path(&root, note)?;
     let capture = Capture::new(&super::stage(&root, &[], None, Grounding::Full)?, &note, turn)?;
     let line = capture.append_to(&suite)?;

@@ -65,8 +65,20 @@ fn share(text: &str) -> Result<f64, &'static str> {
 
 /// The vault's own `regression/`, or else the one in the current folder.
 pub fn default_folder(global: &Global) -> Result<PathBuf> {
-    let (here, own) = (PathBuf::from("regression"), global.root(None)?.join("regression"));
+    let (here, root) = (PathBuf::from("regression"), global.root(None)?);
+    let own = root.join(&here);
+    refuse_way_out(&root, &own)?;
     Ok(if own.is_dir() && own.canonicalize().ok() != here.canonicalize().ok() { own } else { here })
+}
+
+/// Suites outside the vault are read and written only where the command names them.
+fn refuse_way_out(root: &Path, path: &Path) -> Result<()> {
+    anyhow::ensure!(
+        !root.is_dir() || crate::vault::relative_path(root, path).is_some(),
+        "{} leads outside the vault by a link; name its target in the command, or copy it in",
+        path.display()
+    );
+    Ok(())
 }
 
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {

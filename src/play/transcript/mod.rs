@@ -201,6 +201,8 @@ mod tests {
 
     const MARKUP: &str = r"(\n> |\n|<!-- canon |-->|%%|%|<|<%|\|\|a|```|~~~|\[!x\]|\\|---| |a){0,8}";
 
+    const RECORDS: &str = "\n<!-- canon {\"entry\":\"turn\",\"turn\":1} -->\n¦\n<!-- canon {\"entry\":\"roll\"} -->\r\n¦\n<!-- /canon -->¦\n> ¦\n<!-- canon é";
+
     proptest! {
         #![proptest_config(crate::properties::config())]
 
@@ -212,6 +214,19 @@ mod tests {
             prop_assert!(!note.contains("<%") && !note.contains("```"));
             let read: Vec<_> = entries("", &note).unwrap().into_iter().map(|entry| (entry.message, entry.text)).collect();
             prop_assert_eq!(read, vec![(message, reply); 2]);
+        }
+
+        #[test]
+        fn any_note_gives_spans_in_order_or_the_line_at_fault(note in crate::properties::text_with(RECORDS)) {
+            prop_assert!(exchanges(&note).into_iter().all(|exchange| note.get(exchange.reply).is_some()));
+            match entries("", &note) {
+                Ok(entries) => {
+                    prop_assert!(entries.iter().all(|entry| note.get(entry.start..entry.end).is_some()));
+                    prop_assert!(entries.is_sorted_by(|a, b| a.end <= b.start));
+                    prop_assert!(own_words(&note, &entries).iter().all(|own| !own.is_empty()));
+                }
+                Err(problem) => prop_assert!(problem.line.is_some_and(|line| crate::properties::has_line(&note, line))),
+            }
         }
     }
 }

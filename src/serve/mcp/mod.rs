@@ -6,6 +6,7 @@ mod fit;
 mod read;
 mod write;
 
+use std::io;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
@@ -44,6 +45,10 @@ pub fn serve(vault: Vault, access: Access) -> Result<()> {
         match server.serve(rmcp::transport::stdio()).await {
             Ok(running) => Ok(running.waiting().await.map(drop)?),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(ServerInitializeError::TransportError { error, .. }) => match error.error.downcast_ref::<io::Error>() {
+                Some(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+                _ => bail!("the output cannot be written: {}", error.error),
+            },
             Err(error) => Err(error).context("the client did not open an MCP session"),
         }
     });

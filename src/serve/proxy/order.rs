@@ -108,3 +108,51 @@ fn line(at: usize, message: &Value) -> Result<Line, Failure> {
     };
     Ok(Line { speaker, text })
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::properties::{campaign, damaged, text_with};
+    use crate::scene::Scene;
+
+    const REQUEST: &str = r#"{"messages": [{"role": "system", "content": "Be brief."},
+        {"role": "user", "content": [{"type": "text", "text": "I go to the Ford."}]}],
+        "stream": true, "max_tokens": 100000000, "temperature": 0.70000000, "stop": ["END"], "canon": {"at": "Ford"}}"#;
+
+    fn sorted<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+        let mut texts: Vec<&str> = texts.map(str::trim).filter(|text| !text.is_empty()).collect();
+        texts.sort_unstable();
+        texts
+    }
+
+    proptest! {
+        #![proptest_config(crate::properties::config())]
+
+        #[test]
+        fn a_conversation_keeps_each_text_once(lines in prop::collection::vec((0..3_usize, text_with("OOC¦continue")), 0..6)) {
+            let message = |(role, text): &(usize, String)| {
+                let role = ["system", "user", "assistant"][*role];
+                serde_json::json!({ "role": role, "content": text })
+            };
+            let body = serde_json::json!({ "messages": lines.iter().map(message).collect::<Value>() });
+            let conversation = Order::read(serde_json::from_value(body).unwrap()).ok().map(|order| order.conversation);
+            let given = sorted(lines.iter().map(|(_, text)| text.as_str()));
+            prop_assert_eq!(sorted(conversation.iter().flat_map(Conversation::texts)), given);
+            if let Some(conversation) = conversation {
+                let campaign = campaign("");
+                let start = Scene::start(&campaign, &Overrides::default()).unwrap();
+                prop_assert!(conversation.turn(&campaign, start).scene.place.is_some());
+            }
+        }
+
+        #[test]
+        fn a_damaged_request_is_refused_or_holds_some_text(body in damaged(REQUEST)) {
+            match serde_json::from_str(&body).ok().and_then(|fields| Order::read(fields).ok()) {
+                Some(order) => prop_assert!(!sorted(order.conversation.texts()).is_empty()),
+                None => prop_assert_ne!(body, REQUEST),
+            }
+        }
+    }
+}

@@ -50,7 +50,7 @@ pub fn read_note(root: &Path, path: &NotePath) -> Result<Option<String>, Problem
 /// Puts `new` in place of `old`, unless the note holds something else by now.
 pub(super) fn replace(root: &Path, path: &NotePath, old: &Option<String>, new: &Option<String>) -> Result<(), Problem> {
     let file = locate_note(root, path)?;
-    let failed = |error: io::Error| Problem::new(path, None, format!("cannot be written: {error}"));
+    let failed = |error: io::Error| Problem::new(path, None, format!("cannot be written: {}", file::with_mend(error)));
     let unchanged = || match read(&file, path)? {
         now if now.as_ref().map(|note| &note.text) == old.as_ref() => Ok(now),
         _ => Err(Problem::new(path, None, "it was edited just now, so nothing was changed; try again")),

@@ -8,7 +8,7 @@ use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, EntryId, Write, notes};
-use crate::vault::Problem;
+use crate::vault::{Problem, file};
 
 const FOLDER: &str = ".canon";
 pub(super) const NOTHING_TO_UNDO: &str = "there is no change to undo";
@@ -42,7 +42,7 @@ fn problem(name: &str, message: impl Into<String>) -> Problem {
 }
 
 fn unwritable(name: &str) -> impl Fn(io::Error) -> Problem {
-    move |error| problem(name, format!("the journal cannot be written: {error}"))
+    move |error| problem(name, format!("the journal cannot be written: {}", file::with_mend(error)))
 }
 
 pub(super) fn unsettled() -> Problem {
