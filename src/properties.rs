@@ -134,7 +134,7 @@ proptest! {
         prop_assert!(prose.quotes.iter().all(|quote| !prose.slice(quote).is_empty()));
         prop_assert_eq!(prose.sentence_texts().count(), prose.sentences.len());
         for term in term.split(' ').filter_map(Term::new) {
-            prop_assert!(term.find(&prose).all(|found| text.get(found).is_some()));
+            prop_assert!(term.find(&prose).all(|found| text.get(prose.bytes(&found)).is_some()));
         }
     }
 

@@ -11,12 +11,13 @@ use crate::vault::Form;
 /// The blocks of each entity. The first of them names it.
 pub(super) fn split(blocks: &[Placed], kind: Kind) -> Vec<Span> {
     let mut found = Vec::new();
-    let is_lone_title =
-        |at: usize| level(&blocks[at]) == Some(1) && blocks.iter().filter(|block| level(block) == Some(1)).count() == 1;
+    let is_lone_title = |at: usize| {
+        blocks[at].block.level() == Some(1) && blocks.iter().filter(|block| block.block.level() == Some(1)).count() == 1
+    };
     let mut at = 0;
     while at < blocks.len() {
         let section = section(blocks, at);
-        if level(&blocks[at]).is_some() && !is_lone_title(at) && is_entity(&blocks[section.clone()], kind) {
+        if blocks[at].block.level().is_some() && !is_lone_title(at) && is_entity(&blocks[section.clone()], kind) {
             at = section.end;
             found.push(section);
         } else {
@@ -26,18 +27,11 @@ pub(super) fn split(blocks: &[Placed], kind: Kind) -> Vec<Span> {
     if found.is_empty() { listed(blocks, kind) } else { found }
 }
 
-fn level(placed: &Placed) -> Option<u8> {
-    match placed.block.form {
-        Form::Heading(level) if placed.block.quoted == 0 => Some(level),
-        _ => None,
-    }
-}
-
 fn section(blocks: &[Placed], at: usize) -> Span {
-    let Some(own) = level(&blocks[at]) else {
+    let Some(own) = blocks[at].block.level() else {
         return at..at + 1;
     };
-    at..at + 1 + blocks[at + 1..].iter().take_while(|block| level(block).is_none_or(|other| other > own)).count()
+    at..at + 1 + blocks[at + 1..].iter().take_while(|block| block.block.level().is_none_or(|other| other > own)).count()
 }
 
 /// "Allies" and "Background" group or describe entities; they are not ones.
@@ -71,9 +65,9 @@ fn is_entity(section: &[Placed], kind: Kind) -> bool {
     let Some((heading, rest)) = section.split_first() else {
         return false;
     };
-    let own = rest.iter().take_while(|block| level(block).is_none()).count();
-    let top = rest.iter().filter_map(level).min();
-    let children: Vec<&Placed> = rest.iter().filter(|block| top.is_some() && level(block) == top).collect();
+    let own = rest.iter().take_while(|block| block.block.level().is_none()).count();
+    let top = rest.iter().filter_map(|placed| placed.block.level()).min();
+    let children: Vec<&Placed> = rest.iter().filter(|block| top.is_some() && block.block.level() == top).collect();
     // What a child only inherits from this heading says nothing of the child.
     let describes = |child: &&&Placed| {
         child.topic != heading.topic || child.is_secret != heading.is_secret || is_generic(&child.block.text, kind)
@@ -89,7 +83,7 @@ fn is_entity(section: &[Placed], kind: Kind) -> bool {
 fn listed(blocks: &[Placed], kind: Kind) -> Vec<Span> {
     let starts = (0..blocks.len()).filter(|at| {
         let block = &blocks[*at].block;
-        level(&blocks[*at]).is_none()
+        blocks[*at].block.level().is_none()
             && block.depth <= 1
             && block.form != Form::Callout
             && match &block.label {

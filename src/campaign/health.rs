@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::{Campaign, EntityId, Field, Kind, Origin, Status};
+use crate::text::bare_name;
 use crate::text::vocabulary::NOWHERE;
 use crate::text::{fold_phrase, nearest};
 use crate::vault::{Problem, plain_text};
@@ -63,12 +64,8 @@ fn unknown_locations(campaign: &Campaign) -> Vec<Problem> {
         {
             return None;
         }
-        let is_typo = |name: &&str| {
-            strsim::normalized_damerau_levenshtein(
-                fold_phrase(name).trim_start_matches("the "),
-                fold_phrase(&written).trim_start_matches("the "),
-            ) >= 0.7
-        };
+        let is_typo =
+            |name: &&str| strsim::normalized_damerau_levenshtein(&bare_name(name), &bare_name(&written)) >= 0.7;
         let places = campaign
             .of_kind(Kind::Location)
             .filter(|place| *place != id)
@@ -111,8 +108,7 @@ fn clashes(campaign: &Campaign) -> Vec<Problem> {
         .filter(|id| matches!(campaign[*id].kind, Kind::Pc | Kind::Npc | Kind::Location | Kind::Faction | Kind::Item))
     {
         for name in std::iter::once(&campaign[id].name).chain(&campaign[id].aliases) {
-            let (_, ids) =
-                bearers.entry(fold_phrase(name).trim_start_matches("the ").to_owned()).or_insert((name, Vec::new()));
+            let (_, ids) = bearers.entry(bare_name(name)).or_insert((name, Vec::new()));
             if !ids.contains(&id) {
                 ids.push(id);
             }

@@ -50,19 +50,17 @@ pub struct Library {
 }
 
 impl Library {
-    pub fn open(root: &Path, ignored: &[&Path]) -> Result<Self, Problem> {
-        Self::open_showing(root, ignored, SILENT)
+    pub fn open(root: &Path, ignored: &[&Path], progress: Progress) -> Result<Self, Problem> {
+        Self::open_with(root, ignored, Cache::of(root), progress)
     }
 
-    pub fn open_showing(root: &Path, ignored: &[&Path], progress: Progress) -> Result<Self, Problem> {
-        if !root.is_dir() {
-            return Err(Problem::new(
-                root.display(),
-                None,
-                "no vault here; give a folder of notes with --vault, or make one with `canon init DIR`",
-            ));
-        }
-        let cache = Cache::of(root);
+    /// For a vault that will not be opened again, whose secrets a cache would outlive.
+    pub fn open_once(root: &Path) -> Result<Self, Problem> {
+        Self::open_with(root, &[], None, SILENT)
+    }
+
+    fn open_with(root: &Path, ignored: &[&Path], cache: Option<Cache>, progress: Progress) -> Result<Self, Problem> {
+        let settings = Arc::new(read_settings(root)?);
         let (shelf, (files, unreadable)) =
             rayon::join(|| cache.as_ref().and_then(|cache| cache.load(CACHED_NOTES)), || vault::walk(root));
         let cache =
@@ -70,7 +68,7 @@ impl Library {
         let mut library = Self {
             root: root.to_owned(),
             ignored: ignored.iter().filter_map(|file| vault::relative_path(root, file)).collect(),
-            settings: Arc::new(read_settings(root)?),
+            settings,
             shelf: shelf.unwrap_or_default(),
             unreadable,
             index: Arc::new(Store::new(cache.clone(), progress)),
@@ -155,6 +153,13 @@ impl Library {
 }
 
 fn read_settings(root: &Path) -> Result<Settings, Problem> {
+    if !root.is_dir() {
+        return Err(Problem::new(
+            root.display(),
+            None,
+            "no vault here; give a folder of notes with --vault, or make one with `canon init DIR`",
+        ));
+    }
     let settings = Settings::load(root)?;
     super::settings::validate(&settings)?;
     Ok(settings)

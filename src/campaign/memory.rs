@@ -10,9 +10,7 @@ pub struct Memory {
 }
 
 pub(super) fn read(text: &str, front: &Frontmatter) -> Vec<Memory> {
-    let is_transcript =
-        front.entries.iter().any(|entry| entry.key == "type" && entry.values.iter().any(|value| value == "transcript"));
-    if !is_transcript {
+    if !front.is_transcript() {
         return Vec::new();
     }
     let shown = without_comments(text);

@@ -196,7 +196,7 @@ impl Campaign {
         (0..self[entity].gist.passages).map(move |index| PassageId { entity, index })
     }
 
-    /// The entity's passages that the audience may see. This is the one gate that secrets pass.
+    /// The entity's passages that the audience may see. Every prompt and search draws on these.
     pub fn passages(&self, entity: EntityId) -> impl DoubleEndedIterator<Item = PassageId> + '_ {
         let is_in_play = !self.is_ahead(entity);
         let is_open = move |id: &PassageId| is_in_play && !self.is_unrevealed(*id);

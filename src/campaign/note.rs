@@ -1,6 +1,5 @@
 //! Everything learned from one note. It depends on that note and the settings alone.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -51,11 +50,10 @@ impl Note {
 
     pub fn read(path: NotePath, text: &str, settings: &Settings) -> Self {
         let digest = Self::digest(&path, text, settings);
-        // Classic Mac line ends would hide the frontmatter, and any secret in it.
-        let text = &if text.contains('\n') { Cow::Borrowed(text) } else { Cow::Owned(text.replace('\r', "\n")) };
+        let text = &crate::vault::with_line_feeds(text);
         let front = Frontmatter::read(text);
         let assigned =
-            settings.kinds.iter().find(|(_, globs)| globs.is_match(path.as_str())).map(|(kind, _)| kind.name.as_str());
+            settings.kinds.iter().find(|(_, globs)| globs.is_match(&path)).map(|(kind, _)| kind.name.as_str());
         let standing = match (Standing::of(&path, &front.entries), assigned) {
             (Standing::NotCanon, _) => Standing::NotCanon,
             (_, Some(name)) => name.parse().unwrap_or(Standing::Canon),

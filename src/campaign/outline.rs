@@ -1,8 +1,8 @@
 //! Gives each block of a note the topic and secrecy of whatever it stands under.
 
 use super::{Field, footnotes, secrets};
-use crate::text::fold_phrase;
 use crate::text::vocabulary::FIELDS;
+use crate::text::{bare_name, fold_phrase};
 use crate::vault::{Block, Form, Settings};
 
 /// The field that a key, label or heading stands for.
@@ -77,16 +77,14 @@ impl Scope {
 pub(super) fn place(blocks: Vec<Block>, name: &str, settings: &Settings) -> Vec<Placed> {
     let mut scopes: Vec<Scope> = Vec::new();
     let mut placed = Vec::with_capacity(blocks.len());
-    let name = fold_phrase(name);
+    let name = bare_name(name);
     for mut block in blocks {
         let title = match block.form {
             Form::Heading(_) => block.text.clone(),
             Form::Callout => format!("{} {}", block.label.as_deref().unwrap_or_default(), block.text),
             _ => block.label.clone().unwrap_or_default(),
         };
-        let is_name = placed.is_empty()
-            && matches!(block.form, Form::Heading(_))
-            && fold_phrase(&title).trim_start_matches("the ") == name.trim_start_matches("the ");
+        let is_name = placed.is_empty() && matches!(block.form, Form::Heading(_)) && bare_name(&title) == name;
         let own_topic = match block.form {
             _ if is_name || title.is_empty() => None,
             Form::Heading(_) | Form::Callout => topic_of(&title, settings),

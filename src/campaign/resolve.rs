@@ -2,7 +2,8 @@
 
 use super::{Campaign, Certainty, EntityId, Fact, Kind, NameMatch};
 use crate::text::vocabulary::NOT_THERE_CUES;
-use crate::text::{Prose, fold, fold_phrase, nearest};
+use crate::text::{Prose, bare_name, fold_phrase, nearest};
+use crate::vault::link::{self, Wanted};
 use crate::vault::{NotePath, plain_text};
 
 #[derive(Debug, Clone, thiserror::Error)]
@@ -16,50 +17,28 @@ pub enum LookupError {
     Ambiguous { name: String, candidates: Vec<String> },
 }
 
-fn without_extension(path: &str) -> String {
-    let path = fold(path);
-    path.strip_suffix(".md").unwrap_or(&path).to_owned()
-}
-
 impl Campaign {
     /// The notes whose path ends as `target` does.
     fn files_at(&self, target: &str) -> Vec<EntityId> {
-        let target = without_extension(target);
-        let (folder, stem) = target.trim_start_matches(['.', '/']).rsplit_once('/').unwrap_or(("", &target));
-        let ids = self.names.files(stem).iter().copied();
-        ids.filter(|id| folder.is_empty() || fold(self[*id].path.folder()).ends_with(folder)).collect()
+        let wanted = Wanted::new(target, None);
+        let ids = self.names.files(wanted.name()).iter().copied();
+        ids.filter(|id| !wanted.has_folder() || wanted.fits(&link::key(self[*id].path.as_str()))).collect()
     }
 
-    /// Follows a link as Obsidian does: an exact path first, then the linking note's own folder,
-    /// then the shortest path. Failing a file, a name or alias serves.
+    /// Follows a link as Obsidian does. Failing a file, a name or alias serves.
     pub fn follow(&self, link: &str, from: &NotePath) -> Option<EntityId> {
         let (target, heading) = link.split_once('#').unwrap_or((link, ""));
         let files = self.files_at(if target.is_empty() { from.as_str() } else { target });
         let note = match files[..] {
             [] => return self.names.get(&plain_text(&format!("[[{target}]]"))).0.first().copied(),
             [only] => only,
-            _ => self.closest_file(files, target, from)?,
+            _ => {
+                let wanted = Wanted::new(target, Some(from));
+                files.into_iter().min_by_key(|id| wanted.rank(&link::key(self[*id].path.as_str())))?
+            }
         };
         let parts = if heading.is_empty() { &[] } else { self.names.get(heading).0 };
         Some(parts.iter().copied().find(|id| self[*id].path == self[note].path).unwrap_or(note))
-    }
-
-    fn closest_file(&self, files: Vec<EntityId>, target: &str, from: &NotePath) -> Option<EntityId> {
-        let wanted = without_extension(target);
-        let mut relative: Vec<String> = from.folder().split('/').filter(|part| !part.is_empty()).map(fold).collect();
-        for part in wanted.split('/').filter(|part| *part != ".") {
-            if part == ".." {
-                relative.pop();
-            } else {
-                relative.push(part.to_owned());
-            }
-        }
-        let relative = relative.join("/");
-        let rank = |id: &EntityId| {
-            let path = fold(self[*id].path.without_extension());
-            (wanted.starts_with('.') || path != wanted.trim_start_matches('/'), path != relative, path.len())
-        };
-        files.into_iter().min_by_key(rank)
     }
 
     /// The one entity of one of `kinds` that a user means. No kinds means any.
@@ -98,9 +77,7 @@ impl Campaign {
 
     fn candidates(&self, name: &str, fits: impl Fn(&EntityId) -> bool) -> Vec<EntityId> {
         let (whole, part) = self.names.get(name);
-        let is_own = |id: &EntityId| {
-            fold_phrase(&self[*id].name).trim_start_matches("the ") == fold_phrase(name).trim_start_matches("the ")
-        };
+        let is_own = |id: &EntityId| bare_name(&self[*id].name) == bare_name(name);
         let is_entity = |id: &EntityId| self[*id].kind <= Kind::Lore;
         let tiers = [
             whole.iter().copied().filter(is_own).filter(is_entity).collect(),

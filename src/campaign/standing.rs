@@ -42,10 +42,14 @@ impl Standing {
             return Self::Tooling;
         }
         match canon_flag(entries) {
-            Some(true) => return Self::Canon,
-            Some(false) => return Self::NotCanon,
-            None => {}
+            Some(true) => Self::Canon,
+            Some(false) => Self::NotCanon,
+            None => Self::unflagged(path, entries),
         }
+    }
+
+    /// What a note's folder, name and other keys make of it, whatever its `canon` key says.
+    pub fn unflagged(path: &NotePath, entries: &[Entry]) -> Self {
         // Game masters also file their own people and sessions under "Reference".
         let is_own = entries
             .iter()

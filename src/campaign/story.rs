@@ -1,7 +1,7 @@
 //! Where the story stands: open threads, recent events and pending moments.
 
 use super::{Campaign, Certainty, EntityId, Field, Kind, PassageId, Status};
-use crate::text::vocabulary::{PLANNED_MARKS, REUNION_WORDS, SUMMARY_HEADINGS, TIMES_OF_DAY};
+use crate::text::vocabulary::{DAY_WORDS, PLANNED_MARKS, REUNION_WORDS, SUMMARY_HEADINGS, TIMES_OF_DAY};
 use crate::text::{Prose, fold_phrase, natural_order};
 
 /// A story hook that waits for two people to be in one scene.
@@ -15,7 +15,7 @@ pub struct Moment {
 /// The number after "day" in a label.
 fn day_in(label: &str) -> Option<u32> {
     let phrase = fold_phrase(label);
-    let mut words = phrase.split(' ').skip_while(|word| !matches!(*word, "day" | "days" | "tag" | "jour" | "session"));
+    let mut words = phrase.split(' ').skip_while(|word| !DAY_WORDS.has_form(word) && *word != "session");
     words.nth(1)?.parse().ok()
 }
 

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::campaign::{Campaign, EntityId, Field, PassageId};
+use crate::text::padded;
 use crate::vault::NotePath;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
@@ -32,6 +33,11 @@ pub struct Finding {
 impl Finding {
     pub fn is_leak(&self) -> bool {
         self.rule == "secret-leak"
+    }
+
+    /// Whether it is only a name that stands in `said`, which is [`padded`]. A name is invented once.
+    pub fn is_name_in(&self, said: &str) -> bool {
+        self.rule == "unknown-name" && said.contains(&padded(&self.text))
     }
 
     /// The message, unless it would tell a player or a model that a secret was touched.

@@ -45,7 +45,7 @@ struct Report<'a> {
 }
 
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {
-    let library = Library::open_showing(&global.root(None)?, &[], output::progress)?;
+    let library = Library::open(&global.root(None)?, &[], output::progress)?;
     let campaign = library.campaign(args.secrets.audience());
     Checker::new(&campaign.settings)?;
     let scene = Scene::start(&campaign, &Overrides::default())?;

@@ -58,8 +58,7 @@ fn lorebook(args: &Args, global: &Global, root: &Path, campaign: &Campaign) -> R
     let file = args.lorebook.as_deref().filter(|file| *file != "-");
     if let Some(file) = file {
         let shown = file.display();
-        let is_note = file.extension().is_some_and(|end| end.eq_ignore_ascii_case("md"));
-        ensure!(!is_note, "{shown} would be taken for a note; give a name that ends in .json");
+        ensure!(!crate::vault::is_note(file), "{shown} would be taken for a note; give a name that ends in .json");
         ensure!(
             args.force || file.symlink_metadata().is_err(),
             "{shown} exists; give another name, or --force to replace it"

@@ -20,7 +20,8 @@ impl Located<'_> {
         let end = source[finding.end..far].find(['\r', '\n']).map_or(far, |at| finding.end + at);
         let label = finding.fix.as_ref().map(|fix| format!("write {}", plain(fix)));
         let marked = AnnotationKind::Primary.span(finding.start - start..finding.end - start).label(label);
-        let snippet = Snippet::source(&source[start..end])
+        // The renderer shows the ASCII controls as pictures, but not these. A dot has as many bytes.
+        let snippet = Snippet::source(source[start..end].replace(|c| ('\u{80}'..='\u{9f}').contains(&c), "·"))
             .line_start(finding.line)
             .path(plain(if *file == "-" { "<stdin>" } else { file }))
             .annotation(marked);
@@ -51,6 +52,7 @@ impl Located<'_> {
     }
 
     pub fn annotation(&self) -> String {
-        Annotation::of(self.finding, Some(self.file).filter(|file| *file != "-")).to_string()
+        let file = (self.file != "-").then(|| crate::vault::from_here(self.file.as_ref()));
+        Annotation::of(self.finding, file.as_deref()).to_string()
     }
 }

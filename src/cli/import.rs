@@ -15,8 +15,10 @@ use super::{Exit, change};
 use crate::campaign::{Audience, Kind};
 use crate::context::Prompts;
 use crate::exchange::adventure::pdf::{self, Fault};
-use crate::exchange::adventure::{Draft, Improver, Line, Source, Tally};
+use crate::exchange::adventure::{Draft, Improver, Line, Source};
+use crate::exchange::card;
 use crate::exchange::lorebook::{self, Book};
+use crate::model::Count;
 use crate::update::{self, Change, Fate, Filed, NewNote, Planner};
 use crate::vault::{self, Decoded};
 
@@ -126,9 +128,9 @@ fn read(file: &Path) -> Result<Contents> {
     std::fs::File::open(file)?.take(1024).read_to_end(&mut head)?;
     let name = file.file_stem().unwrap_or_default().to_string_lossy();
     let is_named = |kind: &str| file.extension().is_some_and(|end| end.eq_ignore_ascii_case(kind));
-    let source = if head.starts_with(lorebook::PNG_SIGNATURE) {
+    let source = if head.starts_with(card::PNG_SIGNATURE) {
         return Book::of_png(file, &name).map(Contents::Book);
-    } else if lorebook::opens_as_json(&head) || is_named("json") {
+    } else if card::opens_as_json(&head) || is_named("json") {
         return Book::of_json(file, &name).map(Contents::Book);
     } else if ["png", "charx", "webp", "jpg", "jpeg"].into_iter().any(is_named) {
         bail!("it is not a PNG or JSON file; export the card as one of those");
@@ -166,7 +168,7 @@ fn improve(draft: &mut Draft, args: &Args, root: &Path) -> Result<Value> {
     let mut improver = Improver::new(&model, &prompts, &mut notice);
     improver.improve(draft)?;
     let Improver { scenarios, spoilers, usage, .. } = improver;
-    let share = |tally: Tally| format!("{} of {}", tally.accepted, tally.asked);
+    let share = |tally: Count| format!("{} of {}", tally.accepted, tally.asked);
     output::note(format_args!(
         "accepted {} replies on scenarios, and {} on spoilers",
         share(scenarios),

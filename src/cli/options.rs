@@ -48,7 +48,7 @@ impl Global {
 /// Reads a vault, warning of the notes that could not be read whole.
 pub fn open(root: &Path, ignored: &[&Path]) -> Result<Library> {
     const MOST_WARNINGS: usize = 5;
-    let library = Library::open_showing(root, ignored, output::progress)?;
+    let library = Library::open(root, ignored, output::progress)?;
     let problems = library.problems();
     problems.iter().take(MOST_WARNINGS).for_each(output::warning);
     if problems.len() > MOST_WARNINGS {

@@ -7,9 +7,10 @@ use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
 
 use crate::answer::Versioned;
-pub use crate::regression::report::count;
+pub use crate::text::count;
 use crate::text::printable;
 
 pub const BOLD: Style = Style::new().bold();
@@ -76,13 +77,13 @@ pub fn progress(job: &'static str, notes: usize) -> crate::campaign::Tick {
 pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
     const WIDEST: usize = 44;
     let width = |column: usize| {
-        rows.iter().map(|row| row[column].chars().count()).filter(|width| *width <= WIDEST).max().unwrap_or(0)
+        rows.iter().map(|row| plain(&row[column]).width()).filter(|width| *width <= WIDEST).max().unwrap_or(0)
     };
     let widths: Vec<usize> = (0..N).map(width).collect();
     let line = |row: &[String; N]| {
         row.iter()
             .zip(&widths)
-            .map(|(cell, width)| format!("{:width$}  ", plain(cell)))
+            .map(|(cell, width)| plain(cell) + &" ".repeat(width.saturating_sub(plain(cell).width()) + 2))
             .collect::<String>()
             .trim_end()
             .to_owned()

@@ -44,7 +44,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
             .context("there is no transcript yet; give a session note, as in `canon recap sessions/day-4.md`")?,
     };
     let file = root.join(path.as_str());
-    let text = vault::read(&file).with_context(|| format!("{path} cannot be read"))?.text;
+    let text = vault::read_within(&file, &[&root]).with_context(|| format!("{path} cannot be read"))?.text;
     let campaign = options::open(&root, &[&file])?.campaign(Audience::Table);
     let source = Source::read(&path, &text, &campaign.settings)?;
     let model = args.model.require()?;

@@ -47,8 +47,7 @@ impl Reports {
 }
 
 fn is_note(path: &Path, roots: &[&Path]) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("md"))
-        && roots.iter().any(|root| vault::relative_path(root, path).is_some())
+    vault::is_note(path) && roots.iter().any(|root| vault::relative_path(root, path).is_some())
 }
 
 /// `--html sessions/*.md` is an easy slip, and no undo would bring the note back.

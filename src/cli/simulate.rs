@@ -75,7 +75,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         let copy = tempfile::tempdir()?;
         copy_vault(&root, copy.path()).context("the vault cannot be copied")?;
         let aids = Aids { seed: aids.seed.map(|seed| seed.wrapping_add(run)), ..aids.clone() };
-        let (library, transcript) = (Library::open(copy.path(), &[])?, Transcript::latest(copy.path(), true)?);
+        let (library, transcript) = (Library::open_once(copy.path())?, Transcript::latest(copy.path(), true)?);
         let mut session =
             Session::new(library, transcript, args.model.require()?, args.guard, args.scene.overrides(), aids)?;
         let measures = session.simulate(args.turns.into(), &mut |event| match event {

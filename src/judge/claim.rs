@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use strum::IntoEnumIterator;
 
+use crate::model::shape;
 use crate::text::vocabulary::FUNCTION_WORDS;
 use crate::text::{Prose, Span, Token};
 
@@ -75,16 +76,12 @@ impl Claim {
 /// The bounds keep a small model from running on until it is cut off.
 pub(super) fn schema(has_secrets: bool) -> Value {
     let kinds: Vec<Kind> = Kind::iter().filter(|kind| has_secrets || *kind != Kind::Secret).collect();
-    let text = json!({ "type": "string", "maxLength": 240 });
     let mut fields =
-        vec![("kind", json!({ "type": "string", "enum": kinds })), ("quote", text.clone()), ("reason", text)];
-    fields.extend(has_secrets.then(|| ("secret", json!({ "type": "integer" }))));
-    object(vec![("findings", json!({ "type": "array", "maxItems": 5, "items": object(fields) }))])
-}
-
-pub(super) fn object(fields: Vec<(&str, Value)>) -> Value {
-    let required: Vec<&str> = fields.iter().map(|(name, _)| *name).collect();
-    json!({ "type": "object", "properties": Value::from_iter(fields), "required": required, "additionalProperties": false })
+        json!({ "kind": { "type": "string", "enum": kinds }, "quote": shape::text(240), "reason": shape::text(240) });
+    if has_secrets {
+        fields["secret"] = json!({ "type": "integer" });
+    }
+    shape::object(json!({ "findings": shape::list(shape::object(fields), 0, 5) }))
 }
 
 /// Word for word, but not mark for mark: models tidy quotation marks, emphasis and line breaks.

@@ -11,7 +11,7 @@ use claim::{Claim, Claims};
 use crate::campaign::{Audience, PassageId};
 use crate::check::{Checker, Finding, Level};
 use crate::context::{BYTES_PER_TOKEN, Block, Budget, Level as Detail, Prompts, Template, tokens_in};
-use crate::model::{self, Malformed, Message, Model, Progress, Request, Sampling, Usage};
+use crate::model::{self, Malformed, Model, Progress, Request, Usage};
 use crate::scene::Turn;
 use crate::text::{Position, Prose, Span, clip, printable};
 use crate::vault::{Problem, Settings};
@@ -108,13 +108,7 @@ impl Judge<'_> {
         let budget = Budget::new(Some(share.min(Budget::new(None, turn.campaign).tokens())), turn.campaign);
         let block = Block::build(turn, Detail::Full, budget, self.prompts)?;
         let lines = secrets::fit(turn.campaign, secrets, room.saturating_sub(block.tokens()) * BYTES_PER_TOKEN);
-        Ok(Request {
-            system: String::new(),
-            messages: vec![Message::user(render(&block.text, &lines)?)],
-            max_tokens: ANSWER_TOKENS,
-            schema: Some(claim::schema(!secrets.is_empty())),
-            sampling: Sampling { temperature: Some(0.0), ..Sampling::default() },
-        })
+        Ok(Request::single(render(&block.text, &lines)?, ANSWER_TOKENS, Some(claim::schema(!secrets.is_empty())), 0.0))
     }
 
     /// The model's reason on one line, unless it is empty or would spoil a secret.

@@ -5,9 +5,10 @@ use std::ops::RangeInclusive;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Error, FEWEST_NOTE_TOKENS, Judge, claim};
+use super::{Error, FEWEST_NOTE_TOKENS, Judge};
 use crate::context::{Block, Budget, Level, Template, tokens_in};
-use crate::model::{Malformed, Message, Progress, Request, Sampling, Usage};
+use crate::model::shape;
+use crate::model::{Malformed, Progress, Request, Usage};
 use crate::scene::Turn;
 
 pub const SCALE: RangeInclusive<u8> = 1..=5;
@@ -46,17 +47,14 @@ impl Judge<'_> {
             return Err(Error::TooLong(self.model.window()));
         }
         let budget = Budget::new(Some(room.min(Budget::new(None, turn.campaign).tokens())), turn.campaign);
-        let schema = claim::object(vec![
-            ("reason", json!({ "type": "string", "maxLength": 240 })),
-            ("score", json!({ "type": "integer", "enum": SCALE.collect::<Vec<_>>() })),
-        ]);
-        let request = Request {
-            system: String::new(),
-            messages: vec![Message::user(render(&Block::build(turn, Level::Full, budget, self.prompts)?.text)?)],
-            max_tokens: ANSWER_TOKENS,
-            schema: Some(schema),
-            sampling: Sampling { temperature: Some(0.0), ..Sampling::default() },
-        };
+        let score = shape::number((*SCALE.start()).into()..=(*SCALE.end()).into());
+        let schema = shape::object(json!({ "reason": shape::text(240), "score": score }));
+        let request = Request::single(
+            render(&Block::build(turn, Level::Full, budget, self.prompts)?.text)?,
+            ANSWER_TOKENS,
+            Some(schema),
+            0.0,
+        );
         let answer = self.model.ask_json::<Answer>(&request, progress)?;
         let malformed = |why| Error::Malformed { model: self.model.name().to_owned(), why, usage: answer.usage };
         let Answer { reason, score } = answer.value.map_err(malformed)?;

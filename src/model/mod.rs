@@ -3,6 +3,7 @@
 mod anthropic;
 mod cancel;
 mod command;
+mod count;
 mod draft;
 mod endpoint;
 mod error;
@@ -28,6 +29,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 
 pub use cancel::{Cancel, Interest};
+pub use count::Count;
 pub use error::Error;
 pub use json::{Answer, Malformed};
 pub use request::{Message, Progress, Reply, Request, Role, Sampling, Usage};

@@ -79,6 +79,12 @@ pub struct Request {
 }
 
 impl Request {
+    /// One question, with no system prompt or history.
+    pub fn single(prompt: String, max_tokens: usize, schema: Option<Value>, temperature: f64) -> Self {
+        let sampling = Sampling { temperature: Some(temperature), ..Sampling::default() };
+        Self { system: String::new(), messages: vec![Message::user(prompt)], max_tokens, schema, sampling }
+    }
+
     /// The start of the reply, when the request ends with the model's own words for it to go on from.
     pub fn prefill(&self) -> Option<&str> {
         self.messages.last().filter(|last| last.role == Role::Assistant).map(|last| last.text.as_str())

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Event, Events, Purpose, Session};
 use crate::context::Template;
-use crate::model::{Message, Progress, Request, Sampling};
+use crate::model::Count;
+use crate::model::{Progress, Request};
 
 /// One kind of call. Each part of play declares its own.
 #[derive(Debug, Clone, Copy)]
@@ -21,19 +21,6 @@ pub struct Call {
     pub template: Template,
     pub answer_tokens: usize,
     pub temperature: f64,
-}
-
-#[derive(Debug, Clone, Copy, Default, Serialize)]
-pub struct Count {
-    pub asked: usize,
-    pub accepted: usize,
-}
-
-impl Count {
-    pub fn add(&mut self, more: Self) {
-        self.asked += more.asked;
-        self.accepted += more.accepted;
-    }
 }
 
 /// By the name of each call.
@@ -61,13 +48,12 @@ impl Session {
         schema: Value,
         events: Events,
     ) -> Result<Answer> {
-        let request = Request {
-            system: String::new(),
-            messages: vec![Message::user(self.prompts.render(call.template, values)?)],
-            max_tokens: call.answer_tokens,
-            schema: Some(schema),
-            sampling: Sampling { temperature: Some(call.temperature), ..Sampling::default() },
-        };
+        let request = Request::single(
+            self.prompts.render(call.template, values)?,
+            call.answer_tokens,
+            Some(schema),
+            call.temperature,
+        );
         events(Event::Asking(Purpose::Consult(call.doing)));
         let answer = self.model.ask_json(&request, &mut |progress| {
             if !matches!(progress, Progress::Text(_) | Progress::Retracted) {

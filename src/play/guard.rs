@@ -6,7 +6,8 @@ use super::{Event, Events, Purpose};
 use crate::check::{self, Finding, Level};
 use crate::context::{Prompts, Template};
 use crate::model::{Message, Model, Progress, Request, Role, Usage};
-use crate::text::{Prose, Span, fold_phrase};
+use crate::text::padded;
+use crate::text::{Prose, Span};
 
 const MOST_RETRIES: usize = 2;
 const PROMPT_LEAK: &str = "prompt-leak";
@@ -150,11 +151,9 @@ impl Guard {
 
 /// The findings, but for unknown names that have been `said` at this table already.
 pub fn without_used_names<'a>(mut findings: Vec<Finding>, said: impl Iterator<Item = &'a str>) -> Vec<Finding> {
-    let is_name = |finding: &Finding| finding.rule == "unknown-name";
-    if findings.iter().any(is_name) {
-        let padded = |text: &str| format!(" {} ", fold_phrase(text)).replace("'s ", " ");
+    if !findings.is_empty() {
         let said: String = said.map(padded).collect();
-        findings.retain(|finding| !is_name(finding) || !said.contains(&padded(&finding.text)));
+        findings.retain(|finding| !finding.is_name_in(&said));
     }
     findings
 }

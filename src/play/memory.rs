@@ -9,7 +9,7 @@ use super::transcript::{Entry, Record};
 use super::{Event, Events, Guard, Purpose};
 use crate::check::Level;
 use crate::context::{Template, tokens_in};
-use crate::model::{Message, Request, Sampling};
+use crate::model::Request;
 use crate::scene::{Scene, Turn};
 use crate::text::clip;
 
@@ -71,14 +71,7 @@ impl Session {
         }
         let lead = first.scene.pcs.first();
         let prompt = self.prompts.render(Template::Summary, &json!({ "turns": texts, "lead": lead }))?;
-        let sampling = Sampling { temperature: Some(0.2), ..Sampling::default() };
-        let request = Request {
-            system: String::new(),
-            messages: vec![Message::user(prompt)],
-            max_tokens: SUMMARY_TOKENS,
-            schema: None,
-            sampling,
-        };
+        let request = Request::single(prompt, SUMMARY_TOKENS, None, 0.2);
         // It tells of several places, so it is checked in none.
         let nowhere = Turn::settled(&self.campaign, Scene::default(), None, "");
         events(Event::Asking(Purpose::Summarise));

@@ -32,7 +32,8 @@ impl Window {
     pub fn holds(self, request: &Request) -> bool {
         const PER_MESSAGE: usize = 4;
         let messages: usize = request.messages.iter().map(|message| tokens_in(&message.text) + PER_MESSAGE).sum();
-        tokens_in(&request.system) + messages + self.reply() * 2 <= self.0
+        let reply = request.max_tokens.min(self.0 / 2).max(self.reply());
+        tokens_in(&request.system) + messages + self.reply() + reply <= self.0
     }
 }
 

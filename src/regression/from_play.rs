@@ -166,8 +166,7 @@ impl Capture {
         let added = added.with_context(|| {
             format!("a case cannot be added at the end of {shown}; put its `cases` list last, or name a new file")
         })?;
-        let bytes = old.map_or_else(|| text.clone().into_bytes(), |file| file.encode(&text));
-        vault::write_atomically(path, &bytes).with_context(|| format!("{shown} cannot be written"))?;
+        vault::rewrite(path, &text).with_context(|| format!("{shown} cannot be written"))?;
         Ok(added.line)
     }
 }

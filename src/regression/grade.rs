@@ -10,7 +10,8 @@ use super::verdict::{Exchange, Outcome, Remark, Sample, Score};
 use crate::campaign::Kind;
 use crate::check::Level;
 use crate::context::Template;
-use crate::text::{Prose, Term};
+use crate::play::without_used_names;
+use crate::text::Prose;
 use crate::vault::{self, Decoded};
 
 /// What was matched, if that is worth telling; or each way in which an assertion failed.
@@ -149,12 +150,7 @@ impl Script<'_> {
         let mut findings = self.job.stage.checker.check(&beat.turn(), &exchange.reply);
         if exchange.turn > 1 {
             // As in play, a name that has been used at this table is no new invention.
-            let earlier = Prose::read(earlier);
-            let was_used = |name: &str| {
-                let name = name.trim_end_matches("'s").trim_end_matches("’s");
-                Term::new(name).is_some_and(|term| term.find(&earlier).next().is_some())
-            };
-            findings.retain(|finding| finding.rule != "unknown-name" || !was_used(&finding.text));
+            findings = without_used_names(findings, [earlier].into_iter());
         }
         for rule in expected.iter().filter(|rule| findings.iter().all(|finding| finding.rule != **rule)) {
             exchange.failures.push(Remark::new("expect_findings", format!("{rule} did not fire")));

@@ -17,7 +17,7 @@ pub enum SceneKind {
 }
 
 impl SceneKind {
-    pub(super) fn of(message: &Reading, scene: &Scene, moments: &[Moment], has_moved: bool) -> Self {
+    pub(super) fn of(message: &Reading, scene: &Scene, moments: &[Moment]) -> Self {
         let prose = &message.prose;
         let cued: Vec<Self> = (0..prose.tokens.len())
             .filter_map(|at| {
@@ -29,14 +29,13 @@ impl SceneKind {
                 (kind != Self::Combat || !is_talk).then_some(kind)
             })
             .collect();
-        let addresses_someone = !has_moved && message.named().iter().any(|id| scene.present.contains(id));
         if cued.contains(&Self::Combat) {
             Self::Combat
         } else if moments.iter().any(|moment| moment.is_reunion) {
             Self::Reunion
         } else if let Some(first) = cued.first() {
             *first
-        } else if addresses_someone || !scene.present.is_empty() {
+        } else if !scene.present.is_empty() {
             Self::Social
         } else {
             Self::Exploration

@@ -134,7 +134,7 @@ impl<'a> Turn<'a> {
 
     fn of(campaign: &'a Campaign, message: Reading<'a>, scene: Scene, left: Option<Scene>) -> Self {
         let moments = campaign.moments_among(&scene.people());
-        let kind = SceneKind::of(&message, &scene, &moments, left.is_some());
+        let kind = SceneKind::of(&message, &scene, &moments);
         Self { campaign, message, scene, left, candidates: Vec::new(), moments, kind }
     }
 

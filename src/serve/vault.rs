@@ -50,7 +50,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let write = |text| std::fs::write(folder.path().join("ann.md"), text).unwrap();
         write("---\ntype: npc\n---\n# Ann\n");
-        let vault = Vault::new(Library::open(folder.path(), &[]).unwrap());
+        let vault = Vault::new(Library::open_once(folder.path()).unwrap());
         let first = vault.campaign(Audience::Table).unwrap();
         assert!(!Arc::ptr_eq(&first, &vault.campaign(Audience::GameMaster).unwrap()));
         assert!(Arc::ptr_eq(&first, &vault.campaign(Audience::Table).unwrap()));
@@ -58,5 +58,7 @@ mod tests {
         for audience in [Audience::Table, Audience::GameMaster] {
             assert!(vault.campaign(audience).unwrap().lookup("Nan", &[]).is_ok());
         }
+        folder.close().unwrap();
+        assert!(vault.campaign(Audience::Table).is_err(), "a vault that has gone is not an empty one");
     }
 }

@@ -41,13 +41,29 @@ pub fn fold_phrase(text: &str) -> String {
     phrase
 }
 
+/// A name as names are compared: folded, and without "the".
+pub fn bare_name(name: &str) -> String {
+    let phrase = fold_phrase(name);
+    phrase.strip_prefix("the ").map(str::to_owned).unwrap_or(phrase)
+}
+
+/// Folded words without their `'s`, each between spaces, so that one such text can be sought in another.
+pub fn padded(text: &str) -> String {
+    format!(" {} ", fold_phrase(text)).replace("'s ", " ")
+}
+
 pub(super) fn is_apostrophe(c: char) -> bool {
     matches!(c, '\'' | '’' | '‘' | 'ʼ')
 }
 
 /// Scripts without spaces: each character counts as a word, so names match as sequences.
 fn stands_alone(c: char) -> bool {
-    matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{20000}'..='\u{2fa1f}')
+    matches!(c, '\u{1100}'..='\u{115f}' | '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}' | '\u{20000}'..='\u{2fa1f}')
+}
+
+/// The rest of a Korean syllable or of a voiced kana, where a Mac has stored it in pieces.
+fn ends_syllable(c: &char) -> bool {
+    matches!(c, '\u{1160}'..='\u{11ff}' | '\u{3099}' | '\u{309a}')
 }
 
 /// The end of the word that starts at `start`, which is `start` itself when none does.
@@ -68,7 +84,8 @@ fn end_of_any_word(text: &str, start: usize, mut end: usize) -> usize {
     while let Some(c) = chars.next() {
         let inside = end > start;
         if stands_alone(c) {
-            return if inside { end } else { end + c.len_utf8() };
+            let syllable = std::iter::once(c).chain(chars.take_while(ends_syllable));
+            return if inside { end } else { end + syllable.map(char::len_utf8).sum::<usize>() };
         }
         let joins = || is_apostrophe(c) || (!c.is_ascii() && is_combining_mark(c));
         let letter_follows = chars.peek().is_some_and(|next| next.is_alphabetic());
@@ -147,6 +164,11 @@ pub fn clip(text: &str, limit: usize) -> String {
     format!("{}…", kept[..cut.unwrap_or(kept.len())].trim_end())
 }
 
+/// "1 turn", "2 turns".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
 /// Drops control characters, so that users' text cannot drive a terminal.
 pub fn printable(text: &str) -> String {
     if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
@@ -164,6 +186,9 @@ mod tests {
         assert_eq!(fold_phrase("ZÉLIE’s half-Elf_kin"), "zelie's half elf kin");
         assert_eq!(fold_phrase("Ze\u{301}lie"), "zelie");
         assert_eq!(fold_phrase("李明 said"), "李 明 said");
+        for name in ["홍길동", "ゴンザ"] {
+            assert_eq!(fold_phrase(&name.nfd().collect::<String>()), fold_phrase(name));
+        }
     }
 
     #[test]

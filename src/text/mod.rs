@@ -11,7 +11,9 @@ mod token;
 pub mod vocabulary;
 
 pub use dictionary::is_ordinary;
-pub use fold::{clip, fold, fold_phrase, is_phrase, natural_order, nearest, printable, push_folded, words};
+pub use fold::{
+    bare_name, clip, count, fold, fold_phrase, is_phrase, natural_order, nearest, padded, printable, push_folded, words,
+};
 pub use forms::{Tense, content_stems, finite_verb, is_adjective, is_adverb, is_participle, stem};
 pub use list::List;
 pub use position::Position;

@@ -9,7 +9,8 @@ use super::parsed::{Parsed, Subject};
 use super::value::{self, Operation};
 use super::{Action, Change, Planner, Step};
 use crate::campaign::{Entity, EntityId, Field, Kind, Origin, Status, field_of, holds_secret, kind_of_folders};
-use crate::text::{fold, fold_phrase};
+use crate::text::bare_name;
+use crate::text::fold;
 use crate::vault::edit::{literal, opening_a_line};
 use crate::vault::{Block, Form, NotePath};
 
@@ -31,12 +32,8 @@ pub(super) struct Taken {
     paths: HashSet<String>,
 }
 
-fn name_key(name: &str) -> String {
-    fold_phrase(name).trim_start_matches("the ").to_owned()
-}
-
 fn is_same_name(a: &str, b: &str) -> bool {
-    name_key(a) == name_key(b)
+    bare_name(a) == bare_name(b)
 }
 
 pub(super) fn plain_name(name: &str) -> Result<String> {
@@ -87,7 +84,7 @@ impl Planner<'_> {
 
     /// Whoever has this name or alias already.
     pub fn namesake(&self, name: &str, is_wanted: impl Fn(Kind) -> bool) -> Option<EntityId> {
-        self.taken().names.get(&name_key(name))?.iter().copied().find(|id| is_wanted(self.campaign[*id].kind))
+        self.taken().names.get(&bare_name(name))?.iter().copied().find(|id| is_wanted(self.campaign[*id].kind))
     }
 
     fn taken(&self) -> &Taken {
@@ -96,7 +93,7 @@ impl Planner<'_> {
             for id in self.campaign.ids() {
                 let entity = &self.campaign[id];
                 for name in entity.aliases.iter().chain([&entity.name]) {
-                    taken.names.entry(name_key(name)).or_default().push(id);
+                    taken.names.entry(bare_name(name)).or_default().push(id);
                 }
             }
             taken.paths.extend(self.campaign.notes().map(|note| fold(note.path.as_str())));

@@ -41,7 +41,12 @@ impl Planner<'_> {
     pub(super) fn referent(&self, written: &str, from: EntityId, kinds: &[Kind]) -> Option<EntityId> {
         let wikilink = written.split_once("[[").and_then(|(_, rest)| rest.split(['|', ']']).next());
         let markdown = written.split_once("](").and_then(|(_, rest)| rest.strip_suffix(')'));
-        let links = wikilink.or(markdown).map(|link| link.replace("%20", " ")).into_iter().collect();
+        let links = wikilink
+            .map(Into::into)
+            .or(markdown.map(crate::vault::link::decoded))
+            .into_iter()
+            .map(String::from)
+            .collect();
         let fact = Fact { links, ..Fact::new(Field::Location, plain_text(written), 1, Origin::Key) };
         self.campaign.referents(&fact, from, kinds).first().copied()
     }

@@ -19,10 +19,7 @@ pub(super) fn day_in(title: &str) -> Option<(Span, u32)> {
 }
 
 pub(super) fn level(block: &Block) -> Option<usize> {
-    match block.form {
-        Form::Heading(level) if block.quoted == 0 => Some(level.into()),
-        _ => None,
-    }
+    block.level().map(usize::from)
 }
 
 /// The part of a timeline that tells what has happened, without plans or secrets at its end.

@@ -1,11 +1,12 @@
 //! Reading and writing one text file.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
 use encoding_rs::{Encoding, UTF_8};
-use tempfile::{NamedTempFile, PersistError};
+use tempfile::NamedTempFile;
 
 pub const LARGEST_FILE: u64 = 16 << 20;
 
@@ -65,13 +66,23 @@ pub fn read_stream(stream: impl Read) -> io::Result<Decoded> {
     Ok(Decoded { text: text.into_owned(), is_damaged, encoding, has_bom: Encoding::for_bom(&bytes).is_some() })
 }
 
+/// Classic Mac line ends would hide the frontmatter, and any secret in it.
+pub fn with_line_feeds(text: &str) -> Cow<'_, str> {
+    if text.contains('\n') { Cow::Borrowed(text) } else { Cow::Owned(text.replace('\r', "\n")) }
+}
+
+/// Replaces a file's text, in the encoding that it was saved in.
+pub fn rewrite(path: &Path, text: &str) -> io::Result<()> {
+    write_atomically(path, &read(path).map_or_else(|_| text.into(), |old| old.encode(text)))
+}
+
 /// Replaces a file in one step, so that a reader sees all of the old or all of the new.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     if fs::metadata(&path).is_ok_and(|file| file.permissions().readonly()) {
         return Err(io::Error::other("it is read-only; make it writable"));
     }
-    save(&path, bytes, |draft| draft.persist(&path))
+    save(&path, bytes, |draft| replace(draft, &path))
 }
 
 /// Makes a file in one step, unless there is one. Says whether it did.
@@ -80,13 +91,13 @@ pub fn write_new(path: &Path, bytes: &[u8]) -> io::Result<bool> {
     if is_taken() {
         return Ok(false);
     }
-    match save(&std::path::absolute(path)?, bytes, |draft| draft.persist_noclobber(path)) {
+    match save(&std::path::absolute(path)?, bytes, |draft| Ok(draft.persist_noclobber(path).map(drop)?)) {
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists && is_taken() => Ok(false),
         other => other.map(|()| true),
     }
 }
 
-fn save(path: &Path, bytes: &[u8], place: impl FnOnce(NamedTempFile) -> Result<File, PersistError>) -> io::Result<()> {
+fn save(path: &Path, bytes: &[u8], place: impl FnOnce(NamedTempFile) -> io::Result<()>) -> io::Result<()> {
     const DRAFT: &str = ".canon-save";
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder).map_err(with_mend)?;
@@ -95,7 +106,13 @@ fn save(path: &Path, bytes: &[u8], place: impl FnOnce(NamedTempFile) -> Result<F
     let is_clear = || fs::remove_file(folder.join(DRAFT)).err().is_none_or(|why| why.kind() == io::ErrorKind::NotFound);
     let random_letters = if turn.is_some() && is_clear() { 0 } else { 6 };
     let draft = draft(path, bytes, tempfile::Builder::new().prefix(DRAFT).rand_bytes(random_letters), false);
-    draft.and_then(|draft| Ok(place(draft)?)).map(drop).map_err(with_mend)
+    draft.and_then(place).map_err(with_mend)
+}
+
+/// Unlike `persist`, a rename succeeds on Windows while another program is reading the file.
+pub(super) fn replace(draft: NamedTempFile, path: &Path) -> io::Result<()> {
+    let draft = draft.into_temp_path().keep()?;
+    fs::rename(&draft, path).inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
 /// A failure to write, with what to do about it.

@@ -36,6 +36,10 @@ impl Engine for Verbatim {
 }
 
 impl Frontmatter {
+    pub fn is_transcript(&self) -> bool {
+        self.entries.iter().any(|entry| entry.key == "type" && entry.values.iter().any(|value| value == "transcript"))
+    }
+
     pub fn read(text: &str) -> Self {
         let start = text.len() - text.trim_start().len();
         let mut lines = text[start..].split_inclusive('\n');

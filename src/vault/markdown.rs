@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::inline::{self, EMPHASIS_END, EMPHASIS_START, Part};
-use super::{footnote, hidden};
+use super::{Block, Form, Margin, footnote, hidden, link};
 use crate::text::vocabulary::{FIELDS, SECRET_MARKS};
 use crate::text::{Position, Span, fold_phrase};
 
@@ -14,44 +14,6 @@ pub const OPTIONS: Options = Options::ENABLE_WIKILINKS
     .union(Options::ENABLE_TASKLISTS)
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_FOOTNOTES);
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Form {
-    Heading(u8),
-    Text,
-    /// A list item with a ticked box.
-    Done,
-    /// The first line of a callout: its label is the type and its text the title.
-    Callout,
-    /// A `%% comment %%`, a spoiler, a hidden element or an aside.
-    Hidden,
-}
-
-/// Where a line's own margin puts it. Markdown keeps an unindented line in the list or quote above it.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Margin {
-    pub depth: usize,
-    pub quoted: usize,
-    pub has_bullet: bool,
-}
-
-#[derive(Debug, Clone)]
-pub struct Block {
-    pub form: Form,
-    pub label: Option<String>,
-    pub text: String,
-    pub line: usize,
-    /// How many lists hold the block.
-    pub depth: usize,
-    /// How many quotes or callouts hold it.
-    pub quoted: usize,
-    pub margin: Margin,
-    /// The label of the footnote that it is part of, if the note refers to that anywhere.
-    pub footnote: Option<String>,
-    /// Link targets as written.
-    pub links: Vec<String>,
-    pub tags: Vec<String>,
-}
 
 #[derive(Debug, Default)]
 pub struct Body {
@@ -216,7 +178,9 @@ impl Reader {
                 self.in_bare_link = link_type == LinkType::WikiLink { has_pothole: false };
                 let is_external = dest_url.contains("://") || dest_url.starts_with("mailto:");
                 if !is_external && self.muted == 0 {
-                    self.links.push(dest_url.trim_end_matches('\\').replace("%20", " "));
+                    let target = dest_url.trim_end_matches('\\');
+                    let is_url = !matches!(link_type, LinkType::WikiLink { .. });
+                    self.links.push(if is_url { link::decoded(target).into_owned() } else { target.to_owned() });
                 }
             }
             Tag::TableCell => {}

@@ -1,16 +1,21 @@
 //! The vault as files: finding, decoding, parsing, watching and editing them.
 
 mod aside;
+mod block;
 pub mod cache;
 pub mod edit;
 mod file;
 pub mod footnote;
 mod frontmatter;
+mod globs;
 mod hidden;
 mod inline;
 pub mod journal;
+pub mod link;
 mod markdown;
+mod path;
 mod settings;
+mod stash;
 mod walk;
 mod watch;
 pub mod yaml;
@@ -18,13 +23,19 @@ pub mod yaml;
 use std::fmt;
 
 pub use aside::{asides, is_marked, is_only_a_mark};
-pub use file::{Decoded, LARGEST_FILE, read, read_stream, read_within, write_atomically, write_new};
+pub use block::{Block, Form, Margin};
+pub use edit::{escaped, unescaped};
+pub use file::{
+    Decoded, LARGEST_FILE, read, read_stream, read_within, rewrite, with_line_feeds, write_atomically, write_new,
+};
 pub use frontmatter::{Entry, Frontmatter};
 pub use hidden::{Stretch, comments, set_aside, without_comments};
-pub use inline::{escaped, inert, plain_text, unescaped};
-pub use markdown::{Block, Body, Form, Margin, OPTIONS as MARKDOWN};
+pub use inline::plain_text;
+pub use markdown::{Body, OPTIONS as MARKDOWN};
+pub use path::{NotePath, from_here, is_note, is_passed_over, relative_path, without_note_extension};
 pub use settings::{FILE as SETTINGS_FILE, Settings};
-pub use walk::{NotePath, Stamp, Version, find_root, relative_path, stamps, walk};
+pub use stash::Stash;
+pub use walk::{Stamp, Version, find_root, stamps, walk};
 pub use watch::Watcher;
 
 /// Something wrong in a user's file, and where.

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-
+use super::globs::{Globs, comparable};
 use super::yaml::{self, Node};
 use super::{NotePath, Problem, read_within};
 use crate::text::fold_phrase;
@@ -34,10 +33,10 @@ pub struct Settings {
     pub source: String,
     /// The folder of the one campaign to read; its sibling folders are left out.
     pub campaign: Option<Named>,
-    include: Option<GlobSet>,
-    exclude: GlobSet,
-    secret: GlobSet,
-    pub kinds: Vec<(Named, GlobSet)>,
+    include: Option<Globs>,
+    exclude: Globs,
+    secret: Globs,
+    pub kinds: Vec<(Named, Globs)>,
     /// Each field with the folded spellings that the vault has for it.
     pub keys: Vec<(Named, Vec<String>)>,
     /// Each rule with its level.
@@ -53,7 +52,8 @@ pub struct Settings {
 impl Settings {
     pub fn load(root: &Path) -> Result<Self, Problem> {
         let path = root.join(FILE);
-        if !path.exists() {
+        // A link that leads nowhere is an error, or `secret:` would lapse unseen.
+        if path.symlink_metadata().is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound) {
             return Ok(Self::default());
         }
         let file = read_within(&path, &[root])
@@ -117,11 +117,10 @@ impl Settings {
     }
 
     pub fn admits(&self, path: &NotePath) -> bool {
-        let path = path.as_str();
         let in_other_campaign = self.campaign.as_ref().is_some_and(|chosen| {
-            let shelf = chosen.name.rfind('/').map_or("", |slash| &chosen.name[..=slash]);
-            path.strip_prefix(shelf).is_some_and(|rest| rest.contains('/'))
-                && !path.starts_with(&format!("{}/", chosen.name))
+            let (path, chosen) = (comparable(path.as_str()), comparable(&chosen.name));
+            let shelf = chosen.rfind('/').map_or("", |slash| &chosen[..=slash]);
+            path.strip_prefix(shelf).is_some_and(|rest| rest.contains('/')) && !path.starts_with(&format!("{chosen}/"))
         });
         let is_included = self.include.as_ref().map(|include| include.is_match(path));
         let in_campaign = self.campaign.is_some() && !in_other_campaign;
@@ -129,7 +128,7 @@ impl Settings {
     }
 
     pub fn is_secret(&self, path: &NotePath) -> bool {
-        self.secret.is_match(path.as_str())
+        self.secret.is_match(path)
     }
 }
 
@@ -137,16 +136,7 @@ fn tidy_path(path: &str) -> String {
     path.replace('\\', "/").trim_start_matches("./").trim_matches('/').to_owned()
 }
 
-/// A pattern also matches everything in a folder that it names.
-fn globs(node: &Node) -> Result<GlobSet, Problem> {
-    let bad = |error: globset::Error| {
-        node.problem(format!("{error}; write a folder's name or a pattern such as `People/*.md`"))
-    };
-    let mut set = GlobSetBuilder::new();
-    for pattern in node.texts()?.iter().map(|pattern| tidy_path(pattern)) {
-        for pattern in [format!("{pattern}/**"), pattern] {
-            set.add(GlobBuilder::new(&pattern).case_insensitive(true).build().map_err(bad)?);
-        }
-    }
-    set.build().map_err(bad)
+fn globs(node: &Node) -> Result<Globs, Problem> {
+    Globs::new(node.texts()?.iter().map(|pattern| tidy_path(pattern)))
+        .map_err(|error| node.problem(format!("{error}; write a folder's name or a pattern such as `People/*.md`")))
 }

@@ -1,51 +1,15 @@
 //! Finds the vault and the notes in it.
 
 use std::fs::Metadata;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
-use std::{fmt, io};
 
+use rayon::iter::Either;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::Problem;
-
-/// A note's path from the vault's root, with `/` on every system.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
-pub struct NotePath(String);
-
-impl NotePath {
-    pub fn new(path: impl Into<String>) -> Self {
-        Self(path.into())
-    }
-
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-
-    pub fn without_extension(&self) -> &str {
-        self.0.rsplit_once('.').map_or(&self.0, |(rest, _)| rest)
-    }
-
-    pub fn stem(&self) -> &str {
-        self.without_extension().rsplit('/').next().unwrap_or_default()
-    }
-
-    pub fn folder(&self) -> &str {
-        self.0.rsplit_once('/').map_or("", |(folder, _)| folder)
-    }
-
-    /// The names of the folders above the note, nearest first.
-    pub fn folders(&self) -> impl Iterator<Item = &str> {
-        self.0.rsplit('/').skip(1)
-    }
-}
-
-impl fmt::Display for NotePath {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
+use super::{NotePath, Problem, is_note, is_passed_over, relative_path};
 
 /// Enough about a file to tell that it has changed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -53,7 +17,7 @@ pub struct Version {
     pub length: u64,
     /// Since the epoch.
     modified: Option<Duration>,
-    /// A tool can put the other time back, but not this one.
+    /// On Unix, a time that no tool can put back. Windows offers only that of the file's creation.
     changed: Option<Duration>,
 }
 
@@ -88,8 +52,9 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    fn of(entry: walkdir::DirEntry) -> Option<Self> {
-        Some(Self { version: Version::of(&entry.metadata().ok()?), file: entry.into_path() })
+    fn of(file: PathBuf) -> io::Result<Self> {
+        // Not from the folder's listing, which on Windows lags while a writer has the file open.
+        Ok(Self { version: Version::of(&file.symlink_metadata()?), file })
     }
 }
 
@@ -101,33 +66,12 @@ pub fn find_root(start: &Path) -> PathBuf {
     start.ancestors().find(is_vault).unwrap_or(start).to_owned()
 }
 
-/// Where `file` lies in the vault, if it does. The file itself need not exist yet.
-pub fn relative_path(root: &Path, file: &Path) -> Option<NotePath> {
-    let file = std::path::absolute(file).ok()?;
-    let real = file.ancestors().find_map(|known| {
-        let rest = file.strip_prefix(known).ok()?;
-        Some(known.canonicalize().ok()?.join(rest))
-    })?;
-    Some(with_slashes(real.strip_prefix(root.canonicalize().ok()?).ok()?))
-}
-
-fn with_slashes(path: &Path) -> NotePath {
-    NotePath(path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
-}
-
-pub(super) fn is_note(path: &Path) -> bool {
-    path.extension().is_some_and(|e| e.eq_ignore_ascii_case("md") || e.eq_ignore_ascii_case("markdown"))
-}
-
 /// Every markdown file under `root`, in order. Symbolic links are never followed: a target inside the
 /// vault is read under its own name, and no loop or way out remains.
 pub fn walk(root: &Path) -> (Vec<(NotePath, Stamp)>, Vec<Problem>) {
     let (mut found, mut problems) = (Vec::new(), Vec::new());
-    let name = |path: &Path| with_slashes(path.strip_prefix(root).unwrap_or(path));
-    let entries = WalkDir::new(root).min_depth(1).into_iter().filter_entry(|entry| {
-        let name = entry.file_name().to_string_lossy();
-        !name.starts_with('.') && name != "node_modules"
-    });
+    let name = |path: &Path| NotePath::below(root, path);
+    let entries = WalkDir::new(root).min_depth(1).into_iter().filter_entry(|entry| !is_passed_over(entry.file_name()));
     for entry in entries {
         let entry = match entry {
             Ok(entry) => entry,
@@ -148,12 +92,20 @@ pub fn walk(root: &Path) -> (Vec<(NotePath, Stamp)>, Vec<Problem>) {
                 ));
             }
         } else if is_note && entry.file_type().is_file() {
-            found.push(entry);
+            found.push(entry.into_path());
         }
     }
-    let stamped =
-        found.into_par_iter().with_min_len(100).filter_map(|entry| Some((name(entry.path()), Stamp::of(entry)?)));
-    let mut notes: Vec<(NotePath, Stamp)> = stamped.collect();
+    let stamp = |file: PathBuf| {
+        let path = name(&file);
+        match Stamp::of(file) {
+            Ok(stamp) => Some(Either::Left((path, stamp))),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            Err(error) => Some(Either::Right(Problem::new(path, None, format!("skipped: {error}")))),
+        }
+    };
+    let (mut notes, unstamped): (Vec<(NotePath, Stamp)>, Vec<Problem>) =
+        found.into_par_iter().with_min_len(100).filter_map(stamp).collect();
+    problems.extend(unstamped);
     notes.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.file.cmp(&b.1.file)));
     // Names that are not valid Unicode may read the same.
     notes.dedup_by(|a, b| a.0 == b.0);
@@ -165,5 +117,5 @@ pub fn walk(root: &Path) -> (Vec<(NotePath, Stamp)>, Vec<Problem>) {
 pub fn stamps(folder: &Path) -> Vec<Stamp> {
     let entries =
         WalkDir::new(folder).sort_by_file_name().into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    entries.filter(|entry| !entry.file_name().to_string_lossy().starts_with('.')).filter_map(Stamp::of).collect()
+    entries.filter(|entry| !is_passed_over(entry.file_name())).flat_map(|entry| Stamp::of(entry.into_path())).collect()
 }

@@ -156,3 +156,11 @@ fn a_symbolic_link_is_not_followed() {
     vault.run(&["export", "--players", "../way-in/copy"]).refuses(&["inside the vault"]);
     assert!(!copy(&vault).contains_key("odo.png"));
 }
+
+#[test]
+fn prep_stays_behind_even_if_it_is_marked_as_a_played_session_is() {
+    let session = "---\ntype: session\ncanon: false\n---\nThe bridge falls.\n";
+    let vault = village().with("prep/five.md", session).with("sessions/four.md", session);
+    vault.run(&["export", "--players", "../copy"]).exits(0);
+    assert_eq!(["prep/five.md", "sessions/four.md"].map(|it| vault.path("../copy").join(it).exists()), [false, true]);
+}

@@ -40,7 +40,7 @@ plans:
   hidden: He hoards zqnested.
 skeleton: He hoards zqspelling.
 personality: Mild. He secretly hoards zqvalue.
-disposition: wary (GM note: he hoards zqfactaside)
+disposition: "wary (GM note: he hoards zqfactaside)"
 voice: Slow # he hoards zqyamlcomment
 ---
 # Odo

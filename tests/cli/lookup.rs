@@ -171,3 +171,26 @@ fn a_mistake_in_the_settings_is_named_with_its_line_and_mend() {
     ];
     each(settings, |(settings, words)| village().with("canon.yaml", settings).run(&["doctor"]).refuses(words));
 }
+
+#[test]
+fn a_path_is_matched_by_whole_steps() {
+    let vault = village().with("npcs/wren.md", "# Wren\nA namesake.").with("npcs/bo.md", "A cook.");
+    assert_has(&vault.run(&["show", "pcs/wren"]).exits(0).stdout, &["cobb"]);
+    vault.run(&["show", "pcs/bo"]).exits(2);
+}
+
+#[test]
+fn a_markdown_link_is_decoded_and_may_name_either_kind_of_note() {
+    let vault = village()
+        .with("locations/Café Noir.markdown", "Dark.")
+        .with("npcs/ann.md", "She likes [that place](../locations/Caf%C3%A9%20Noir.markdown) and [this](Nowhere.md).");
+    let said = vault.run(&["doctor", "--all"]).stdout;
+    assert_has(&said, &["Nowhere"]);
+    assert_lacks(&said, &["Noir"]);
+}
+
+#[test]
+fn a_name_that_a_mac_stored_in_pieces_is_found() {
+    let vault = village().with("npcs/\u{1112}\u{1169}\u{11bc}\u{1100}\u{1175}\u{11af}.md", "Sells amber.");
+    assert_has(&vault.block(&["I ask about 홍길."]), &["amber"]);
+}

@@ -293,3 +293,27 @@ fn a_portrait_that_is_a_card_is_not_handed_to_the_players() {
     vault.run(&["export", "--players", "../copy"]).exits(0);
     assert_eq!(["card", "plain"].map(|name| vault.path(&format!("../copy/{name}.png")).exists()), [false, true]);
 }
+
+#[test]
+fn a_card_is_not_handed_to_the_players_even_if_damaged() {
+    let card = picture(&[("chara", "e30=".to_owned())], true);
+    let vault = village()
+        .with("npcs/ann.md", "![[whole.png]] ![[cut.png]] ![[plain.png]]")
+        .with("whole.png", &card)
+        .with("cut.png", &card[..card.len() - 14])
+        .with("plain.png", picture(&[("Title", "A character".to_owned())], true));
+    vault.run(&["export", "--players", "../copy"]).exits(0);
+    assert_eq!(
+        ["whole", "cut", "plain"].map(|it| vault.path(&format!("../copy/{it}.png")).exists()),
+        [false, false, true]
+    );
+}
+
+#[test]
+fn a_book_keeps_its_own_fields_when_its_first_entry_is_in_the_vault_already() {
+    let entry = |name: &str| json!({ "key": [name], "comment": name, "content": "Old and grey." });
+    let book = json!({ "description": "Of the fens", "entries": { "0": entry("Wren"), "1": entry("Heron") } });
+    let vault = village().with("../fens.json", book.to_string());
+    vault.run(&["import", "../fens.json", "--yes"]).exits(0);
+    assert_has(&vault.run(&["export", "--lorebook", "--book", "fens"]).exits(0).stdout, &["Of the fens"]);
+}

@@ -20,3 +20,9 @@ fn version_one_of_a_transcript_with_its_charges_journal_and_model() {
     assert_has(&vault.read("sessions/attractors.md"), &["| thread | 3 |"]);
     assert_lacks(&vault.read("sessions/play-1.md"), &["I go to the ford"]);
 }
+
+#[test]
+fn version_one_of_an_imported_lorebook_entry() {
+    let book = copy_of("tests/stored/v1").run(&["export", "--lorebook", "--book", "fens"]).exits(0).stdout;
+    assert_has(&book, &["Of the fens", "Eels run in the autumn.", "probability"]);
+}

@@ -127,8 +127,7 @@ fn sessions(args: &Args, root: &Path, model: Option<&Model>) -> Result<Vec<Sessi
 }
 
 fn read(path: &Path, root: &Path) -> Result<Source> {
-    let near = vault::relative_path(Path::new("."), path).filter(|_| path != "-");
-    let file = near.map_or_else(|| path.display().to_string(), |near| near.to_string());
+    let file = vault::from_here(path);
     let in_vault = vault::relative_path(root, path).unwrap_or_else(|| NotePath::new(&file));
     Ok(Source::read(in_vault, file, &options::read_reply(path)?.text)?)
 }

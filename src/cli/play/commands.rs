@@ -11,7 +11,7 @@ use crate::play::state::SceneRecord;
 use crate::play::transcript::Record;
 use crate::text::vocabulary::{NOBODY, PARTY_WORDS};
 use crate::text::{Prose, clip, fold_phrase};
-use crate::update::{Change, Listener, Planner, Value, Which};
+use crate::update::{Change, Planner, Value, Which};
 use crate::vault::yaml;
 
 /// Each with its arguments and what it does.
@@ -117,8 +117,7 @@ impl Table {
     }
 
     fn people(&self, names: &str) -> Result<Vec<EntityId>> {
-        let names = names.split(',').flat_map(|name| name.split(" and ")).filter(|name| !name.trim().is_empty());
-        Ok(names.map(|name| self.session.campaign.lookup(name, Kind::PEOPLE)).collect::<Result<_, _>>()?)
+        Ok(listed(names).map(|name| self.session.campaign.lookup(name, Kind::PEOPLE)).collect::<Result<_, _>>()?)
     }
 
     fn travel(&mut self, place: EntityId, companions: Option<Vec<EntityId>>) -> Result<()> {
@@ -199,9 +198,11 @@ impl Table {
             (None, []) => bail!("{} has no secret left to reveal", whole[id].name),
             (None, many) => bail!("say which: /reveal {name} with one of {many:?}, or all"),
         };
-        let is_party = PARTY_WORDS.has(&fold_phrase(to));
-        let listener = if is_party { Listener::Party } else { Listener::People(self.people(to)?) };
-        self.amend(&Planner::new(self.session.root(), &whole).reveal(id, which, &listener)?)?;
+        let to: Vec<String> = listed(to).map(str::to_owned).collect();
+        let is_party = to.iter().any(|name| PARTY_WORDS.has(&fold_phrase(name)));
+        let find = |name: &str| Ok(self.session.campaign.lookup(name, Kind::PEOPLE)?);
+        let change = Planner::new(self.session.root(), &whole).reveal_to(id, which, &to, find)?;
+        self.amend(&change)?;
         for (_, secret) in (1..)
             .zip(&secrets)
             .filter(|(number, _)| is_party && (which == Which::All || which == Which::Number(*number)))
@@ -232,4 +233,9 @@ impl Table {
         }
         Ok(Next::Quit)
     }
+}
+
+/// The names in "Ann, Bo and Cy".
+fn listed(names: &str) -> impl Iterator<Item = &str> {
+    names.split(',').flat_map(|name| name.split(" and ")).filter(|name| !name.trim().is_empty())
 }

@@ -86,7 +86,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
 /// A note given from here or from the vault's root.
 pub fn note_path(root: &std::path::Path, note: &std::path::Path) -> Result<vault::NotePath> {
     let file = if note.exists() { note.to_owned() } else { root.join(note) };
-    let path = vault::relative_path(root, &file).filter(|path| path.as_str().to_lowercase().ends_with(".md"));
+    let path = vault::relative_path(root, &file).filter(|path| vault::is_note(path.as_str()));
     path.with_context(|| {
         format!("{} is not a .md note in the vault; give one such as sessions/play-1.md", note.display())
     })

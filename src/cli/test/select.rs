@@ -63,7 +63,7 @@ impl Filters {
             cases.retain(|_| self.shard.zip(dealt.next()).is_none_or(|(shard, at)| at % shard.count == shard.index));
             cases.retain(|case| !self.failed || marks.has(case));
             let cases = cases.into_iter().map(|case| (suite, case));
-            selection.entry(root.canonicalize().unwrap_or(root)).or_default().extend(cases);
+            selection.entry(dunce::canonicalize(&root).unwrap_or(root)).or_default().extend(cases);
         }
         selection.retain(|_, cases| !cases.is_empty());
         if selection.is_empty() {

@@ -15,10 +15,7 @@ pub fn render(report: &Report, shows_passes: bool) -> String {
             lines.push(format!("{}\n{}\n", output::paint(BOLD, &cases[0].suite), shown.join("\n")));
         }
     }
-    let is_sampled = |case: &Verdict| matches!(case.source, Some(Source::Live | Source::Recorded));
-    if let Some(rate) =
-        report.compliance.filter(|_| report.min_compliance.is_some() || report.cases.iter().any(is_sampled))
-    {
+    if let Some(rate) = report.telling_rate() {
         let gate = report
             .min_compliance
             .map(|least| format!("; {} the minimum of {least}", if rate.rate < least { "under" } else { "meets" }));

@@ -75,7 +75,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     } else {
         Watcher::events(&root, &folders).context("the vault cannot be watched; try --poll")?
     };
-    let library = Library::open_showing(&root, &own, output::progress)?;
+    let library = Library::open(&root, &own, output::progress)?;
     if let Some(output) = &args.output {
         let is_ours = vault::read(output).map_or(!output.exists(), |file| {
             file.text.trim().is_empty() || file.text.replace('\r', "").starts_with(OUTPUT_HEADER)

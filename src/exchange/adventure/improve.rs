@@ -3,8 +3,8 @@
 //! It is shown one note's open text at a time. A goal is the only text of its own that is kept.
 
 use anyhow::{Result, ensure};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::draft::{Draft, Subject};
@@ -12,8 +12,10 @@ use super::names::key;
 use super::source::{Form, Paragraph};
 use crate::campaign::{Kind, capitalised, holds_secret};
 use crate::context::{BYTES_PER_TOKEN, Prompts, Template};
-use crate::model::{Message, Model, Request, Sampling, Usage, shape};
-use crate::text::{Prose, Shape, clip, content_stems, fold_phrase, is_ordinary};
+use crate::model::Count;
+use crate::model::{Model, Request, Usage, shape};
+use crate::text::padded;
+use crate::text::{Prose, Shape, clip, content_stems, is_ordinary};
 
 const MOST_NAMES: usize = 4;
 const LONGEST_NAME: usize = 40;
@@ -21,16 +23,9 @@ const LONGEST_GOAL: usize = 200;
 const MOST_SENTENCES: usize = 20;
 const MOST_SPOILERS: usize = 2;
 
-/// How many replies of one kind were used.
-#[derive(Debug, Default, Clone, Copy, Serialize)]
-pub struct Tally {
-    pub asked: usize,
-    pub accepted: usize,
-}
-
 pub struct Improver<'a> {
-    pub scenarios: Tally,
-    pub spoilers: Tally,
+    pub scenarios: Count,
+    pub spoilers: Count,
     pub usage: Option<Usage>,
     model: &'a Model,
     prompts: &'a Prompts,
@@ -51,7 +46,7 @@ struct Spoilers {
 
 impl<'a> Improver<'a> {
     pub fn new(model: &'a Model, prompts: &'a Prompts, notice: &'a mut dyn FnMut(&str)) -> Self {
-        Self { scenarios: Tally::default(), spoilers: Tally::default(), usage: None, model, prompts, notice }
+        Self { scenarios: Count::default(), spoilers: Count::default(), usage: None, model, prompts, notice }
     }
 
     /// A bad reply is dropped with a notice. An outage is an error.
@@ -72,13 +67,7 @@ impl<'a> Improver<'a> {
     }
 
     fn ask<T: DeserializeOwned>(&mut self, template: Template, values: &Value, schema: Value) -> Result<Result<T>> {
-        let request = Request {
-            system: String::new(),
-            messages: vec![Message::user(self.prompts.render(template, values)?)],
-            max_tokens: 250,
-            schema: Some(shape::object(schema)),
-            sampling: Sampling { temperature: Some(0.0), ..Sampling::default() },
-        };
+        let request = Request::single(self.prompts.render(template, values)?, 250, Some(shape::object(schema)), 0.0);
         let answer = self.model.ask_json(&request, &mut |_| {})?;
         self.usage = Usage::sum(self.usage, answer.usage);
         Ok(answer.value.map_err(Into::into))
@@ -202,7 +191,7 @@ fn check_goal(goal: &str, text: &str) -> Result<()> {
         goal.split(' ').count() >= 3 && goal.chars().count() <= LONGEST_GOAL && !holds_secret(goal),
         "its goal is not one plain sentence"
     );
-    let source = format!(" {} ", fold_phrase(text)).replace("'s ", " ");
+    let source = padded(text);
     for token in Prose::read(goal).tokens.iter().filter(|token| token.is_word() && token.shape != Shape::Number) {
         let is_name = (token.is_capitalised() && !token.opens) || !is_ordinary(&token.key);
         ensure!(

@@ -12,6 +12,6 @@ pub mod pdf;
 mod source;
 
 pub use draft::Draft;
-pub use improve::{Improver, Tally};
+pub use improve::Improver;
 pub use layout::Line;
 pub use source::Source;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::source::{Form, Paragraph};
 use crate::campaign::{Audience, Campaign, Kind, capitalised};
 use crate::reading::{Cast, ProperName, Reading, Role};
+use crate::text::padded;
 use crate::text::vocabulary::{
     FUNCTION_WORDS, GIVEN_NAMES, NAME_HEADS, PERSON_NOUNS, PLACE_CUES, PLACE_KINDS, SPECIES, TITLES, TRADES,
 };
@@ -164,7 +165,7 @@ impl Names {
 
 /// Where text first names something: in full, or for a person by the first or last name.
 pub(super) fn position_in(text: &str, name: &str, kind: Kind) -> Option<usize> {
-    let (phrase, name) = (format!(" {} ", fold_phrase(text)).replace("'s ", " "), key(name));
+    let (phrase, name) = (padded(text), key(name));
     let is_written = |part: &&str| kind == Kind::Npc && !FUNCTION_WORDS.has(part) && text.contains(&capitalised(part));
     let parts = [name.split(' ').next(), name.rsplit(' ').next()].into_iter().flatten().filter(is_written);
     parts.chain([name.as_str()]).filter_map(|form| phrase.find(&format!(" {form} "))).min()

@@ -6,7 +6,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
 
 use super::entry::Entry;
-use super::{Object, file, wording};
+use super::{Object, wording};
+use crate::exchange::card;
 use crate::text::natural_order;
 
 const MOST_ENTRIES: usize = 5000;
@@ -37,11 +38,11 @@ impl Card {
 impl Book {
     /// `name` serves if the file gives none.
     pub fn of_json(file: &Path, name: &str) -> Result<Self> {
-        Self::read(file::json(file)?, name)
+        Self::read(card::json(file)?, name)
     }
 
     pub fn of_png(file: &Path, name: &str) -> Result<Self> {
-        Self::read(file::json_in_picture(file)?, name)
+        Self::read(card::json_in_picture(file)?, name)
     }
 
     fn read(json: Value, name: &str) -> Result<Self> {

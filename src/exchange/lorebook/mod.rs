@@ -6,7 +6,6 @@
 mod book;
 mod entry;
 mod export;
-mod file;
 mod notes;
 mod own;
 mod record;
@@ -14,8 +13,6 @@ mod wording;
 
 pub use book::Book;
 pub use export::Export;
-pub use file::{PNG_SIGNATURE, is_card, opens_as_json};
 pub use notes::is_disabled;
-pub use record::is_imported;
 
 type Object = serde_json::Map<String, serde_json::Value>;

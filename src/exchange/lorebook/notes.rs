@@ -10,7 +10,7 @@ use super::entry::Entry;
 use super::record::{Cover, Record, Source};
 use super::wording::{self, Wording};
 use crate::campaign::{Campaign, Kind, Note, holds_secret};
-use crate::text::{fold, fold_phrase};
+use crate::text::{bare_name, fold};
 use crate::update::{Fate, Filed, NewNote, Part, Planner};
 use crate::vault::{self, NotePath};
 
@@ -27,10 +27,13 @@ impl Book {
         let known = self.imported(&records);
         let mut notes: Vec<NewNote> = self.card.iter().map(|card| self.character(card)).collect();
         let mut kept = Vec::new();
+        let has_cover = |it: &Record| it.book == self.name && matches!(it.source, Source::Entry { cover: Some(_), .. });
+        let mut cover = (!records.values().any(has_cover))
+            .then(|| Cover { fields: self.fields.clone(), entries: self.entries.len() });
         let mut namer = Namer {
             planner,
             book: &self.name,
-            taken: notes.iter().map(|it| name_key(&it.name)).collect(),
+            taken: notes.iter().map(|it| bare_name(&it.name)).collect(),
             counts: HashMap::new(),
         };
         for (at, (slot, entry)) in self.entries.iter().enumerate() {
@@ -42,8 +45,7 @@ impl Book {
                 kept.push(Filed { name: title, kind: Kind::Lore, fate: Fate::Kept { path: path.clone() } });
                 continue;
             }
-            let cover = (at == 0).then(|| Cover { fields: self.fields.clone(), entries: self.entries.len() });
-            let source = Source::Entry { slot: slot.clone(), entry: entry.clone(), cover };
+            let source = Source::Entry { slot: slot.clone(), entry: entry.clone(), cover: cover.take() };
             let triggers = entry.keys().iter().flat_map(|key| wording::triggers(key)).collect();
             let keys =
                 list("triggers", triggers).into_iter().chain(entry.is_disabled().then(|| Part::Yaml(DISABLED.into())));
@@ -110,10 +112,6 @@ fn list(key: &str, mut words: Vec<String>) -> Option<Part> {
     (!words.is_empty()).then(|| Part::Yaml(format!("{key}: [{}]", quoted.join(", "))))
 }
 
-fn name_key(name: &str) -> String {
-    fold_phrase(name).trim_start_matches("the ").to_owned()
-}
-
 /// Finds each entry a name and a file of its own, so that none is lost to a clash.
 struct Namer<'a> {
     planner: &'a Planner<'a>,
@@ -128,11 +126,11 @@ impl Namer<'_> {
     fn named(&mut self, mut note: NewNote, number: usize) -> NewNote {
         const MOST_TRIES: usize = 50;
         let title = std::mem::take(&mut note.name);
-        let count = self.counts.entry(name_key(&title)).or_insert(2);
-        while self.taken.contains(&name_key(&format!("{title} {count}"))) {
+        let count = self.counts.entry(bare_name(&title)).or_insert(2);
+        while self.taken.contains(&bare_name(&format!("{title} {count}"))) {
             *count += 1;
         }
-        let repeated = self.taken.contains(&name_key(&title)).then(|| format!("{title} {count}"));
+        let repeated = self.taken.contains(&bare_name(&title)).then(|| format!("{title} {count}"));
         let titled =
             [Some(title.clone()), repeated, Some(format!("{title} entry")), Some(format!("{title} entry {number}"))];
         let untitled = (number..number + MOST_TRIES).map(|number| format!("Entry {number}"));
@@ -140,13 +138,13 @@ impl Namer<'_> {
         for name in names.chain([format!("{} entry {number}", self.book)]).chain(untitled) {
             note.name = name;
             // A second note of one name would make that name ambiguous.
-            if self.taken.contains(&name_key(&note.name)) || self.planner.namesake(&note.name, |_| true).is_some() {
+            if self.taken.contains(&bare_name(&note.name)) || self.planner.namesake(&note.name, |_| true).is_some() {
                 continue;
             }
             if let Fate::New { path } = self.planner.fate_of(&note)
                 && self.taken.insert(fold(path.as_str()))
             {
-                self.taken.insert(name_key(&note.name));
+                self.taken.insert(bare_name(&note.name));
                 break;
             }
         }

@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
-use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
 use regex::{Captures, Regex};
 
@@ -11,9 +10,9 @@ use super::names::{key, unspoken};
 use super::{Kept, LeftOut, cut};
 use crate::campaign::marking::is_secret_file;
 use crate::campaign::{Field, field_of};
-use crate::text::{fold, fold_phrase};
+use crate::text::fold_phrase;
 use crate::vault::edit::Lines;
-use crate::vault::{Frontmatter, NotePath, Settings};
+use crate::vault::{Frontmatter, NotePath, Settings, link, without_note_extension};
 
 /// Stands for a name that the players have not heard.
 const UNNAMED: &str = "…";
@@ -56,8 +55,8 @@ impl<'t> Link<'t> {
             ["wiki", "angled", "url", "defined", "html", "keyed"].into_iter().find_map(part).unwrap_or_default();
         let target = target.trim().trim_end_matches('\\');
         let (file, heading) = target.split_once('#').unwrap_or((target, ""));
-        let file = percent_decode_str(file).decode_utf8_lossy().trim().to_owned();
-        let bare = part("wiki").map(|_| file.rsplit('/').next().unwrap_or_default().trim_end_matches(".md"));
+        let file = link::decoded(file).trim().to_owned();
+        let bare = part("wiki").map(|_| without_note_extension(file.rsplit('/').next().unwrap_or_default()));
         let words = part("alias").or(part("words")).or(bare).filter(|_| part("embed").or(part("image")).is_none());
         Self { written: found.get_match().as_str(), words: words.map(str::to_owned), file, heading }
     }
@@ -70,11 +69,6 @@ pub(super) struct Links<'a> {
     named: HashMap<String, &'a LeftOut>,
     unspoken: HashSet<String>,
     settings: &'a Settings,
-}
-
-fn folded(path: &str) -> String {
-    let path = fold(path);
-    path.strip_suffix(".md").unwrap_or(&path).to_owned()
 }
 
 fn names_of(file: &LeftOut) -> impl Iterator<Item = String> {
@@ -94,7 +88,7 @@ impl<'a> Links<'a> {
             .chain(left_out.iter().map(|file| (&file.path, out(file))));
         let mut files: HashMap<_, Vec<_>> = HashMap::new();
         for (path, target) in targets {
-            let path = folded(path.as_str());
+            let path = link::key(path.as_str());
             files.entry(path.rsplit('/').next().unwrap_or_default().to_owned()).or_default().push((path, target));
         }
         let withheld = left_out.iter().filter(|file| file.reason.hides_name());
@@ -112,22 +106,15 @@ impl<'a> Links<'a> {
         links
     }
 
-    /// As Obsidian does: a path from the note's folder or the vault's, then the shortest that ends so.
     fn follow(&self, link: &Link, from: &NotePath) -> Option<Target<'a>> {
-        let wanted = folded(if link.file.is_empty() { from.as_str() } else { &link.file });
-        let mut relative: Vec<String> = from.folder().split('/').filter(|step| !step.is_empty()).map(fold).collect();
-        for step in wanted.split('/').filter(|step| *step != ".") {
-            if step == ".." { drop(relative.pop()) } else { relative.push(step.to_owned()) }
-        }
-        let (relative, tail) = (relative.join("/"), wanted.trim_start_matches(['.', '/']));
-        let namesakes = self.files.get(wanted.rsplit('/').next()?).into_iter().flatten();
-        let ends_so = |(path, _): &&(String, Target)| path.ends_with(tail);
+        let wanted = link::Wanted::new(if link.file.is_empty() { from.as_str() } else { &link.file }, Some(from));
+        let namesakes = self.files.get(wanted.name()).into_iter().flatten();
         // A bare name that a copied file has too gives nothing away.
         let rank = |(path, target): &&(String, Target)| {
-            (!tail.contains('/') && matches!(target, Target::Withheld(_)), *path != relative, path != tail, path.len())
+            (!wanted.has_folder() && matches!(target, Target::Withheld(_)), wanted.rank(path))
         };
-        let by_name = || self.named.get(&key(tail.rsplit('/').next()?)).filter(|_| !wanted.contains("://"));
-        let by_path = namesakes.filter(ends_so).min_by_key(rank).map(|(_, target)| *target);
+        let by_name = || self.named.get(&key(wanted.name())).filter(|_| !link.file.contains("://"));
+        let by_path = namesakes.filter(|(path, _)| wanted.fits(path)).min_by_key(rank).map(|(_, target)| *target);
         by_path.or_else(|| by_name().map(|file| Target::Withheld(file)))
     }
 
@@ -188,7 +175,7 @@ impl<'a> Links<'a> {
 
 /// Whether the heading or block that a link points at was cut from its note.
 fn has_lost(note: &Kept, heading: &str) -> bool {
-    let wanted = fold_phrase(&percent_decode_str(heading.rsplit('#').next().unwrap_or_default()).decode_utf8_lossy());
+    let wanted = fold_phrase(&link::decoded(heading.rsplit('#').next().unwrap_or_default()));
     let is_anchor = |line: &str| {
         let anchor = line.trim_start_matches([' ', '>']).strip_prefix('#').or(line.rsplit_once('^').map(|(_, id)| id));
         anchor.is_some_and(|anchor| fold_phrase(anchor) == wanted)

@@ -24,7 +24,7 @@ pub use destination::Destination;
 pub use source::as_canon;
 
 use crate::campaign::{Campaign, Secret};
-use crate::vault::{Decoded, NotePath};
+use crate::vault::{Decoded, NotePath, is_passed_over};
 use links::Links;
 use source::Sorter;
 
@@ -160,17 +160,12 @@ impl Handout {
 /// Every plain file, and what was passed over. A dot folder counts as one.
 fn files(root: &Path) -> (Vec<NotePath>, Vec<LeftOut>) {
     let (mut files, mut passed) = (Vec::new(), Vec::new());
-    let name = |path: &Path| {
-        let steps: Vec<_> = path.strip_prefix(root).unwrap_or(path).iter().map(|step| step.to_string_lossy()).collect();
-        NotePath::new(steps.join("/"))
-    };
+    let name = |path: &Path| NotePath::below(root, path);
     let mut pass = |path: &Path, reason| passed.push(LeftOut { path: name(path), reason, names: Vec::new() });
     let mut entries = WalkDir::new(root).min_depth(1).sort_by_file_name().into_iter();
     while let Some(entry) = entries.next() {
         match entry {
-            Ok(entry)
-                if entry.file_name().as_encoded_bytes().starts_with(b".") || entry.file_name() == "node_modules" =>
-            {
+            Ok(entry) if is_passed_over(entry.file_name()) => {
                 pass(entry.path(), Reason::Hidden);
                 if entry.file_type().is_dir() {
                     entries.skip_current_dir();

@@ -4,12 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use rayon::prelude::*;
 
-use crate::text::fold_phrase;
+use crate::text::bare_name;
 
 /// A name as it is compared.
 pub(super) fn key(name: &str) -> String {
-    let phrase = fold_phrase(name).replace('\'', "");
-    phrase.strip_prefix("the ").unwrap_or(&phrase).to_owned()
+    bare_name(name).replace('\'', "")
 }
 
 /// Those of `names` that stand in none of `texts`.

@@ -20,7 +20,7 @@ pub(super) struct Original<'a> {
 
 impl<'a> Original<'a> {
     pub fn read(path: &NotePath, text: &'a str, campaign: &'a Campaign) -> Self {
-        let text = if text.contains('\n') { Cow::Borrowed(text) } else { Cow::Owned(text.replace('\r', "\n")) };
+        let text = crate::vault::with_line_feeds(text);
         let note = Note::read(path.clone(), &as_canon(&text), &campaign.settings);
         let told: Vec<_> = note.entities.iter().filter(|entity| campaign.is_disclosed(entity)).collect();
         let lines = told.iter().flat_map(|entity| entity.secrets()).map(|secret| secret.line).collect();

@@ -8,7 +8,7 @@ use super::note::Original;
 use super::{Kept, LeftOut, Purpose, Reason, Sorted};
 use crate::campaign::marking::is_secret_file;
 use crate::campaign::{Campaign, Entity, Kind, Standing, holds_secret, is_secret_title};
-use crate::exchange::lorebook;
+use crate::exchange::{IMPORTED, card};
 use crate::text::fold_phrase;
 use crate::vault::edit::{Lines, splice};
 use crate::vault::{self, Frontmatter, NotePath, is_only_a_mark, yaml};
@@ -61,7 +61,7 @@ impl Sorter<'_> {
             Sorted::out(path, Reason::Excluded)
         } else if holds_secret(path.as_str()) {
             Sorted::out(path, Reason::Secret)
-        } else if matches!(extension.as_str(), "md" | "markdown") {
+        } else if vault::is_note(path.as_str()) {
             self.sort_note(path)
         } else if !MEDIA.contains(&extension.as_str()) {
             Sorted::out(path, Reason::OtherFile)
@@ -69,7 +69,7 @@ impl Sorter<'_> {
             Sorted::out(path, Reason::Secret)
         } else if is_in_private_folder(&path) {
             Sorted::out(path, Reason::Private)
-        } else if extension == "png" && lorebook::is_card(&self.root.join(path.as_str())) {
+        } else if extension == "png" && card::is_card(&self.root.join(path.as_str())) {
             // A portrait may be a character card, with the whole of its lorebook inside.
             Sorted::out(path, Reason::OtherFile)
         } else {
@@ -128,9 +128,11 @@ impl Sorter<'_> {
         let is_play = |value: &String| matches!(fold_phrase(value).as_str(), "transcript" | "session");
         match self.purpose {
             Purpose::Players => {
-                original.front.entries.iter().any(|it| it.key == "type" && it.values.iter().any(is_play))
+                let entries = &original.front.entries;
+                entries.iter().any(|it| it.key == "type" && it.values.iter().any(is_play))
+                    && Standing::unflagged(&original.note.path, entries) == Standing::Canon
             }
-            Purpose::Lorebook => lorebook::is_imported(&original.text),
+            Purpose::Lorebook => original.text.lines().any(|line| IMPORTED.is_on(line)),
         }
     }
 

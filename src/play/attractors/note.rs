@@ -80,7 +80,8 @@ pub fn read(root: &Path, path: &NotePath) -> Result<Board> {
 pub fn write(root: &Path, path: &NotePath, board: &Board) -> Result<()> {
     let blank =
         || format!("---\ntype: attractors\ncanon: false\nversion: {VERSION}\ndrift: 0\ntension: 0\n---\n{PREAMBLE}");
-    let old = journal::read_note(root, path)?.unwrap_or_else(blank).replace("\r\n", "\n");
+    let old = journal::read_note(root, path)?.unwrap_or_else(blank);
+    let (newline, old) = (if old.contains("\r\n") { "\r\n" } else { "\n" }, old.replace("\r\n", "\n"));
     let cell = |text: &str| {
         vault::escaped(&text.replace('\n', " ")).replace("|\\|", "||").replace("\\|", "|").replace('|', "\\|")
     };
@@ -117,6 +118,6 @@ pub fn write(root: &Path, path: &NotePath, board: &Board) -> Result<()> {
     text.extend(board.attractors.iter().map(row));
     text.extend(written.iter().skip(2).filter(|row| is_secret(row)).flat_map(|row| [*row, "\n"]));
     text.push_str(&old[rows.end..]);
-    vault::write_atomically(&root.join(path.as_str()), text.as_bytes())
+    vault::rewrite(&root.join(path.as_str()), &text.replace('\n', newline))
         .with_context(|| format!("{path} cannot be written"))
 }

@@ -12,7 +12,7 @@ use super::{Event, Events, Purpose};
 use crate::campaign::{Campaign, EntityId, Field, Kind};
 use crate::check::{Checker, Level};
 use crate::context::{Prompts, Template, tokens_in};
-use crate::model::{Message, Model, Request, Sampling, Usage};
+use crate::model::{Model, Request, Usage};
 use crate::scene::{Scene, Turn};
 use crate::text::{Prose, clip};
 use crate::update::{Change, Planner};
@@ -58,13 +58,12 @@ impl Recapper<'_> {
                 tokens_in(&prompt) + answer_tokens <= self.model.window(),
                 "the model's window is too small for a recap; raise --window"
             );
-            let request = Request {
-                system: String::new(),
-                messages: vec![Message::user(prompt)],
-                max_tokens: answer_tokens,
-                schema: Some(proposal::schema(&names(Kind::Pc), &names(Kind::Npc))),
-                sampling: Sampling { temperature: Some(0.2), ..Sampling::default() },
-            };
+            let request = Request::single(
+                prompt,
+                answer_tokens,
+                Some(proposal::schema(&names(Kind::Pc), &names(Kind::Npc))),
+                0.2,
+            );
             events(Event::Asking(Purpose::Recap));
             let answer = self.model.ask_json::<Proposal>(&request, &mut |progress| {
                 if matches!(progress, crate::model::Progress::Retrying { .. }) {

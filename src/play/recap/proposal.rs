@@ -7,6 +7,7 @@ use serde_json::{Value as Json, json};
 use crate::campaign::{Campaign, Field, Kind};
 use crate::model::shape::{list, object, one_of, text};
 use crate::play::guard::whole_sentences;
+use crate::text::bare_name;
 use crate::text::{clip, content_stems, fold_phrase};
 use crate::update::{Change, Clock, Planner, Value};
 
@@ -155,7 +156,7 @@ impl Piece {
     }
 
     pub fn plan(&self, campaign: &Campaign, planner: &Planner, session: &str) -> Result<Change> {
-        let occurs = |words: &str| fold_phrase(session).contains(fold_phrase(words).trim_start_matches("the "));
+        let occurs = |words: &str| fold_phrase(session).contains(&bare_name(words));
         match self {
             Self::Event(text) => planner.log(text, &Clock::default()),
             Self::Text { name, field, text } => {

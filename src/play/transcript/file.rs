@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Entry, Record, VERSION, entries};
 use crate::campaign::Standing;
-use crate::vault::{self, Decoded, NotePath, journal};
+use crate::vault::{self, NotePath, journal};
 
 const FOLDER: &str = "sessions";
 const PREFIX: &str = "play-";
@@ -105,8 +105,7 @@ impl Transcript {
         let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
         let text = [self.text[..end].trim_end(), newline, newline, &written.replace('\n', newline)].concat();
         let file = self.root.join(self.path.as_str());
-        let bytes = vault::read(&file).map_or_else(|_| text.clone().into_bytes(), |old: Decoded| old.encode(&text));
-        vault::write_atomically(&file, &bytes).with_context(|| format!("{} cannot be written", self.path))?;
+        vault::rewrite(&file, &text).with_context(|| format!("{} cannot be written", self.path))?;
         self.entries = entries(self.path.as_str(), &text)?;
         self.text = text;
         Ok(())

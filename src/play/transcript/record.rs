@@ -9,9 +9,9 @@ use crate::play::feats::Attempt;
 use crate::play::prompt::Steering;
 use crate::play::state::{SceneRecord, State};
 use crate::update::{self, EntryId};
+use crate::vault::Stash;
 
-const OPEN: &str = "<!-- canon ";
-const CLOSE: &str = " -->";
+const STASH: Stash = Stash("<!-- canon ");
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "entry", rename_all = "lowercase")]
@@ -107,11 +107,11 @@ impl Record {
     }
 
     pub(super) fn is_on(line: &str) -> bool {
-        line.starts_with(OPEN)
+        STASH.is_on(line)
     }
 
     pub(super) fn read(line: &str) -> serde_json::Result<Self> {
-        serde_json::from_str(line.trim_end().trim_start_matches(OPEN).trim_end_matches(CLOSE))
+        STASH.read(line)
     }
 
     /// The type of the callout that shows it.
@@ -128,8 +128,6 @@ impl Record {
 
 impl fmt::Display for Record {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let json = serde_json::to_string(self).map_err(|_| fmt::Error)?;
-        // No name may close the comment or open Templater's code.
-        write!(f, "{OPEN}{}{CLOSE}", json.replace('<', "\\u003c").replace('>', "\\u003e").replace('%', "\\u0025"))
+        f.write_str(&STASH.line(self))
     }
 }

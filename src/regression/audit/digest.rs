@@ -4,7 +4,8 @@ use super::measures::{Score, TARGET, Tally, TurnOf};
 use super::{Audited, Measures, Noted, Point};
 use crate::check::Level;
 use crate::regression::Outcome;
-use crate::regression::report::{Checklist, Digest, Exchange, Flag, Group, Item, Mark, Measure, Tick, count, percent};
+use crate::regression::report::{Checklist, Digest, Exchange, Flag, Group, Item, Mark, Measure, Tick, percent};
+use crate::text::count;
 
 impl Measures<'_> {
     /// `is_strict` makes warnings fail too.

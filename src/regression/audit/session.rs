@@ -16,7 +16,8 @@ use crate::model::{Progress, Usage};
 use crate::play::state::{SceneRecord, State};
 use crate::regression::report::Mark;
 use crate::scene::{Scene, Turn};
-use crate::text::{Span, fold_phrase};
+use crate::text::Span;
+use crate::text::padded;
 
 pub struct Auditor<'a> {
     /// As the table knows it today.
@@ -93,10 +94,6 @@ struct Memory {
     moments: HashSet<PassageId>,
 }
 
-fn folded(text: &str) -> String {
-    format!(" {} ", fold_phrase(text)).replace("'s ", " ")
-}
-
 impl Auditor<'_> {
     pub fn session(&self, source: Source, events: &mut dyn FnMut(Event)) -> Result<Session> {
         let (mut turns, mut usage, mut memory) = (Vec::new(), None, Memory::default());
@@ -116,7 +113,7 @@ impl Auditor<'_> {
                 Some(record) => record.scene.turn(campaign, record.left.as_ref(), &line.message),
                 None => Turn::new(campaign, &scene, &line.message),
             };
-            memory.said.push_str(&folded(&line.message));
+            memory.said.push_str(&padded(&line.message));
             if !line.reply.is_empty() {
                 let reply = turn.read_reply(&line.reply);
                 let due = memory.moments.len();
@@ -130,16 +127,15 @@ impl Auditor<'_> {
                     has_new_moment,
                 };
                 // As in play, a name is invented once, and is the table's from then on.
-                let is_repeat =
-                    |found: &Finding| found.rule == "unknown-name" && memory.said.contains(&folded(&found.text));
-                let found = self.checker.check(&turn, &line.reply).into_iter().filter(|found| !is_repeat(found));
+                let found =
+                    self.checker.check(&turn, &line.reply).into_iter().filter(|it| !it.is_name_in(&memory.said));
                 let mut findings =
                     found.filter_map(|found| past::absence(found, &turn, &reply, line, &source)).collect();
                 let judged = self
                     .judged(&marker, line, &mut findings, &mut usage, events)
                     .with_context(|| format!("turn {} of {} could not be judged", line.number, source.file))?;
                 turns.push(self.audited(&marker, line, &source, &findings, judged));
-                memory.said.push_str(&folded(&line.reply));
+                memory.said.push_str(&padded(&line.reply));
             }
             scene = turn.scene;
         }

@@ -11,12 +11,8 @@ use crate::vault::{self, Frontmatter, NotePath, Problem};
 
 /// The notes of `type: transcript` in a folder, in the order of their names.
 pub fn transcripts_in(folder: &Path) -> Vec<PathBuf> {
-    let is_transcript = |text: &str| {
-        let entries = Frontmatter::read(text).entries;
-        entries.iter().any(|entry| entry.key == "type" && entry.values.iter().any(|value| value == "transcript"))
-    };
     let (mut notes, _) = vault::walk(folder);
-    notes.retain(|(_, stamp)| vault::read(&stamp.file).is_ok_and(|file| is_transcript(&file.text)));
+    notes.retain(|(_, stamp)| vault::read(&stamp.file).is_ok_and(|file| Frontmatter::read(&file.text).is_transcript()));
     notes.sort_by(|(a, _), (b, _)| natural_order(a.as_str(), b.as_str()));
     notes.into_iter().map(|(_, stamp)| stamp.file).collect()
 }

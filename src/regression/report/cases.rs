@@ -1,15 +1,18 @@
 //! A run of suites as a digest.
 
-use super::{Digest, Exchange, Failure, Flag, Group, Item, Mark, Measure, count, percent};
+use super::{Digest, Exchange, Failure, Flag, Group, Item, Mark, Measure, percent};
 use crate::check::{Finding, Level};
+use crate::regression::rate::Rate;
 use crate::regression::verdict::{self, Remark, Sample};
 use crate::regression::{Outcome, Report, Source, Verdict};
+use crate::text::count;
+use crate::vault::from_here;
 
 impl Report {
     pub fn digest(&self) -> Digest {
         let errors = if self.errors > 0 { format!(", {} could not run", self.errors) } else { String::new() };
         let group = |cases: &[Verdict]| {
-            Some(Group { file: from_here(&cases.first()?.suite), items: cases.iter().map(item).collect() })
+            Some(Group { file: from_here(cases.first()?.suite.as_ref()), items: cases.iter().map(item).collect() })
         };
         Digest {
             title: "Canon tests",
@@ -23,9 +26,13 @@ impl Report {
     }
 
     /// The pass rate, where it says more than the count of cases.
-    fn sampled(&self) -> Option<Measure> {
+    pub fn telling_rate(&self) -> Option<Rate> {
         let is_sampled = |case: &Verdict| matches!(case.source, Some(Source::Live | Source::Recorded));
-        let rate = self.compliance.filter(|_| self.min_compliance.is_some() || self.cases.iter().any(is_sampled))?;
+        self.compliance.filter(|_| self.min_compliance.is_some() || self.cases.iter().any(is_sampled))
+    }
+
+    fn sampled(&self) -> Option<Measure> {
+        let rate = self.telling_rate()?;
         let gate = self.min_compliance.map(|least| format!("; the minimum is {}", percent(least))).unwrap_or_default();
         let [low, high] = [rate.low, rate.high].map(percent);
         Some(Measure {
@@ -43,11 +50,6 @@ impl Report {
             },
         })
     }
-}
-
-/// GitHub places an annotation only by a plain path from the repository's root.
-fn from_here(file: &str) -> String {
-    crate::vault::relative_path(".".as_ref(), file.as_ref()).map_or_else(|| file.to_owned(), |near| near.to_string())
 }
 
 /// The failures that no finding shows.

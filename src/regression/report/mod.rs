@@ -140,8 +140,3 @@ pub fn describe(finding: &Finding) -> String {
 pub fn percent(share: f64) -> String {
     format!("{}%", (share * 1000.0 + 1e-9).floor() / 10.0)
 }
-
-/// "1 turn", "2 turns".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}

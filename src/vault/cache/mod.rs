@@ -9,6 +9,7 @@ use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
 use etcetera::BaseStrategy;
@@ -18,7 +19,11 @@ use tantivy::directory::{Directory, MmapDirectory};
 
 pub use stored::{Bytes, Lazy};
 
-const BUILD: &str = env!("CANON_BUILD");
+/// The source alone does not tell builds apart, since an install may pick other releases of the dependencies.
+static BUILD: LazyLock<String> = LazyLock::new(|| {
+    let program = std::env::current_exe().and_then(fs::metadata).ok().map(|file| (file.len(), file.modified().ok()));
+    format!("{:016x}", Digest::of((env!("CANON_BUILD"), program)).0)
+});
 /// A vault's cache goes when it has not been written for this long.
 const KEPT: Duration = Duration::from_secs(60 * 60 * 24 * 60);
 /// No writer takes this long, so an older draft is one that was killed.
@@ -84,11 +89,12 @@ impl Cache {
     fn write(&self, kind: &str, value: &impl Serialize) -> io::Result<PathBuf> {
         create_private(&self.0)?;
         let draft = tempfile::NamedTempFile::new_in(&self.0)?;
-        let mut out = BufWriter::with_capacity(1 << 20, Summed(draft, crc32fast::Hasher::new()));
+        let mut out = BufWriter::with_capacity(1 << 20, flate2::CrcWriter::new(draft));
         out.write_all(BUILD.as_bytes())?;
         postcard::to_io(value, &mut out).map_err(io::Error::other)?;
-        let Summed(mut draft, sum) = out.into_inner()?;
-        draft.write_all(&sum.finalize().to_le_bytes())?;
+        let summed = out.into_inner()?;
+        let (sum, mut draft) = (summed.crc().sum(), summed.into_inner());
+        draft.write_all(&sum.to_le_bytes())?;
         let path = self.0.join(format!("{:016x}.{kind}", fastrand::u64(..)));
         draft.persist(&path)?;
         Ok(path)
@@ -121,19 +127,4 @@ fn is_of(path: &Path, kind: &str) -> bool {
 fn dated(folder: &Path) -> impl Iterator<Item = (SystemTime, PathBuf)> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
-}
-
-/// A writer that keeps a checksum.
-struct Summed<W>(W, crc32fast::Hasher);
-
-impl<W: Write> Write for Summed<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.0.write(bytes)?;
-        self.1.update(&bytes[..written]);
-        Ok(written)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
-    }
 }

@@ -1,7 +1,7 @@
 //! Keeps what a user or a model wrote as plain words, wherever in a note it goes.
 
+use super::inert;
 use crate::text::printable;
-use crate::vault::inert;
 
 /// `text` as one line that holds no link, tag, field, comment, HTML or code.
 pub fn literal(text: &str) -> String {

@@ -3,11 +3,13 @@
 //! The parsers keep lines but no offsets, so values are found again in the text. That is a guess,
 //! and whoever saves the result must first parse it again.
 
+mod escape;
 mod keys;
 mod labels;
 mod lines;
 mod literal;
 
+pub use escape::{escaped, inert, unescaped};
 pub use keys::{add_key, key_slots};
 pub use labels::{add_label, label_slots, mark_slot};
 pub use lines::{Line, Lines, end_of_words, splice};

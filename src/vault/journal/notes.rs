@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::vault::{Decoded, NotePath, Problem, file, walk};
+use crate::vault::{Decoded, NotePath, Problem, file};
 
 /// Writers take turns, so one name serves, and what a kill leaves behind can be found.
 const DRAFT: &str = ".canon-draft";
@@ -27,7 +27,7 @@ pub(super) fn locate(root: &Path, path: &str) -> Result<PathBuf, Problem> {
 /// A journal comes with the vault and is data like the rest, so it may name notes alone.
 fn locate_note(root: &Path, path: &NotePath) -> Result<PathBuf, Problem> {
     let name = Path::new(path.as_str());
-    if !walk::is_note(name) || name.iter().any(|step| step.to_string_lossy().starts_with('.')) {
+    if !crate::vault::is_note(name) || name.iter().any(|step| step.to_string_lossy().starts_with('.')) {
         return Err(Problem::new(path, None, "this is not a note in the vault, so it is left alone"));
     }
     locate(root, path.as_str())
@@ -64,8 +64,12 @@ pub(super) fn replace(root: &Path, path: &NotePath, old: &Option<String>, new: &
     let draft = draft(&file, &bytes, false).map_err(failed)?;
     // Editors take no lock, and saving the draft is the slow part.
     unchanged()?;
-    let saved = if current.is_some() { draft.persist(&file) } else { draft.persist_noclobber(&file) };
-    saved.map_err(|refusal| failed(refusal.error))?;
+    let saved = if current.is_some() {
+        file::replace(draft, &file)
+    } else {
+        draft.persist_noclobber(&file).map(drop).map_err(Into::into)
+    };
+    saved.map_err(failed)?;
     sync_folder(&file);
     Ok(())
 }

@@ -150,7 +150,7 @@ impl Store {
     pub fn begin(&self, record: &Record) -> Result<(), Problem> {
         let path = self.path(PENDING)?;
         let save = || {
-            notes::draft(&path, &serde_json::to_vec(record)?, true)?.persist(&path)?;
+            file::replace(notes::draft(&path, &serde_json::to_vec(record)?, true)?, &path)?;
             notes::sync_folder(&path);
             Ok(())
         };

@@ -68,8 +68,10 @@ fn a_summary_neither_becomes_canon_nor_replaces_a_note() {
         vault.run(&["audit", NOTE, "--markdown", "summary.md"]).exits(1);
     }
     assert_has(&vault.read("summary.md"), &["canon: false", "Orrin"]);
+    vault.write("lore/mill.markdown", "Old.");
     let before = vault.files();
     each(["--html", "--junit", "--markdown", "--write-baseline"], |option| {
+        vault.run(&["audit", option, "lore/mill.markdown", NOTE]).refuses(&["mill.markdown is a note"]);
         vault.run(&["audit", option, "campaign.md", NOTE]).refuses(&["campaign.md is a note"]);
     });
     assert_eq!(vault.files(), before);

@@ -95,7 +95,7 @@ fn after_a_kill_in_play_each_note_is_whole_and_the_transcript_resumes() {
             assert!(is_whole || versions.contains(&file), "{} is broken:\n{}", file.0, vault.read(&file.0));
         }
         lengths.insert(transcript.len());
-        vault.pipe(PLAY, "I listen.\n/set Jake gold 1\n").exits(0);
+        vault.pipe(PLAY, "I listen.\n/time night\n").exits(0);
         let resumed = vault.read(TRANSCRIPT);
         assert!(resumed.starts_with(&transcript) && resumed.contains("> I listen."), "{resumed}");
         assert_no_drafts(&vault);

@@ -19,7 +19,7 @@ use crate::support::*;
 
 const MODEL: &str = "cmd:echo Rain falls.";
 const RECAPPER: &str = r#"cmd:echo '{"events":["Jake buys a mask."],"characters":[],"people":[],"new_names":[]}'"#;
-const GAME: &str = "I go to the docks.\n/roll 2d1\n/log Gulls cry.\nLet's all go to the Gilded Quill.\nI wait.\n";
+const GAME: &str = "I go to the docks.\n/roll 2d1\n/time evening\nLet's all go to the Gilded Quill.\nI wait.\n";
 
 /// Those that go through the journal.
 const CHANGES: [&[&str]; 8] = [
@@ -155,7 +155,7 @@ fn a_full_disk_changes_nothing_and_says_so() {
 #[test]
 fn a_change_that_the_transcript_has_no_room_for_is_taken_back() {
     let long = format!("---\ncanon: false\n---\n{}", "The night was long.\n".repeat(4000));
-    each(["I go to the docks.", "/log Gulls cry."], |line| {
+    each(["I go to the docks.", "/time evening"], |line| {
         let vault = template().with(TRANSCRIPT, &long);
         let before = visible(&vault);
         Run::of(on_full_disk(60, &vault.command(PLAY)), line).refuses(&[TRANSCRIPT, "make room"]);

@@ -117,3 +117,12 @@ fn an_edit_applies_from_the_next_request_and_a_bad_one_is_survived() {
     vault.write("canon.yaml", "");
     assert_eq!(content(&proxy.say(&["I wait."])), "Rain falls.");
 }
+
+#[test]
+fn history_makes_room_for_the_reply_that_the_client_asks_for() {
+    let (vault, server) = (template(), rain());
+    let (proxy, long) = (Proxy::start(&vault, &server.args(&["--window", "8192"])), "Gulls wheel. ".repeat(40));
+    let lines = [long.as_str(), "assistant: Rain falls.", "I wait."].repeat(60);
+    proxy.ok("/v1/chat/completions", &chat(&lines, serde_json::json!({ "max_tokens": 4000 })));
+    assert!(server.requests()[0].prompt().len() < (8192 - 4000) * 3);
+}

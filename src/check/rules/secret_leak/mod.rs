@@ -37,17 +37,15 @@ fn find(review: &Review) -> Vec<Fault> {
         return Vec::new();
     }
     let windows = if campaign.is_english() { paraphrase::windows(review) } else { Vec::new() };
-    let strange: Vec<&ProperName> =
-        reply.proper_names.iter().filter(|name| campaign.is_english() && !is_known(review, name)).collect();
+    let is_strange = |name: &&ProperName| campaign.is_english() && !is_known(review, name);
+    let strange: Vec<Strange> =
+        reply.proper_names.iter().filter(is_strange).map(|name| Strange::new(review, name)).collect();
     let said: Vec<usize> = (0..prose.tokens.len()).filter(|at| prose.tokens[*at].is_word()).collect();
     let keys: Vec<String> = said.iter().map(|at| prose.key(*at).to_owned()).collect();
     let runs: Runs = keys.windows(QUOTED_WORDS).zip(said).rev().collect();
     let leak = |(id, folded): &(PassageId, Vec<String>)| {
         let id = *id;
-        let name = strange
-            .iter()
-            .find(|name| is_from_secret(review, name, id, &folded.join(" ")))
-            .map(|name| name.tokens.clone());
+        let name = name_from_secret(review, &strange, id, folded);
         let is_broad = name.is_none();
         let tokens =
             name.or_else(|| quotation(review, folded, &runs)).or_else(|| paraphrase::find(review, id, &windows))?;
@@ -78,18 +76,35 @@ fn quotation(review: &Review, secret: &[String], runs: &Runs) -> Option<Span> {
     })
 }
 
-/// Whether a name that the open notes lack stands in this secret, or heads its hidden note.
-fn is_from_secret(review: &Review, name: &ProperName, id: PassageId, folded: &str) -> bool {
+/// A name that the open notes lack, made ready to be sought in every secret.
+struct Strange<'a> {
+    name: &'a ProperName,
+    /// Folded, with a space on both sides.
+    whole: String,
+    /// Those of its words that could come from nowhere else, in the same form.
+    distinct: Vec<String>,
+}
+
+impl<'a> Strange<'a> {
+    fn new(review: &Review, name: &'a ProperName) -> Self {
+        let distinct = words(review, name).filter(|word| !is_ordinary(&word.key) && !is_known_word(review, &word.key));
+        let whole = format!(" {} ", review.reply.prose.phrase(&name.tokens));
+        Self { name, whole, distinct: distinct.map(|word| format!(" {} ", word.key)).collect() }
+    }
+}
+
+/// The first of the names that stands in this secret, or heads its hidden note.
+fn name_from_secret(review: &Review, names: &[Strange], id: PassageId, folded: &[String]) -> Option<Span> {
+    names.first()?;
     let owner = &review.campaign[id.entity];
     let title = if owner.is_secret { owner.name.as_str() } else { "" };
-    let holder = format!(" {} {folded} ", fold_phrase(title));
+    let holder = format!(" {} {} ", fold_phrase(title), folded.join(" "));
     let is_written = |word: &Token| {
         [title, &review.campaign[id].text].iter().any(|text| text.contains(&review.reply.prose.text[word.span.clone()]))
     };
-    let is_distinct = |word: &Token| {
-        !is_ordinary(&word.key) && !is_known_word(review, &word.key) && holder.contains(&format!(" {} ", word.key))
+    let is_held = |strange: &&Strange| {
+        (holder.contains(&strange.whole) && words(review, strange.name).all(is_written))
+            || strange.distinct.iter().any(|word| holder.contains(word))
     };
-    let is_whole = holder.contains(&format!(" {} ", review.reply.prose.phrase(&name.tokens)))
-        && words(review, name).all(is_written);
-    is_whole || words(review, name).any(is_distinct)
+    names.iter().find(is_held).map(|strange| strange.name.tokens.clone())
 }

@@ -1,4 +1,4 @@
-//! Gets the JSON out of a file, which is text or a picture.
+//! Gets the JSON of a character card or lorebook out of its file, which is text or a picture.
 
 use std::fs::File;
 use std::io::BufReader;
@@ -49,8 +49,15 @@ pub(super) fn json_in_picture(file: &Path) -> Result<Value> {
     parse(&vault::read_stream(bytes.as_slice())?)
 }
 
-pub fn is_card(file: &Path) -> bool {
-    File::open(file).is_ok_and(|file| matches!(card_text(file), Ok(Some(_))))
+/// Whether a picture has a chunk that opens as a card's does, even one too damaged to import.
+pub(super) fn is_card(file: &Path) -> bool {
+    let opens_chunk = |bytes: &[u8], keyword: &str| {
+        let is_it =
+            |chunk: &[u8]| chunk.get(..keyword.len()).is_some_and(|it| it.eq_ignore_ascii_case(keyword.as_bytes()));
+        let mut starts = ["tEXt", "zTXt", "iTXt"].into_iter().flat_map(|kind| memchr::memmem::find_iter(bytes, kind));
+        starts.any(|at| bytes.get(at + 4..).is_some_and(is_it))
+    };
+    std::fs::read(file).is_ok_and(|bytes| KEYWORDS.iter().any(|keyword| opens_chunk(&bytes, keyword)))
 }
 
 fn card_text(file: File) -> Result<Option<String>, png::DecodingError> {
