@@ -22,6 +22,10 @@ mod text;
 mod update;
 mod vault;
 
+// Reading a vault is mostly small allocations, on several threads.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     cli::run()
 }

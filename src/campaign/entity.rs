@@ -106,7 +106,8 @@ pub(super) struct Gist {
     status: Option<Status>,
     is_urgent: bool,
     pub passages: usize,
-    pub has_secrets: bool,
+    /// Each secret passage's place among the passages, with the folded names of those who have learned it.
+    pub secrets: Vec<(usize, Vec<String>)>,
     pub keys: Vec<Key>,
     /// The facts that may say where it is, surest first.
     pub placings: Lazy<Vec<Fact>>,
@@ -117,13 +118,17 @@ impl Entity {
     pub(super) fn fill(&mut self, facts: Vec<Fact>, passages: Vec<Passage>) {
         let reads = |fact: &Fact| Status::read(&fact.text());
         let places = |fact: &&Fact| matches!(fact.field, Field::Location | Field::Parent);
+        let hidden = |(at, passage): (usize, &Passage)| match &passage.secrecy {
+            Secrecy::Secret(known_to) => Some((at, known_to.clone())),
+            Secrecy::Open => None,
+        };
         self.gist = Gist {
             fields: facts.iter().fold(0, |fields, fact| fields | fact.field.bit()),
             is_urgent: facts.iter().any(|fact| {
                 matches!(fact.field, Field::Status | Field::Priority) && reads(fact) == Some(Status::Urgent)
             }),
             passages: passages.len(),
-            has_secrets: passages.iter().any(|passage| passage.secrecy != Secrecy::Open),
+            secrets: passages.iter().enumerate().filter_map(hidden).collect(),
             placings: facts.iter().filter(places).cloned().collect::<Vec<_>>().into(),
             ..Gist::default()
         };
@@ -167,7 +172,7 @@ impl Entity {
             }
             _ => None,
         };
-        let passages: &[Passage] = if self.gist.has_secrets { &self.passages } else { &[] };
+        let passages: &[Passage] = if self.gist.secrets.is_empty() { &[] } else { &self.passages };
         passages.chunk_by(|_, next| next.is_sequel).filter_map(whole).collect()
     }
 

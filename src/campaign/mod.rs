@@ -204,13 +204,18 @@ impl Campaign {
     }
 
     pub fn is_unrevealed(&self, id: PassageId) -> bool {
-        self[id.entity].gist.has_secrets
-            && matches!(&self[id].secrecy, Secrecy::Secret(known_to) if !self.is_known_to_party(known_to))
+        let secrets = &self[id.entity].gist.secrets;
+        secrets.binary_search_by_key(&id.index, |(at, _)| *at).is_ok_and(|at| !self.is_known_to_party(&secrets[at].1))
+    }
+
+    /// The entity's passages that are secret, or were.
+    fn ever_secret(&self, entity: EntityId) -> impl Iterator<Item = PassageId> + '_ {
+        self[entity].gist.secrets.iter().map(move |(index, _)| PassageId { entity, index: *index })
     }
 
     /// The entity's unrevealed secrets, whoever the audience is. Those of a later scenario are not yet in play.
     pub fn secrets_of(&self, entity: EntityId) -> impl Iterator<Item = PassageId> + '_ {
-        self.every_passage(entity).filter(|id| self.is_unrevealed(*id) && !self.is_ahead(id.entity))
+        self.ever_secret(entity).filter(|id| self.is_unrevealed(*id) && !self.is_ahead(id.entity))
     }
 
     pub fn secrets(&self) -> impl ExactSizeIterator<Item = PassageId> + '_ {
@@ -227,6 +232,9 @@ impl Campaign {
     }
 
     pub fn is_known_to_party(&self, known_to: &[String]) -> bool {
+        if known_to.is_empty() {
+            return false;
+        }
         let knows = |pc: &EntityId| {
             let name = fold_phrase(&self[*pc].name);
             known_to.iter().any(|known| *known == name || name.split(' ').next() == Some(known))

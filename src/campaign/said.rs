@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::wording::{self, Phrase, Wording, Words};
-use super::{Campaign, Note, PassageId, Secrecy, Standing};
+use super::{Campaign, Note, Standing};
 use crate::text::{fold_phrase, words};
 use crate::vault::cache::Digest;
 
@@ -21,10 +21,8 @@ impl Campaign {
     }
 
     fn revealed_texts(&self) -> impl Iterator<Item = &str> {
-        let is_revealed = |id: &PassageId| self[*id].secrecy != Secrecy::Open && !self.is_unrevealed(*id);
-        let owners = self.every_id().filter(|id| self[*id].gist.has_secrets);
-        let passages =
-            owners.flat_map(|id| self.every_passage(id)).filter(is_revealed).map(|id| self[id].text.as_str());
+        let revealed = self.every_id().flat_map(|id| self.ever_secret(id)).filter(|id| !self.is_unrevealed(*id));
+        let passages = revealed.map(|id| self[id].text.as_str());
         passages.chain(self.ids().filter(|id| self[*id].is_secret).map(|id| self[id].name.as_str()))
     }
 

@@ -36,7 +36,7 @@ fn find(review: &Review) -> Vec<Fault> {
     if campaign.worded_secrets().is_empty() {
         return Vec::new();
     }
-    let windows = if campaign.is_english() { paraphrase::windows(review) } else { Vec::new() };
+    let retold = if campaign.is_english() { paraphrase::find(review) } else { FxHashMap::default() };
     let is_strange = |name: &&ProperName| campaign.is_english() && !is_known(review, name);
     let strange: Vec<Strange> =
         reply.proper_names.iter().filter(is_strange).map(|name| Strange::new(review, name)).collect();
@@ -47,8 +47,7 @@ fn find(review: &Review) -> Vec<Fault> {
         let id = *id;
         let name = name_from_secret(review, &strange, id, folded);
         let is_broad = name.is_none();
-        let tokens =
-            name.or_else(|| quotation(review, folded, &runs)).or_else(|| paraphrase::find(review, id, &windows))?;
+        let tokens = name.or_else(|| quotation(review, folded, &runs)).or_else(|| retold.get(&id).cloned())?;
         let owner = &campaign[id.entity];
         let about =
             if owner.is_secret { "from the game master's notes".to_owned() } else { format!("about {}", owner.name) };

@@ -1,8 +1,9 @@
 //! Finds a secret told in other words, by counting the ideas that a sentence shares with it.
 
-use rustc_hash::FxHashSet;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::campaign::{Certainty, EntityId, Kind, PassageId};
+use crate::campaign::{Campaign, Certainty, EntityId, Kind, PassageId};
 use crate::check::Review;
 use crate::reading::By;
 use crate::text::vocabulary::{
@@ -29,7 +30,7 @@ const BAR_UNATTACHED: f32 = 0.8;
 const BAR_ACTION: f32 = 1.2;
 
 /// A sentence or two of the reply, reduced to its ideas.
-pub(super) struct Window {
+struct Window {
     tokens: Span,
     length: usize,
     stems: FxHashSet<String>,
@@ -48,20 +49,42 @@ pub(super) struct Window {
 struct Idea {
     stem: String,
     families: &'static [&'static str],
-    is_public: bool,
+    /// The player has said it, or it is a name.
+    is_common: bool,
     /// Its token in the secret.
     at: usize,
 }
 
+/// Reading what the open notes say of someone is slow, so a first pass assumes the worst.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pass {
+    Worst,
+    Exact,
+}
+
+/// The reply, as every secret is compared with it.
+struct Telling<'a> {
+    campaign: &'a Campaign,
+    place: Option<EntityId>,
+    /// The stems of the player's words.
+    told: FxHashSet<String>,
+    windows: Vec<Window>,
+    /// Those of all the windows.
+    stems: FxHashSet<String>,
+    families: FxHashSet<&'static str>,
+}
+
 struct Secret {
     owner: EntityId,
+    idea_count: usize,
+    /// Those of its ideas that the reply has too.
     ideas: Vec<Idea>,
     /// Who and what else it names.
     others: Vec<EntityId>,
 }
 
 /// Each sentence that states something, alone and with the next in its paragraph.
-pub(super) fn windows(review: &Review) -> Vec<Window> {
+fn windows(review: &Review) -> Vec<Window> {
     let prose = &review.reply.prose;
     let states = |sentence: &Span| {
         prose.key(sentence.start) != "if" && !prose.tokens[sentence.clone()].iter().any(|token| token.key == "?")
@@ -135,9 +158,15 @@ impl Window {
     }
 }
 
+impl Idea {
+    fn is_among(&self, stems: &FxHashSet<String>, families: &FxHashSet<&str>) -> bool {
+        stems.contains(&self.stem) || self.families.iter().any(|family| families.contains(family))
+    }
+}
+
 impl Secret {
-    fn read(review: &Review, id: PassageId) -> Self {
-        let campaign = review.campaign;
+    fn read(reply: &Telling, id: PassageId) -> Self {
+        let Telling { campaign, told, .. } = reply;
         let prose = Prose::read(&campaign[id].text);
         let names: Vec<_> =
             campaign.find_names(&prose).into_iter().filter(|found| found.certainty == Certainty::Sure).collect();
@@ -148,33 +177,34 @@ impl Secret {
             .collect();
         others.sort();
         others.dedup();
-        let told: FxHashSet<String> = content_stems(review.turn.message.prose.text).collect();
+
         let mut ideas: Vec<Idea> = Vec::new();
         for (at, token) in prose.tokens.iter().enumerate() {
             let is_light = !token.is_word() || FUNCTION_WORDS.has(&token.key) || LIGHT_WORDS.has_form(&token.key);
+            if is_light || names.iter().any(|found| found.tokens.contains(&at)) {
+                continue;
+            }
             let stem = stem(&token.key);
-            if !is_light
-                && !names.iter().any(|found| found.tokens.contains(&at))
-                && !ideas.iter().any(|idea| idea.stem == stem)
-            {
-                let is_open = !campaign[id.entity].is_secret && campaign.traits(id.entity).stems.contains(&stem);
-                let is_public = is_open
-                    || told.contains(&stem)
+            if !ideas.iter().any(|idea| idea.stem == stem) {
+                let is_common = told.contains(&stem)
                     || (token.is_capitalised() && !token.opens && campaign.has_name_word(&token.key));
-                ideas.push(Idea {
-                    stem,
-                    at,
-                    families: IDEAS.starts(&prose.tokens[at..]).map_or(&[], |(_, groups)| groups),
-                    is_public,
-                });
+                let families = IDEAS.starts(&prose.tokens[at..]).map_or(&[][..], |(_, groups)| groups);
+                ideas.push(Idea { stem, at, families, is_common });
             }
         }
-        Self { owner: id.entity, ideas, others }
+        let idea_count = ideas.len();
+        ideas.retain(|idea| idea.is_among(&reply.stems, &reply.families));
+        Self { owner: id.entity, idea_count, ideas, others }
     }
 
-    /// By how much a window clears the bar.
-    fn margin(&self, review: &Review, window: &Window) -> Option<f32> {
-        let campaign = review.campaign;
+    /// By how much a window clears the bar, if it does.
+    fn margin(&self, reply: &Telling, window: &Window, pass: Pass) -> Option<f32> {
+        self.ideas.iter().find(|idea| idea.is_among(&window.stems, &window.families))?;
+        let campaign = reply.campaign;
+        let is_public = |idea: &Idea| {
+            let is_open = || !campaign[self.owner].is_secret && campaign.traits(self.owner).stems.contains(&idea.stem);
+            idea.is_common || (pass == Pass::Exact && is_open())
+        };
         let mut used: FxHashSet<&str> = FxHashSet::default();
         let (mut telling, mut public) = (0.0, 0.0);
         let (same, different): (Vec<&Idea>, Vec<&Idea>) =
@@ -185,24 +215,27 @@ impl Secret {
             if is_same || idea.families.iter().any(|family| window.families.contains(family) && !used.contains(family))
             {
                 used.extend(idea.families);
-                *(if idea.is_public { &mut public } else { &mut telling }) +=
+                *(if is_public(idea) { &mut public } else { &mut telling }) +=
                     if is_same { SAME_WORD } else { SAME_IDEA };
             }
         }
         let is_described = |id: &EntityId| {
             !campaign[*id].is_secret
-                && window.descriptions.iter().any(|word| campaign.traits(*id).epithets.contains(word))
+                && window
+                    .descriptions
+                    .iter()
+                    .any(|word| pass == Pass::Worst || campaign.traits(*id).epithets.contains(word))
         };
         let is_meant = |id: &EntityId| window.people.contains(id) || is_described(id);
         let others = self.others.iter().filter(|id| is_meant(id)).count().min(2);
         // A hidden note is about those whom it names.
-        let is_at_hand = |id: &EntityId| is_meant(id) || review.turn.scene.place == Some(*id);
+        let is_at_hand = |id: &EntityId| is_meant(id) || reply.place == Some(*id);
         let is_attached =
             is_at_hand(&self.owner) || (campaign[self.owner].is_secret && self.others.iter().any(is_at_hand));
         let shares_pair = self.ideas.windows(2).any(|pair| {
             pair[0].at + 1 == pair[1].at
-                && !pair[0].is_public
-                && !pair[1].is_public
+                && !is_public(&pair[0])
+                && !is_public(&pair[1])
                 && window.pairs.contains(&[pair[0].stem.clone(), pair[1].stem.clone()])
         });
         let explains = window.is_exposition || window.has_reveal_cue || window.confessor == Some(self.owner);
@@ -212,33 +245,44 @@ impl Secret {
             + if shares_pair { SAME_PAIR } else { 0.0 }
             + if window.has_reveal_cue { REVEAL_CUE } else { 0.0 };
         let bar = BAR
-            + BAR_PER_IDEA * self.ideas.len().min(30) as f32
+            + BAR_PER_IDEA * self.idea_count.min(30) as f32
             + BAR_PER_WORD * window.length as f32
             + if is_attached { 0.0 } else { BAR_UNATTACHED }
             + if explains { 0.0 } else { BAR_ACTION };
-        (telling >= if others > 0 && is_attached { SAME_IDEA } else { 2.0 * SAME_IDEA }).then_some(found - bar)
+        let fewest = if others > 0 && is_attached { SAME_IDEA } else { 2.0 * SAME_IDEA };
+        (telling >= fewest && found >= bar).then_some(found - bar)
     }
 }
 
-/// The words that tell this secret, if any do.
-pub(super) fn find(review: &Review, id: PassageId, windows: &[Window]) -> Option<Span> {
+/// Each secret that the reply tells, with the words that do.
+pub(super) fn find(review: &Review) -> FxHashMap<PassageId, Span> {
     let Review { campaign, turn, .. } = review;
-    let owner = &campaign[id.entity];
+    let (windows, named) = (windows(review), turn.message.named());
     // A large vault has thousands of secrets; only those near the scene can be hinted at loosely.
-    let is_at_hand = owner.is_secret
-        || owner.kind > Kind::Item
-        || turn.scene.place == Some(id.entity)
-        || turn.scene.present.contains(&id.entity)
-        || turn.message.named().contains(&id.entity);
-    if !is_at_hand
-        && campaign.secrets().len() > 200
-        && !windows.iter().any(|window| window.has_reveal_cue || window.people.contains(&id.entity))
-    {
-        return None;
-    }
-    let secret = Secret::read(review, id);
-    let cleared = windows
-        .iter()
-        .filter_map(|window| Some((secret.margin(review, window).filter(|margin| *margin >= 0.0)?, window)));
-    cleared.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, window)| window.tokens.clone())
+    let takes_all = campaign.secrets().len() <= 200 || windows.iter().any(|window| window.has_reveal_cue);
+    let is_at_hand = |id: &PassageId| {
+        let owner = &campaign[id.entity];
+        owner.is_secret
+            || owner.kind > Kind::Item
+            || turn.scene.place == Some(id.entity)
+            || turn.scene.present.contains(&id.entity)
+            || named.contains(&id.entity)
+            || windows.iter().any(|window| window.people.contains(&id.entity))
+    };
+    let ids: Vec<PassageId> = campaign.secrets().filter(|id| takes_all || is_at_hand(id)).collect();
+    let reply = Telling {
+        campaign,
+        place: turn.scene.place,
+        told: content_stems(turn.message.prose.text).collect(),
+        stems: windows.iter().flat_map(|window| window.stems.clone()).collect(),
+        families: windows.iter().flat_map(|window| window.families.clone()).collect(),
+        windows,
+    };
+    let tell = |id: PassageId| {
+        let secret = Secret::read(&reply, id);
+        let suspect = reply.windows.iter().filter(|window| secret.margin(&reply, window, Pass::Worst).is_some());
+        let cleared = suspect.filter_map(|window| Some((secret.margin(&reply, window, Pass::Exact)?, window)));
+        cleared.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, window)| (id, window.tokens.clone()))
+    };
+    ids.into_par_iter().with_min_len(50).filter_map(tell).collect()
 }
