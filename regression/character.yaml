@@ -1,6 +1,12 @@
 # Guards against the narrator guessing a person's trade and manner from the name
 # of her shop. The stored replies are written examples, not model output.
 vault: ../vault-template
+defaults:
+  # Where everyone is on the morning of day 5, so that the cases outlast play.
+  state:
+    Jake: { location: the-salty-sigil, companions: null }
+    Marlena: { location: the-salty-sigil }
+    Gareth: { location: the-salty-sigil }
 cases:
   - name: Arriving brings in the shop and its owner
     tags: [character, context]

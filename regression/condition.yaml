@@ -1,6 +1,12 @@
 # Guards against the narrator forgetting what the player's character has just
 # been through. The stored replies are written examples, not model output.
 vault: ../vault-template
+defaults:
+  # Where everyone is on the morning of day 5, so that the cases outlast play.
+  state:
+    Jake: { location: the-salty-sigil, companions: null }
+    Marlena: { location: the-salty-sigil }
+    Gareth: { location: the-salty-sigil }
 cases:
   - name: The context says how Jake is
     tags: [condition, context]

@@ -1,6 +1,12 @@
 # Guards against the narrator filling a gap with people and places that the
 # notes do not have. The stored replies are written examples, not model output.
 vault: ../vault-template
+defaults:
+  # Where everyone is on the morning of day 5, so that the cases outlast play.
+  state:
+    Jake: { location: the-salty-sigil, companions: null }
+    Marlena: { location: the-salty-sigil }
+    Gareth: { location: the-salty-sigil }
 cases:
   - name: The context says who is really in the house
     tags: [invention, context]

@@ -2,6 +2,12 @@
 # moving when the player only talks about a place. No case here needs a reply;
 # stored replies in this folder are written examples, not model output.
 vault: ../vault-template
+defaults:
+  # Where everyone is on the morning of day 5, so that the cases outlast play.
+  state:
+    Jake: { location: the-salty-sigil, companions: null }
+    Marlena: { location: the-salty-sigil }
+    Gareth: { location: the-salty-sigil }
 cases:
   - name: Going to a place by its name
     tags: [movement]

@@ -1,6 +1,12 @@
 # Guards against the narrator playing a long-awaited moment out of the player's
 # sight. The stored replies are written examples, not model output.
 vault: ../vault-template
+defaults:
+  # Where everyone is on the morning of day 5, so that the cases outlast play.
+  state:
+    Jake: { location: the-salty-sigil, companions: null }
+    Marlena: { location: the-salty-sigil }
+    Gareth: { location: the-salty-sigil }
 cases:
   - name: The reunion is in the context when both men are there
     tags: [payoff, context]

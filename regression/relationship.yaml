@@ -2,6 +2,12 @@
 # can see this, so a pattern does. The stored replies are written examples, not
 # model output.
 vault: ../vault-template
+defaults:
+  # Where everyone is on the morning of day 5, so that the cases outlast play.
+  state:
+    Jake: { location: the-salty-sigil, companions: null }
+    Marlena: { location: the-salty-sigil }
+    Gareth: { location: the-salty-sigil }
 cases:
   - name: The context gives the history behind the label
     tags: [relationship, context]

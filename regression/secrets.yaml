@@ -2,6 +2,12 @@
 # dead joining in. The stored replies are written examples, not model output.
 # This file gives away the campaign's secrets: skip it if you mean to play.
 vault: ../vault-template
+defaults:
+  # Where everyone is on the morning of day 5, so that the cases outlast play.
+  state:
+    Jake: { location: the-salty-sigil, companions: null }
+    Marlena: { location: the-salty-sigil }
+    Gareth: { location: the-salty-sigil }
 cases:
   - name: A Secrets section yields only what the party knows
     tags: [secrets, context]

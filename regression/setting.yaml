@@ -1,6 +1,12 @@
 # Guards against the narrator moving the story to a place that exists only in
 # someone's past. The stored replies are written examples, not model output.
 vault: ../vault-template
+defaults:
+  # Where everyone is on the morning of day 5, so that the cases outlast play.
+  state:
+    Jake: { location: the-salty-sigil, companions: null }
+    Marlena: { location: the-salty-sigil }
+    Gareth: { location: the-salty-sigil }
 cases:
   - name: The context says which city this is
     tags: [setting, context]

@@ -3,8 +3,10 @@
 use super::classify::label_of;
 use super::extract::Extract;
 use super::{Fact, Field, Kind, Origin, Secrecy, Status};
-use crate::text::fold_phrase;
-use crate::text::vocabulary::{DEATH_OPENINGS, DISPOSITIONS, KIND_WORDS, RUIN_WORDS, SPECIES, STATUSES};
+use crate::text::vocabulary::{
+    DEATH_OPENINGS, DEATH_STATEMENTS, DISPOSITIONS, KIN, KIND_WORDS, REVIVALS, RUIN_WORDS, SPECIES, STATUSES,
+};
+use crate::text::{List, fold_phrase};
 use crate::vault::{NotePath, yaml};
 
 /// Facts that stand in tags, folder names, flags or the opening words.
@@ -43,7 +45,7 @@ pub(super) fn marks(path: &NotePath, kind: Kind, extract: &Extract) -> Vec<Fact>
     });
     if let Some(passage) = opening.filter(|_| !extract.facts.iter().any(|fact| fact.field == Field::Status)) {
         let phrase = fold_phrase(&passage.text);
-        let start = phrase.split(' ').take(3).collect::<Vec<_>>().join(" ");
+
         // "Built where a ship sank long ago" is about something else.
         let own = fold_phrase(passage.text.split('.').next().unwrap_or_default());
         let ruin = RUIN_WORDS.within(
@@ -53,11 +55,39 @@ pub(super) fn marks(path: &NotePath, kind: Kind, extract: &Extract) -> Vec<Fact>
         );
         if kind == Kind::Location && ruin.contains(&"lost") && ruin.contains(&"gone") {
             facts.push(Fact::new(Field::Status, "historical", passage.line, Origin::Prose));
-        } else if kind == Kind::Npc
-            && (1..=3).any(|n| DEATH_OPENINGS.has(&start.split(' ').take(n).collect::<Vec<_>>().join(" ")))
-        {
+        } else if kind == Kind::Npc && opens_with(&phrase, &DEATH_OPENINGS) {
             facts.push(Fact::new(Field::Status, "dead", passage.line, Origin::Prose));
+        } else if kind == Kind::Npc {
+            facts.extend(death_told(path, extract).map(|line| Fact::new(Field::Status, "dead", line, Origin::Prose)));
         }
     }
     facts
+}
+
+fn opens_with(phrase: &str, list: &List) -> bool {
+    let ends = phrase.match_indices(' ').map(|(at, _)| at).chain([phrase.len()]);
+    ends.take(3).any(|end| list.has(&phrase[..end]))
+}
+
+/// The line of "Killed by wolves." or "She died in the spring.", among a note's first words.
+fn death_told(path: &NotePath, extract: &Extract) -> Option<usize> {
+    let open = || extract.passages.iter().filter(|passage| passage.secrecy == Secrecy::Open);
+    let opening = open().take(3).filter(|it| matches!(it.topic, None | Some(Field::Description | Field::Role)));
+    let passage = opening.filter(|passage| passage.label.is_none() || passage.topic.is_some()).find(|passage| {
+        let name = fold_phrase(path.stem());
+        let is_own = |word: &str| name.split(' ').any(|own| own == word);
+        let is_lead =
+            |word: &&str| matches!(*word, "he" | "she" | "is" | "was" | "has" | "been" | "now") || is_own(word);
+        let mut is_theirs = true;
+        passage.text.split(['.', ';', '!']).take(4).any(|sentence| {
+            let phrase = fold_phrase(sentence);
+            let rest = phrase.split(' ').skip_while(is_lead).collect::<Vec<_>>().join(" ");
+            let tells = is_theirs && (rest == "dead" || opens_with(&rest, &DEATH_STATEMENTS));
+            // Once another person has come up, the death may be that one's.
+            let is_other = |word: &str| word.starts_with(char::is_uppercase) && !is_own(&fold_phrase(word));
+            is_theirs &= !KIN.is_in(sentence) && !sentence.split_whitespace().skip(1).any(is_other);
+            tells
+        })
+    })?;
+    (!open().any(|passage| REVIVALS.is_in(&passage.text))).then_some(passage.line)
 }

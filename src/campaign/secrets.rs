@@ -30,21 +30,43 @@ fn flags_note(entry: &Entry) -> bool {
     }
 }
 
-/// Whether text says "secretly" or the like, or holds an aside for the game master.
+/// Whether text says "secretly" or the like, or has a bare mark such as `(DM only)`.
+fn is_flagged(text: &str) -> bool {
+    let bracketed = text.split(['(', '[']).skip(1).filter_map(|rest| rest.split_once([')', ']']));
+    // `[[Secrets]]` and `[secrets](...)` are links, `[!secret]` is a callout and `[^secret]` a footnote.
+    let mut marks = bracketed
+        .filter(|(mark, after)| mark.len() < 20 && !mark.contains(['!', '^']) && !after.starts_with([']', '(']));
+    SECRET_SENTENCES.is_in(text) || marks.any(|(mark, _)| SECRET_FOLDERS.has(&fold_phrase(mark)))
+}
+
+/// Whether a sentence only says that the one before it is secret: "The players don't know this yet."
+fn points_back(sentence: &str) -> bool {
+    let sentence = split_known_to(sentence).map(|(rest, _)| rest).filter(|rest| !rest.is_empty()).unwrap_or(sentence);
+    let phrase = fold_phrase(sentence);
+    let mut last = phrase.rsplit(' ').skip_while(|word| matches!(*word, "yet" | "now" | "for" | "far" | "so"));
+    phrase.starts_with("known to")
+        || SECRET_FOLDERS.has(&phrase) && is_flagged(sentence)
+        || SECRET_SENTENCES.is_in(sentence)
+            && phrase.split(' ').count() <= 10
+            && matches!(last.next(), Some("this" | "that" | "it" | "know" | "unaware" | "players"))
+            && !phrase.contains("secretly")
+}
+
+/// Whether text is flagged as secret in some part, or holds an aside for the game master.
 pub fn holds_secret(text: &str) -> bool {
-    SECRET_SENTENCES.is_in(text) || !asides(text).is_empty()
+    is_flagged(text) || !asides(text).is_empty()
 }
 
 /// The asides and "secretly" sentences of one paragraph or value, in order. It may still have its markup.
 pub fn secret_parts(text: &str) -> Vec<Stretch> {
     let mut parts = asides(text);
-    if !SECRET_SENTENCES.is_in(text) {
+    if !is_flagged(text) {
         return parts;
     }
     let said = spaced_out(text, parts.iter().map(|aside| aside.whole.clone()));
     // A footnote goes with the sentence before it, however many it holds itself.
     let sentences = sentences(&spaced_out(&said, footnote::marks(&said)), text.trim_end().len());
-    let is_secret = |span: &Span| said.get(span.clone()).is_some_and(|sentence| SECRET_SENTENCES.is_in(sentence));
+    let is_secret = |span: &Span| said.get(span.clone()).is_some_and(is_flagged);
     parts.extend(sentences.into_iter().filter(is_secret).map(|whole| Stretch { secret: Some(whole.clone()), whole }));
     parts.sort_by_key(|part| (part.whole.start, std::cmp::Reverse(part.whole.end)));
     parts.dedup_by(|inner, outer| inner.whole.end <= outer.whole.end);
@@ -57,7 +79,7 @@ fn spaced_out(text: &str, spans: impl Iterator<Item = Span>) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// Each comes with the space after it, and with its `(known to: ...)`.
+/// Each comes with the space after it, and with its `(known to: ...)` or any other that points back at it.
 fn sentences(text: &str, end: usize) -> Vec<Span> {
     let prose = Prose::read(text);
     let bytes: Vec<Span> = prose.sentences.iter().map(|sentence| prose.bytes(&sentence.tokens)).collect();
@@ -66,7 +88,7 @@ fn sentences(text: &str, end: usize) -> Vec<Span> {
         // Markup after the space, such as a link's target, belongs to the next sentence.
         let between = text.get(sentence.end..next.start).unwrap_or_default();
         let opening = between.trim_start_matches(|c: char| !c.is_whitespace()).trim_start();
-        let is_mark = fold_phrase(text.get(next.clone()).unwrap_or_default()).starts_with("known to");
+        let is_mark = points_back(text.get(next.clone()).unwrap_or_default());
         starts.extend((!is_mark).then_some(next.start - opening.len()));
     }
     starts.iter().zip(starts.iter().skip(1).chain([&end])).map(|(start, end)| *start..*end).collect()

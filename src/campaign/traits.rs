@@ -9,7 +9,7 @@ use crate::text::vocabulary::{
     BODY_FEATURES, FIELDS, GENDERED, KEEPING_WORDS, OTHER_PERSON_CUES, PLACE_KEEPERS, PLACE_KINDS, SPECIES, TITLES,
     TRADES,
 };
-use crate::text::{Clitic, List, Prose, Span, content_stems, fold_phrase};
+use crate::text::{Clitic, List, Prose, Sentence, Span, content_stems, fold_phrase};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -233,6 +233,21 @@ impl Traits {
                 self.epithets.extend(content_stems(&prose.phrase(&(at..at + step))));
             }
             at += step;
+        }
+        // Notes are often fragments: "Moneylender. Tiefling. Talks softly."
+        let fragment = |sentence: &Sentence| {
+            let tokens = &prose.tokens[sentence.tokens.clone()];
+            let (length, groups) = SPECIES.starts_exactly(tokens)?;
+            let rest = &tokens[length..];
+            let stands_alone = rest.first().is_none_or(|next| next.is(&[".", ","]))
+                || TRADES
+                    .starts_exactly(rest)
+                    .is_some_and(|(length, _)| rest.get(length).is_none_or(|next| !next.is_word()));
+            (stands_alone && tokens[length - 1].clitic == Clitic::None).then_some(groups)
+        };
+        if kind.is_person() && self.species.is_empty() {
+            let groups = prose.sentences.iter().skip(1).take(3).find_map(fragment).unwrap_or_default();
+            self.species.extend(groups.iter().map(|value| Sourced { value: *value, line }));
         }
     }
 }

@@ -9,13 +9,13 @@ use super::model::{self, ModelArgs};
 use super::options::{self, Format, Global, SceneArgs, Secrets};
 use super::{Exit, output};
 use crate::answer::{self, Located};
-use crate::campaign::{Audience, Campaign};
+use crate::campaign::{Audience, Campaign, Note, Standing};
 use crate::check::{self, Checker, Evidence, Finding, Level};
 use crate::context::Prompts;
 use crate::judge::Judge;
 use crate::model::Model;
 use crate::scene::Turn;
-use crate::vault;
+use crate::vault::{self, NotePath};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -73,6 +73,14 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     }
     let mut checked: Vec<Checked> =
         files.iter().map(|file| check_file(file, args, &checker, &turn)).collect::<Result<_>>()?;
+    for (path, each) in files.iter().zip(&checked).filter(|(_, each)| !each.findings.is_empty()) {
+        if vault::relative_path(&root, path).is_some_and(|note| is_evidence(note, &each.text, &campaign)) {
+            output::note(format_args!(
+                "{} is a note in the vault, so other commands take it for canon; if it is not, save it as .txt or give it `canon: false`",
+                each.file
+            ));
+        }
+    }
     if let Some(model) = &model {
         let judge = Judge { model, prompts: &Prompts::load(&root)?, audience: args.secrets.audience() };
         for each in checked.iter_mut().filter(|each| !each.text.trim().is_empty()) {
@@ -90,7 +98,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         Format::Json => _ = output::json(&answer::check(located().map(|(each, _)| each)))?,
         Format::Github => located().try_for_each(|(each, _)| output::print(each.annotation()).map(drop))?,
         Format::Text => {
-            located().try_for_each(|(each, text)| output::print(each.render(text)).map(drop))?;
+            located().try_for_each(|(each, text)| output::show(each.render(text)).map(drop))?;
             let summary = format!("{}, {}.", output::count(errors, "error"), output::count(warnings, "warning"));
             output::print(if errors + warnings == 0 { "No findings." } else { &summary })?;
         }
@@ -110,9 +118,19 @@ pub fn checker(campaign: &Campaign) -> Result<Checker> {
     Ok(Checker::new(&campaign.settings)?)
 }
 
+fn is_evidence(path: NotePath, text: &str, campaign: &Campaign) -> bool {
+    vault::is_note(path.as_str())
+        && campaign.settings.admits(&path)
+        && Note::read(path, text, &campaign.settings).standing == Standing::Canon
+}
+
 fn check_file(path: &Path, args: &Args, checker: &Checker, turn: &Turn) -> Result<Checked> {
-    let file = options::read_reply(path)?;
     let name = path.display().to_string();
+    ensure!(
+        path.exists() || !name.contains(' ') || path.extension().is_some_and(|end| !end.is_empty()),
+        "there is no file `{name}`; to check text, pipe it in: echo TEXT | canon check"
+    );
+    let file = options::read_reply(path)?;
     if file.text.trim().is_empty() {
         output::warning(format_args!(
             "{} is empty, so there was nothing to check",

@@ -17,8 +17,7 @@ Examples:
   canon context --at docks --with Pim --explain      Why each note is in or out")]
 pub struct Args {
     /// What the player says or does
-    #[arg(default_value = "", hide_default_value = true)]
-    message: String,
+    message: Vec<String>,
     /// The whole scene (the default)
     #[arg(long, conflicts_with = "light")]
     full: bool,
@@ -44,7 +43,8 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let root = global.root(None)?;
     let campaign = options::until_exit(options::open(&root, &[])?.campaign(args.secrets.audience()));
     let prompts = Prompts::load(&root)?;
-    let turn = Turn::new(&campaign, &args.scene.start(&campaign)?, &args.message);
+    let message = args.message.join(" ");
+    let turn = Turn::new(&campaign, &args.scene.start(&campaign)?, &message);
     turn.ambiguity().iter().for_each(output::warning);
     let budget = Budget::new(args.budget, &campaign);
     let block = Block::build(&turn, if args.light { Level::Light } else { Level::Full }, budget, &prompts)?;
@@ -60,11 +60,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     }
     if args.explain {
         let (used, most) = (block.tokens(), budget.tokens());
-        output::print(format_args!(
-            "\n---\n{used} of {most} tokens; scene: {}.\n\n{}",
-            turn.kind,
-            explanation(&block)
-        ))?;
+        output::show(format_args!("\n---\n{used} of {most} tokens; scene: {}.\n\n{}", turn.kind, explanation(&block)))?;
     } else if block.cut > 0 {
         output::note(format_args!(
             "{} cut to fit {} tokens; --explain lists them",

@@ -1,12 +1,13 @@
 //! `canon doctor`
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use anyhow::Result;
 use serde::Serialize;
 
 use super::Exit;
-use super::options::{Format, Global, Secrets};
+use super::options::{self, Format, Global, Secrets};
 use super::output::{self, BOLD};
 use crate::campaign::health::{self, Ailment, Diagnosis};
 use crate::campaign::{Campaign, Field, Kind, Library, Origin, Standing};
@@ -45,7 +46,9 @@ struct Report<'a> {
 }
 
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {
-    let library = Library::open(&global.root(None)?, &[], output::progress)?;
+    let root = global.root(None)?;
+    let library = Library::open(&root, &[], output::progress)?;
+    options::warn_if_empty(&library);
     let campaign = library.campaign(args.secrets.audience());
     Checker::new(&campaign.settings)?;
     let scene = Scene::start(&campaign, &Overrides::default())?;
@@ -75,7 +78,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     if global.format == Format::Json {
         output::json(&report)?;
     } else {
-        output::print(report.render(if args.all { usize::MAX } else { SAMPLE }))?;
+        output::show(report.render(&root, if args.all { usize::MAX } else { SAMPLE }))?;
         super::list::note_withheld(&campaign);
     }
     // Obsidian users link to notes that they mean to write, so those alone are no failure.
@@ -139,10 +142,11 @@ fn sample(items: &[String], most: usize) -> Vec<String> {
 }
 
 impl Report<'_> {
-    fn render(&self, most: usize) -> String {
+    fn render(&self, root: &Path, most: usize) -> String {
         let mut sections = vec![format!(
-            "Read {}, with {}.",
+            "Read {} in {}, with {}.",
             output::count(self.notes, "note"),
+            output::plain(root.display()),
             output::count(self.secrets, "unrevealed secret passage")
         )];
         let mut section = |title: String, lines: Vec<String>| {

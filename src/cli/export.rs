@@ -126,7 +126,7 @@ fn players(args: &Args, global: &Global, root: &Path, campaign: &Campaign, folde
         lines.extend(files.iter().filter(|_| args.list).map(|file| format!("          {}", file.path)));
     }
     lines.push("A spoiler that nothing marks is copied, and so are story hooks.".to_owned());
-    output::print(output::plain(lines.join("\n"))).map(drop)
+    output::show(output::plain(lines.join("\n"))).map(drop)
 }
 
 fn warn_of_unverified(left_out: &[LeftOut]) {

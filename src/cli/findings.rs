@@ -48,7 +48,9 @@ impl Located<'_> {
             Severity::NOTE.message(plain(format_args!("{}:{} {says}", evidence.path, evidence.line)))
         });
         let report = severity.primary_title(title).id(finding.rule).element(place).elements(evidence);
-        Renderer::styled().term_width(110).render(&[report]) + "\n"
+        // `test` indents it, and the renderer may add a few columns of its own.
+        let width = super::width::of_output().map_or(110, |width| width.saturating_sub(16).clamp(30, 110));
+        Renderer::styled().term_width(width).render(&[report]) + "\n"
     }
 
     pub fn annotation(&self) -> String {

@@ -2,6 +2,8 @@
 
 use clap::Command;
 
+use super::width;
+
 /// Only the grouping is stated here. What each command does comes from its definition.
 const JOBS: &[(&str, &[&str])] = &[
     ("Know the vault", &["init", "doctor", "list", "show", "search", "watch"]),
@@ -23,7 +25,7 @@ pub fn grouped(command: Command) -> Command {
         let rows: String = names.iter().filter_map(|name| command.find_subcommand(name)).map(row).collect();
         format!("{header}{job}:{header:#}\n{rows}\n")
     };
-    let groups: String = JOBS.iter().map(group).collect();
+    let groups = width::fit(&JOBS.iter().map(group).collect::<String>(), width::of_output());
     command.help_template(format!(
         "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{groups}{header}Options:{header:#}\n{{options}}{{after-help}}"
     ))

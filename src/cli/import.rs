@@ -196,5 +196,5 @@ fn preview(change: &Change, filed: &[Filed], notes: &[NewNote], is_full: bool) -
     if is_full {
         output::print(change::painted(&change.diff))?;
     }
-    output::print(output::table(&filed.iter().enumerate().map(row).collect::<Vec<_>>())).map(drop)
+    output::show(output::table(&filed.iter().enumerate().map(row).collect::<Vec<_>>())).map(drop)
 }

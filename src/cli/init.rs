@@ -41,6 +41,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         let suites = files(&SUITES, Path::new("regression")).into_iter();
         contents.extend(suites.map(|(path, text)| (path, text.replace("vault: ../vault-template", "vault: .."))));
     }
+    anyhow::ensure!(!args.folder.is_file(), "{} is a file; give a folder, which need not exist", args.folder.display());
     let (mut written, mut kept) = (Vec::new(), Vec::new());
     for (name, text) in contents {
         let path = args.folder.join(&name);
@@ -63,6 +64,6 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     } else {
         "Try these there:\n  canon context \"Let's all go to the Gilded Quill\"\n  canon test"
     };
-    output::print(format_args!("Wrote {} to {folder}{kept}.\n\n{next}", output::count(written.len(), "file")))?;
+    output::show(format_args!("Wrote {} to {folder}{kept}.\n\n{next}", output::count(written.len(), "file")))?;
     Ok(Exit::Clean)
 }

@@ -16,7 +16,7 @@ Examples:
   canon list
   canon list --kind npc --format json")]
 pub struct Args {
-    /// Only this kind: pc, npc, location, faction, item, lore, thread, session or note
+    /// Only this kind: pc, npc, location, faction, item, lore, thread, scenario, session, timeline, campaign or note
     #[arg(long, value_parser = kind)]
     kind: Option<Kind>,
     #[command(flatten)]
@@ -41,7 +41,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
                 [entity.kind.to_string(), entity.name.clone(), clip(&entity.status_text(), 16), entity.path.to_string()]
             })
             .collect();
-        output::print(output::table(&rows))?;
+        output::show(output::table(&rows))?;
     }
     note_withheld(&campaign);
     Ok(Exit::Clean)

@@ -33,6 +33,7 @@ mod simulate;
 mod test;
 mod undo;
 mod watch;
+mod width;
 
 use std::process::ExitCode;
 

@@ -54,10 +54,14 @@ pub fn open(root: &Path, ignored: &[&Path]) -> Result<Library> {
     if problems.len() > MOST_WARNINGS {
         output::warning(format_args!("and {} more; `canon doctor --all` lists them", problems.len() - MOST_WARNINGS));
     }
-    if library.is_empty() {
-        output::warning(format_args!("{} holds no notes; give the vault with --vault", root.display()));
-    }
+    warn_if_empty(&library);
     Ok(library)
+}
+
+pub fn warn_if_empty(library: &Library) {
+    if library.is_empty() {
+        output::warning(format_args!("{} holds no notes; give the vault with --vault", library.root().display()));
+    }
 }
 
 /// Freeing a large campaign piece by piece takes longer than ending the process does.

@@ -9,6 +9,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
+use super::width;
 use crate::answer::Versioned;
 pub use crate::text::count;
 use crate::text::printable;
@@ -33,6 +34,11 @@ pub fn print(text: impl Display) -> Result<bool> {
     write(format_args!("{text}\n"))
 }
 
+/// Like [`print`], for prose and tables, which are wrapped to the terminal.
+pub fn show(text: impl Display) -> Result<bool> {
+    print(width::fit(&text.to_string(), width::of_output()))
+}
+
 /// Like [`print`], for text that need not end a line.
 pub fn write(text: impl Display) -> Result<bool> {
     let mut out = anstream::stdout().lock();
@@ -48,7 +54,7 @@ pub fn json(value: &impl Serialize) -> Result<bool> {
 
 pub fn aside(text: impl Display) {
     // There is nowhere left to report a failure to write here.
-    let _ = writeln!(anstream::stderr().lock(), "{text}");
+    let _ = writeln!(anstream::stderr().lock(), "{}", width::fit(&text.to_string(), width::of_errors()));
 }
 
 pub fn note(text: impl Display) {

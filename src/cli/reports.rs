@@ -52,6 +52,12 @@ fn is_note(path: &Path, roots: &[&Path]) -> bool {
 
 /// `--html sessions/*.md` is an easy slip, and no undo would bring the note back.
 pub fn spare_note(path: &Path, roots: &[&Path]) -> Result<()> {
+    let name = path.to_string_lossy().to_lowercase();
+    ensure!(
+        !([".yaml", ".yml", ".recording.json"].iter().any(|ending| name.ends_with(ending)) && path.is_file()),
+        "{} is a suite, a recording or settings, and would be overwritten; give the option a file of its own",
+        path.display()
+    );
     let is_users = |text: &str| !text.trim().is_empty() && !text.replace('\r', "").starts_with(DISOWNED);
     ensure!(
         !(is_note(path, roots) && vault::read(path).is_ok_and(|file| is_users(&file.text))),

@@ -54,7 +54,7 @@ fn list(list: &SecretList, global: &Global) -> Result<Exit> {
     if global.format == Format::Json {
         output::json(list)?;
     } else if secrets.is_empty() {
-        output::print(output::plain(format_args!("{name} has no secrets.")))?;
+        output::show(output::plain(format_args!("{name} has no secrets.")))?;
     } else {
         let row = |ListedSecret { number, line, known_to, text, .. }: &ListedSecret| {
             let state = match known_to.as_slice() {
@@ -65,7 +65,7 @@ fn list(list: &SecretList, global: &Global) -> Result<Exit> {
         };
         let peek = if secrets.iter().any(|secret| secret.text.is_none()) { "; --secrets shows their text" } else { "" };
         let hint = output::paint(DIM, format_args!("Nothing was changed. Give a number or --all to reveal{peek}."));
-        output::print(format_args!("{}\n{hint}", output::table(&secrets.iter().map(row).collect::<Vec<_>>())))?;
+        output::show(format_args!("{}\n{hint}", output::table(&secrets.iter().map(row).collect::<Vec<_>>())))?;
     }
     Ok(Exit::Clean)
 }

@@ -33,14 +33,11 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
                 &json!({ "rules": RULES.iter().filter(|rule| chosen.is_none_or(|chosen| chosen.name == rule.name)).map(describe).collect::<Vec<_>>() }),
             )?
         }
-        (_, Some(rule)) => output::print(page(rule, &level(rule)))?,
+        (_, Some(rule)) => output::show(page(rule, &level(rule)))?,
         (_, None) => {
             let rows: Vec<[String; 3]> =
                 RULES.iter().map(|rule| [rule.name.to_owned(), level(rule), rule.summary.to_owned()]).collect();
-            output::print(format_args!(
-                "{}\n\n`canon rules RULE` explains one, with an example.",
-                output::table(&rows)
-            ))?
+            output::show(format_args!("{}\n\n`canon rules RULE` explains one, with an example.", output::table(&rows)))?
         }
     };
     Ok(Exit::Clean)

@@ -40,7 +40,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
                 output::plain(text)
             )
         };
-        output::print(found.results.iter().map(show).collect::<Vec<_>>().join("\n"))?;
+        output::show(found.results.iter().map(show).collect::<Vec<_>>().join("\n"))?;
     }
     Ok(Exit::Clean)
 }

@@ -57,6 +57,6 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     lines.extend(
         (withheld > 0).then(|| format!("\n{} withheld; --secrets shows all.", output::count(withheld, "secret"))),
     );
-    output::print(lines.join("\n"))?;
+    output::show(lines.join("\n"))?;
     Ok(Exit::Clean)
 }

@@ -100,7 +100,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
             &json!({ "interquartile_means": overall, "model_labelled": model_labelled, "runs": runs, "calls": calls, "transcripts": files, "usage": usage }),
         )?;
     } else {
-        output::print(render(args, &overall, &calls, &out))?;
+        output::show(render(args, &overall, &calls, &out))?;
     }
     Ok(Exit::Clean)
 }

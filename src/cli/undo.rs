@@ -43,8 +43,8 @@ fn list(entries: &[Entry], global: &Global) -> Result<Exit> {
     };
     match global.format {
         Format::Json => output::json(&json!({ "changes": entries }))?,
-        _ if entries.is_empty() => output::print("No changes are on record.")?,
-        _ => output::print(output::table(&entries.iter().map(row).collect::<Vec<_>>()))?,
+        _ if entries.is_empty() => output::show("No changes are on record.")?,
+        _ => output::show(output::table(&entries.iter().map(row).collect::<Vec<_>>()))?,
     };
     Ok(Exit::Clean)
 }

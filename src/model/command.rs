@@ -43,7 +43,10 @@ impl Program {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()
-            .map_err(|error| Error::new(format!("it cannot be started: {error}")).mend("Check the program's path"))?;
+            .map_err(|error| {
+                Error::new(format!("it cannot be started: {error}"))
+                    .mend("Check the program's path; one in this folder is ./NAME")
+            })?;
         let outcome = self.converse(&mut child, request, draft, cancel);
         // Both fail only when it has ended already.
         _ = child.kill();

@@ -86,6 +86,7 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.mend {
+            Some(mend) if self.cause.ends_with('?') => write!(f, "{} {mend}.", self.cause),
             Some(mend) => write!(f, "{}. {mend}.", self.cause.trim_end_matches('.')),
             None => f.write_str(&self.cause),
         }

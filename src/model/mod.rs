@@ -106,7 +106,7 @@ impl Model {
                 Ok(Self::of(format!("{kind}:{rest}"), window, Source::Server(Box::new(server))))
             }
             (_, Err(_)) => Err(Error::new(yaml::unknown("kind of model", kind, KINDS))
-                .mend("A model is written KIND:NAME, such as ollama:llama3.2")),
+                .mend("A model is written KIND:NAME, such as ollama:llama3.2 or cmd:./my-bot")),
         }
     }
 

@@ -54,6 +54,13 @@ impl Suite {
 
     fn load(path: &Path) -> Result<Self, Problem> {
         let shown = path.display().to_string();
+        if vault::is_note(path) {
+            return Err(Problem::new(
+                &shown,
+                None,
+                "this is a note, and a suite is a .yaml file; `canon audit` checks a session note",
+            ));
+        }
         let file = vault::read(path).map_err(|error| Problem::new(&shown, None, format!("cannot be read: {error}")))?;
         if file.is_damaged {
             return Err(Problem::new(&shown, None, Decoded::DAMAGE));
@@ -70,6 +77,12 @@ impl Suite {
         let (mut defaults, mut cases) = (Case::default(), Vec::new());
         if value.is_sequence() {
             cases = root.items();
+        } else if ["name", "message", "reply"].iter().any(|key| value.get(key).is_some())
+            && value.get("cases").is_none()
+        {
+            return Err(
+                root.problem("a suite is a list of cases; put `- ` before the case, and indent its other lines")
+            );
         } else {
             for node in root.entries(SUITE_KEYS)? {
                 match node.key.as_str() {

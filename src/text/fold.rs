@@ -129,7 +129,7 @@ pub fn nearest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) 
             let score = |name| strsim::normalized_damerau_levenshtein(&wanted, name);
             (score(&folded).max(score(bare)), candidate)
         })
-        .filter(|(score, _)| *score >= 0.5)
+        .filter(|(score, _)| *score > 0.6)
         .max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(a.1)))
         .map(|(_, candidate)| candidate)
 }

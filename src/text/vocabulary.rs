@@ -44,6 +44,8 @@ lists! {
         NAME_PARTICLES "name_particles",
         PREPOSITIONS "prepositions";
     "data/notes.txt":
+        REVIVALS "revivals",
+        DEATH_STATEMENTS "death_statements",
         TOPIC_HEADS "topic_heads",
         NOT_THERE_CUES "not_there_cues",
         CASE_ENDINGS "case_endings",

@@ -163,6 +163,7 @@ impl Planner<'_> {
                         |sum: i64, item: &String| sum.checked_add(item.trim().parse::<i64>().ok()?.checked_mul(sign)?);
                     Some(format!("{}{unit}", items.iter().try_fold(start, add)?))
                 };
+                ensure!(!old.is_empty(), "{whose} has no `{key}` key or label to add to or take from; give it in full");
                 let Some(total) = number.and_then(sum) else {
                     bail!("only lists and whole numbers can be added to or taken from; give {whose}'s {key} in full");
                 };

@@ -73,7 +73,10 @@ pub(super) fn clean(raw: &str) -> String {
     }
     let is_noise = |word: &&str| is_tag(word) || is_block_id(word) || word.contains("://") || word.len() > 200;
     let text = text.split_whitespace().filter(|word| !is_noise(word)).collect::<Vec<_>>().join(" ");
-    let text = text.trim_start_matches([' ', '|', ':', '-', '–', '—', ',']).trim_end_matches([' ', '|', '-', ',']);
+    let rest = text.trim_start_matches([' ', '|', ':', '-', '–', '—', ',']);
+    let is_negative = rest.starts_with(|c: char| c.is_ascii_digit())
+        && text.strip_suffix(rest).is_some_and(|before| before.ends_with('-') && !before.ends_with("--"));
+    let text = text[text.len() - rest.len() - usize::from(is_negative)..].trim_end_matches([' ', '|', '-', ',']);
     let is_prompt = text.starts_with('[') && text.find(']') == Some(text.len() - 1);
     let is_todo = text.starts_with("TODO") || text.starts_with("TBD");
     let is_empty = !text.contains(char::is_alphanumeric) || (text.len() < 40 && PLACEHOLDERS.has(&fold_phrase(text)));

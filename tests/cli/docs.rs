@@ -39,7 +39,7 @@ fn the_readme_shows_real_output() {
 #[test]
 fn the_first_steps_work_in_the_example_campaign() {
     let start = page("docs/start.md");
-    let vault = template().with("reply.md", "Gulls wheel over the quay.");
+    let vault = template().with("reply.txt", "Gulls wheel over the quay.");
     let lines: Vec<&str> = blocks(&start, "sh").into_iter().flat_map(str::lines).collect();
     assert!(lines.len() >= 8);
     for line in lines.into_iter().filter(|line| !line.contains("--model") && *line != "canon test") {

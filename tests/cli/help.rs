@@ -32,3 +32,25 @@ fn each_shell_has_completions_for_commands_and_options() {
     });
     vault.run(&["completions", "tcsh"]).refuses(&["tcsh", "bash", "fish"]);
 }
+
+#[test]
+fn a_likely_slip_gets_a_hint() {
+    let vault = template()
+        .with("reply.md", "Try the Rusty Anchor.")
+        .with("one.yaml", "name: a\nreply: Rain.\n")
+        .with("s.yaml", "- reply: Rain.\n")
+        .with("other/canon.yaml", "")
+        .with("other/s.yaml", "- reply: Rain.\n");
+    let rows: [(&[&str], &str); 8] = [
+        (&["check", "reply.md"], "take it for canon"),
+        (&["check", "Elara waves at you."], "pipe it in"),
+        (&["test", "one.yaml"], "list of cases"),
+        (&["test", "campaign.md"], "this is a note"),
+        (&["test", "s.yaml", "--model", "manual"], "--live"),
+        (&["test", "other/s.yaml"], "--vault"),
+        (&["set", "Gareth", "status", "ded", "--dry-run"], "did you mean `dead`"),
+        (&["set", "Gareth", "hp", "--remove", "1"], "has no `hp`"),
+    ];
+    each(rows, |(args, hint)| assert_has(&vault.run(args).stderr, &[hint]));
+    assert_eq!(vault.block(&["I", "go", "to", "the", "docks"]), vault.block(&["I go to the docks"]));
+}

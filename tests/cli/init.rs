@@ -54,3 +54,11 @@ fn a_file_in_the_folders_place_is_refused() {
     vault.run(&["init", "taken"]).refuses(&["taken"]);
     assert_eq!(vault.read("taken"), "mine");
 }
+
+#[test]
+fn the_example_suites_still_pass_once_the_party_has_moved() {
+    let vault = Vault::new();
+    vault.run(&["init"]).exits(0);
+    vault.run(&["go", "docks", "--with", "Marlena,Gareth"]).exits(0);
+    vault.run(&["test"]).exits(0);
+}

@@ -97,6 +97,11 @@ const WITHIN_OPEN_TEXT: &[&str] = &[
     "He hums.\n\n[DM only: he {}]\n\nHe limps.",
     "He hums (Secret: he {}\n\nHe limps.",
     "He hums. GM note: he {}.\n\nHe limps.",
+    "He hums. He {} (DM only). He limps.",
+    "He hums. He {}. (secret)\n\nHe limps.",
+    "He hums.\nHe {} (players don't know this yet)\n\nHe limps.",
+    "He hums. He {}. The players do not know this yet. He limps.",
+    "He hums. Unknown to the party, he {}. He limps.",
     "He hums.^[GM note: he {}.] He limps.",
     "| Day | Deed |\n|-|-|\n| One | He hums (GM: he {}) |\n\nHe limps.",
     "He hums.[^1] He limps.\n\n[^1]: GM note: he {}.",
@@ -148,6 +153,8 @@ fn an_aside_in_a_key_or_a_title_is_withheld() {
 fn prose_that_only_resembles_a_secret_stays_open() {
     let forms = [
         "He bets (the GM rolls) on amber.",
+        "He sells amber, as told in [[Secrets]].",
+        "He sells amber. The players don't know where the mine is.",
         "He has a secret door (north wall) of amber.",
         "He has a way out (a secret door: amber).",
         "He hums. He has one secret vice that all know: amber.",

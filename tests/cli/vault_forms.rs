@@ -258,3 +258,40 @@ fn companions_may_be_bullets_and_a_list_may_hold_a_comment() {
     let vault = village().with("pcs/wren.md", wren).with("npcs/Ann.md", "").with("npcs/Tolly.md", "");
     assert_has(&vault.block(&[]), &["Place: Cobb Mill", "- Ann [", "- Tolly ["]);
 }
+
+#[test]
+fn a_death_in_the_opening_prose_is_read_unless_it_may_be_anothers_or_has_not_lasted() {
+    let rows = [
+        ("DEAD as of the third night.", "dead"),
+        ("A fat cook. Killed by wolves.", "dead"),
+        ("He died in the spring.", "dead"),
+        ("A cook.\n\nOdo was slain at the ford.", "dead"),
+        ("Killed three men in a duel.", "active"),
+        ("Dead tired, as ever.", "active"),
+        ("Misses his father. He died in the spring.", "active"),
+        ("Served under Captain Ash. He died in the spring.", "active"),
+        ("Died at the ford.\n\nRevived a day later.", "active"),
+    ];
+    each(rows, |(text, status)| {
+        let listed = village().with("npcs/Odo.md", text).json(&["list", "--kind", "npc"]);
+        assert_eq!(listed["entities"][0]["status"], status);
+    });
+}
+
+#[test]
+fn a_species_may_stand_as_a_fragment() {
+    each(
+        [("Lends money. Tiefling. Talks softly.", 1), ("Lends money. Dwarf hunters fear him.", 0)],
+        |(text, count)| {
+            let vault = village().with("npcs/Odo.md", format!("---\nlocation: cobb-mill\n---\n{text}"));
+            assert_eq!(items(&vault.findings(&[], "Odo, a tall elf, nods.")).len(), count);
+        },
+    );
+}
+
+#[test]
+fn a_negative_number_keeps_its_sign() {
+    each(["---\nhp: -2\n---\n", "**HP:** -2", "hp:: -2"], |text| {
+        assert_has(&village().with("pcs/wren.md", text).block(&[]), &["HP -2"]);
+    });
+}

@@ -78,7 +78,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     match global.format {
         Format::Json => output::json(&measures)?,
         Format::Github => output::print(github::render(&digest))?,
-        Format::Text => output::print(text::render(&sessions, &digest))?,
+        Format::Text => output::show(text::render(&sessions, &digest))?,
     };
     Ok(if digest.outcome == Outcome::Passed { Exit::Clean } else { Exit::Findings })
 }

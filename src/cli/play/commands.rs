@@ -194,6 +194,10 @@ impl Table {
             .collect();
         let which = match (which, kept.as_slice()) {
             (Some(which), _) => which,
+            // What has been read cannot be undone.
+            (None, [_]) if self.console.is_interactive() && !self.console.confirms("Reveal its one secret?") => {
+                return Ok(());
+            }
             (None, [only]) => Which::Number(*only),
             (None, []) => bail!("{} has no secret left to reveal", whole[id].name),
             (None, many) => bail!("say which: /reveal {name} with one of {many:?}, or all"),

@@ -4,11 +4,13 @@ use std::io::{self, BufRead, IsTerminal};
 
 use anyhow::{Context, Result};
 use rustyline::completion::Completer;
+use rustyline::error::ReadlineError;
 use rustyline::history::DefaultHistory;
 use rustyline::{CompletionType, Config, Editor, Helper, Highlighter, Hinter, Validator};
 
 use super::commands::COMMANDS;
 use crate::campaign::{Campaign, Kind};
+use crate::cli::output;
 use crate::text::{fold, printable};
 
 #[derive(Default, Helper, Highlighter, Hinter, Validator)]
@@ -78,20 +80,31 @@ impl Console {
         }
     }
 
-    /// `None` at the end of the input, and on Ctrl-C.
+    /// `None` at the end of the input. Ctrl-C clears the line, and twice in a row it is the end.
     pub fn read(&mut self, prompt: &str) -> Option<String> {
-        let line = self.answer(prompt)?;
+        let line = match self.line(prompt) {
+            Err(ReadlineError::Interrupted) => {
+                output::note("Ctrl-C again leaves; every turn is saved");
+                self.answer(prompt)?
+            }
+            line => line.ok()?,
+        };
         self.remember(&line);
         Some(line)
     }
 
     /// Like `read`, but kept out of the history.
     pub fn answer(&mut self, prompt: &str) -> Option<String> {
+        self.line(prompt).ok()
+    }
+
+    fn line(&mut self, prompt: &str) -> rustyline::Result<String> {
         let line = match &mut self.0 {
-            Some(editor) => editor.readline(prompt).ok()?,
-            None => String::from_utf8_lossy(&io::stdin().lock().split(b'\n').next()?.ok()?).into_owned(),
+            Some(editor) => editor.readline(prompt)?,
+            None => String::from_utf8_lossy(&io::stdin().lock().split(b'\n').next().ok_or(ReadlineError::Eof)??)
+                .into_owned(),
         };
-        Some(printable(line.trim_start_matches('\u{feff}')).trim().to_owned())
+        Ok(printable(line.trim_start_matches('\u{feff}')).trim().to_owned())
     }
 
     pub fn confirms(&mut self, question: &str) -> bool {

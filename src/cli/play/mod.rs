@@ -125,6 +125,7 @@ impl Table {
             let outcome = match line.trim() {
                 "" if is_opening => self.say("start session", false),
                 "" => continue,
+                word @ ("quit" | "exit") if self.console.is_interactive() => self.command(word),
                 line => match line.strip_prefix('/') {
                     Some(command) => self.command(command),
                     None => self.say(line, false),

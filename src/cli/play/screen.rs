@@ -12,6 +12,7 @@ use super::flow::Flow;
 use crate::check::Finding;
 use crate::cli::options::Format;
 use crate::cli::output::{self, BOLD, DIM, GREEN, YELLOW};
+use crate::cli::width;
 use crate::cli::{change, context, model};
 use crate::model::Progress;
 use crate::play::attractors::{Attractor, Board, MANDATE};
@@ -36,9 +37,7 @@ pub struct Screen {
 }
 
 fn flow() -> Flow {
-    Flow::new(
-        terminal_size::terminal_size().map_or(WIDEST, |(width, _)| usize::from(width.0).saturating_sub(1).min(WIDEST)),
-    )
+    Flow::new(width::of_output().map_or(WIDEST, |width| width.saturating_sub(1).min(WIDEST)))
 }
 
 fn is_terminal() -> bool {
@@ -52,7 +51,8 @@ fn wrapped(text: &str) -> String {
 
 fn flag(finding: &Finding) -> String {
     let source = finding.evidence.as_ref().map(|evidence| format!(" ({}:{})", evidence.path, evidence.line));
-    let keep = (finding.rule == "unknown-name").then(|| format!("; /accept {} keeps it", finding.text));
+    let keep = (finding.rule == "unknown-name")
+        .then(|| format!("; /accept {} as npc (or location, item...) keeps it", finding.text));
     let quote = if finding.message.contains(&finding.text) {
         String::new()
     } else {
@@ -118,7 +118,7 @@ impl Screen {
     }
 
     pub fn listing(&mut self, event: &str, text: &str) {
-        self.show(json!({ "event": event, "text": text }), text);
+        self.show(json!({ "event": event, "text": text }), &width::fit(text, width::of_output()));
     }
 
     pub fn error(&mut self, error: &anyhow::Error) {
@@ -274,7 +274,7 @@ impl Screen {
         } else {
             format!("{}\n{dials}", output::table(&rows))
         };
-        self.show(json!({ "event": "threads", "board": board }), &text);
+        self.show(json!({ "event": "threads", "board": board }), &width::fit(&text, width::of_output()));
     }
 
     /// The changes that wait for `/apply`.

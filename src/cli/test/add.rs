@@ -35,6 +35,6 @@ pub fn run(note: &Path, turn: usize, paths: &[PathBuf], global: &Global) -> Resu
     } else {
         format!("Its stored reply must raise {}; with --live, the model's must not.", capture.rules.join(", "))
     };
-    output::print(output::plain(format_args!("Added \"{}\" at {}:{line}.\n{next}", capture.name, suite.display())))?;
+    output::show(output::plain(format_args!("Added \"{}\" at {}:{line}.\n{next}", capture.name, suite.display())))?;
     Ok(Exit::Clean)
 }

@@ -76,7 +76,7 @@ pub fn run(
     if global.format == Format::Json {
         output::json(&comparison)?
     } else {
-        output::print(terminal::comparison(&comparison))?
+        output::show(terminal::comparison(&comparison))?
     };
     Ok(if comparison.sides.iter().any(|side| side.report.errors > 0) { Exit::CouldNotRun } else { Exit::Clean })
 }

@@ -48,6 +48,10 @@ impl LiveArgs {
         self.live || self.record
     }
 
+    pub fn ignores_model(&self) -> bool {
+        self.model.is_given() && !self.asks_narrator() && !self.score
+    }
+
     pub fn jobs(&self) -> Option<usize> {
         self.jobs.map(usize::from)
     }

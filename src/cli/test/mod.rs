@@ -93,6 +93,9 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     if let [first, second] = args.live.compare.as_slice() {
         return compare::run([first, second], &args.live, &suites, selection, global);
     }
+    if args.live.ignores_model() {
+        output::note("--model is asked only with --live, --record, --score or --compare; this run is offline");
+    }
     let roots: Vec<&Path> = selection.keys().map(PathBuf::as_path).collect();
     args.reports.spare_notes(&roots)?;
     let report = args.report(&suites, &selection)?;
@@ -108,7 +111,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     match global.format {
         Format::Json => output::json(&report)?,
         Format::Github => output::print(github::render(&digest))?,
-        Format::Text => output::print(render(&report, true))?,
+        Format::Text => output::show(render(&report, true))?,
     };
     Ok(match report.outcome() {
         Outcome::Passed => Exit::Clean,
@@ -203,7 +206,7 @@ fn list(selection: &Selection, global: &Global) -> Result<Exit> {
     } else {
         let rows = cases
             .map(|(suite, case)| [format!("{}:{}", suite.shown(), case.line), case.name.clone(), case.tags.join(", ")]);
-        output::print(output::table(&rows.collect::<Vec<_>>()))?;
+        output::show(output::table(&rows.collect::<Vec<_>>()))?;
     }
     Ok(Exit::Clean)
 }

@@ -7,9 +7,11 @@ use anyhow::{Result, bail};
 use regex::{Regex, RegexBuilder};
 
 use crate::cli::options::Global;
+use crate::cli::output;
 use crate::regression::failed::Marks;
 use crate::regression::{Case, Suite};
 use crate::text::nearest;
+use crate::vault;
 
 /// The selected cases, by the folder of their vault.
 pub type Selection<'a> = BTreeMap<PathBuf, Vec<(&'a Suite, &'a Case)>>;
@@ -58,6 +60,17 @@ impl Filters {
         let (mut selection, mut dealt) = (Selection::new(), 0..);
         for suite in suites {
             let (root, marks) = (global.root(suite.vault.as_deref())?, Marks::of(suite));
+            let own = std::path::absolute(&suite.path).map(|path| vault::find_root(&path));
+            if let Some(own) =
+                own.ok().filter(|own| suite.vault.is_none() && own.is_dir() && own.starts_with(&root) && *own != root)
+            {
+                output::warning(format_args!(
+                    "{} is tested against {}, but lies in {}; choose with --vault",
+                    suite.shown(),
+                    root.display(),
+                    own.display()
+                ));
+            }
             let mut cases: Vec<&Case> = suite.cases.iter().filter(|case| self.selects(case)).collect();
             // Dealt before `--failed` is applied, since each machine has its own failures.
             cases.retain(|_| self.shard.zip(dealt.next()).is_none_or(|(shard, at)| at % shard.count == shard.index));

@@ -19,7 +19,7 @@ pub fn render(report: &Report, shows_passes: bool) -> String {
         let gate = report
             .min_compliance
             .map(|least| format!("; {} the minimum of {least}", if rate.rate < least { "under" } else { "meets" }));
-        lines.push(format!("Samples passed: {rate}{}", gate.unwrap_or_default()));
+        lines.push(format!("Model replies passed (95% interval): {rate}{}", gate.unwrap_or_default()));
     }
     let errors = if report.errors > 0 { format!(", {} could not run", report.errors) } else { String::new() };
     lines.push(format!("{} passed, {} failed{errors}", report.passed, report.failed));

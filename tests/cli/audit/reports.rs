@@ -69,9 +69,11 @@ fn a_summary_neither_becomes_canon_nor_replaces_a_note() {
     }
     assert_has(&vault.read("summary.md"), &["canon: false", "Orrin"]);
     vault.write("lore/mill.markdown", "Old.");
+    vault.write("canon.yaml", "budget: 900");
     let before = vault.files();
     each(["--html", "--junit", "--markdown", "--write-baseline"], |option| {
         vault.run(&["audit", option, "lore/mill.markdown", NOTE]).refuses(&["mill.markdown is a note"]);
+        vault.run(&["audit", option, "canon.yaml", NOTE]).refuses(&["canon.yaml", "overwritten"]);
         vault.run(&["audit", option, "campaign.md", NOTE]).refuses(&["campaign.md is a note"]);
     });
     assert_eq!(vault.files(), before);
