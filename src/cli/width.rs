@@ -26,7 +26,9 @@ pub fn fit(text: &str, width: Option<usize>) -> String {
         }
         let starts = line.match_indices("  ").map(|(at, _)| line.len() - line[at..].trim_start().len());
         let columns = starts.map(|start| display_width(&line[..start]));
-        let indent = " ".repeat(columns.take_while(|column| *column <= width / 2).last().unwrap_or(0));
+        let indent = " ".repeat(
+            columns.take_while(|column| *column <= (width / 2).max(width.saturating_sub(22))).last().unwrap_or(0),
+        );
         let options = textwrap::Options::new(width).subsequent_indent(&indent).break_words(false);
         textwrap::fill(line, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
     };

@@ -18,13 +18,26 @@ pub struct Error {
 
 pub fn parse(text: &str) -> Result<Value, Error> {
     check_limits(text)?;
-    let described = |error: serde_yaml::Error| Error {
-        line: error.location().map(|at| at.line()),
-        message: format!("invalid YAML: {error}"),
+    let described = |error: serde_yaml::Error| {
+        let line = error.location().map(|at| at.line());
+        let cause = line.and_then(|line| unseen_cause(text, line)).map_or_else(|| error.to_string(), str::to_owned);
+        Error { line, message: format!("invalid YAML: {cause}") }
     };
     let mut value: Value = serde_yaml::from_str(text).map_err(described)?;
     value.apply_merge().map_err(described)?;
     Ok(value)
+}
+
+/// What pasting leaves on a line or the one above it, which the parser's own words do not name.
+fn unseen_cause(text: &str, line: usize) -> Option<&'static str> {
+    text.lines().take(line).skip(line.saturating_sub(2)).find_map(|line| match line.trim_start_matches(' ') {
+        line if line.starts_with('\t') => Some("it is indented with a tab; use spaces"),
+        line if line.starts_with("```") => Some("it is in a code fence; delete the ``` lines"),
+        line if line.starts_with('\u{a0}') || line.contains(":\u{a0}") => {
+            Some("it has a no-break space; type a plain one")
+        }
+        _ => None,
+    })
 }
 
 /// The parser spends seconds on deep brackets and gigabytes on aliases before it refuses them.
@@ -240,6 +253,13 @@ pub fn unknown(what: &str, typed: &str, valid: &[&str]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn names_what_pasting_left() {
+        for (text, cause) in [("a:\n\tb: 1", "tab"), ("```yaml\na: 1\n```", "fence"), ("a:\u{a0}1\nb: 2", "no-break")] {
+            assert!(parse(text).unwrap_err().message.contains(cause), "{text}");
+        }
+    }
 
     #[test]
     fn refuses_deep_brackets_and_alias_bombs() {
