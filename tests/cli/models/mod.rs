@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::server::{Response, Server, Wire};
-use crate::support::{Run, Vault, assert_has, assert_lacks, column, each, village};
+use crate::support::*;
 
 mod faults;
 
