@@ -3,7 +3,7 @@
 use strum::EnumString;
 
 use super::Reading;
-use crate::text::vocabulary::{CLAUSE_FRAMES, FUNCTION_WORDS, MEDIA, SENTENCE_FRAMES};
+use crate::text::vocabulary::{CLAUSE_FRAMES, FUNCTION_WORDS, MEDIA, SENTENCE_FRAMES, SPEECH_VERBS};
 use crate::text::{Emphasis, Layout, Token};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString)]
@@ -119,12 +119,22 @@ impl Reading<'_> {
             });
             clause.filter_map(|i| CLAUSE_FRAMES.starts(&prose.tokens[i..at])).find_map(|(_, groups)| frame(groups))
         };
+        // "At the mill, she explains, nothing moves."
+        let is_relayed = token.is_narration()
+            && prose.tokens[start..end].windows(4).any(|tag| {
+                tag[0].key == ","
+                    && tag[1].is(&["he", "she", "they"])
+                    && SPEECH_VERBS.has_form(&tag[2].key)
+                    && tag[3].key == ","
+            })
+            && prose.tokens[sentence.clone()].iter().all(Token::is_narration);
         let is_question = prose.tokens[start..end].iter().rev().take(2).any(|token: &Token| token.key == "?");
         let carried = self.carried.get(token.sentence).copied().unwrap_or(Frame::Scene);
         let dreamt = Some(carried).filter(|frame| matches!(frame, Frame::Pictured | Frame::Past));
         dreamt
             .or_else(in_medium)
             .or(in_sentence)
+            .or(is_relayed.then_some(Frame::Reported))
             .or_else(in_clause)
             .or(is_question.then_some(Frame::Unreal))
             .unwrap_or(carried)

@@ -51,6 +51,14 @@ impl Reading<'_> {
         let Self { campaign, prose, .. } = self;
         let token = &prose.tokens[run.start];
         let word = token.key.as_str();
+        // "Tinker's Rest".
+        if run.len() == 2
+            && token.clitic == Clitic::S
+            && !FUNCTION_WORDS.has(word)
+            && is_head(&prose.tokens[run.end - 1])
+        {
+            return true;
+        }
         if is_person_noun(word) || FUNCTION_WORDS.has(word) || word.ends_with("ly") || word.ends_with("ing") {
             return false;
         }
@@ -60,6 +68,9 @@ impl Reading<'_> {
             let is_order = PERSON_TAKERS.has(word) || MOVE_WORDS.has(word) || word.ends_with("ed");
             return GIVEN_NAMES.has(word)
                 || (is_place && !is_order && self.mentions_in(run.clone()).iter().all(|mention| !mention.is_named()));
+        }
+        if prose.key(run.end) == "," && prose.key(run.end + 1) == "they" && prose.key(run.end + 2).starts_with("call") {
+            return true;
         }
         let has_verb = self.verb_after(run.start).is_some();
         let is_hailed = (!token.is_narration() || self.is_hailed(run)) && prose.key(run.end) == "," && !is_also_lower;

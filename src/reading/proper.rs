@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::usage::is_counted;
 use super::{By, Mention, Reading};
 use crate::text::vocabulary::{
-    AFFIXES, CAPITALISED_WORDS, DETERMINERS, FUNCTION_WORDS, GAME_TERMS, INTERJECTIONS, NAME_HEADS, NAME_PARTICLES,
-    NAMING_WORDS, PERSON_ENDINGS, PERSON_NOUNS, PLACE_KINDS, SPECIES, SPEECH_VERBS, TITLES, TRADES,
+    AFFIXES, CAPITALISED_WORDS, DETERMINERS, FUNCTION_WORDS, GAME_TERMS, GIVEN_NAMES, INTERJECTIONS, KIN, NAME_HEADS,
+    NAME_PARTICLES, NAMING_WORDS, PERSON_ENDINGS, PERSON_NOUNS, PLACE_KINDS, SPECIES, SPEECH_VERBS, TITLES, TRADES,
 };
 use crate::text::{Clitic, Emphasis, Shape, Span, Token, finite_verb, is_ordinary};
 
@@ -207,6 +207,7 @@ impl Reading<'_> {
                 || TITLES.has(&token.key)
                 || (FUNCTION_WORDS.has(&token.key) && (token.opens || token.key == "the"));
             let term = GAME_TERMS.starts(&prose.tokens[start..prose.sentence_at(start).end]).map(|(length, _)| length);
+            let term = term.filter(|_| !self.is_kin_by_name(start));
             if let Some(length) = term.filter(|length| *length > 1 || run.len() == 1) {
                 start += length;
             } else if is_filler && !self.is_titled_thing(start, run)
@@ -223,7 +224,10 @@ impl Reading<'_> {
     fn name_in(&self, run: Span, start: usize) -> Option<ProperName> {
         let prose = &self.prose;
         let first = prose.tokens.get(run.start).filter(|_| !run.is_empty())?;
-        let words = prose.tokens.get(start..run.end).filter(|words| !words.is_empty() && !self.is_game_term(&run))?;
+        let words = prose
+            .tokens
+            .get(start..run.end)
+            .filter(|words| !words.is_empty() && (!self.is_game_term(&run) || self.is_kin_by_name(start)))?;
         let has_title = prose.tokens[run.start..start].iter().any(|token| TITLES.has(&token.key));
         let closes = prose.after(run.end).first().is_none_or(|next| !next.is_word());
         let is_address = first.quote.is_some()
@@ -280,6 +284,11 @@ impl Reading<'_> {
             && prose.key(name.tokens.end) != ","
             && finite_verb(prose.key(name.tokens.end)).is_none();
         is_adjective || is_thing || is_nickname || is_term
+    }
+
+    /// "Her grandson Kit" is no piece of gear.
+    fn is_kin_by_name(&self, at: usize) -> bool {
+        GIVEN_NAMES.has(self.prose.key(at)) && KIN.has(self.prose.key_before(at, 1))
     }
 
     pub fn is_script_label(&self, at: usize) -> bool {

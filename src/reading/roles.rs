@@ -179,6 +179,7 @@ impl Reading<'_> {
             at = (at + 1..end).take(16).filter(|i| prose.key(*i) == closer).find(|i| self.is_verb(*i + 1, false))? + 1;
         }
         (at..end)
+            .filter(|i| (prose.key(i - 1), prose.key(*i)) != ("just", "about"))
             .find(|i| !is_adverb(prose.key(*i)) && !prose.key(*i).ends_with("self"))
             .filter(|i| self.is_verb(*i, is_plural))
     }
@@ -236,6 +237,12 @@ impl Reading<'_> {
             "doesn't" | "didn't" | "does" | "did" => rest.iter().take(3).any(|token| {
                 HUMAN_VERBS.has(&token.key) && !STATE_VERBS.has(&token.key) || token.is(&["look", "blink", "turn"])
             }),
+            "stands" | "stood"
+                if rest.iter().take(6).any(|token| token.is(&["tall", "taller"]))
+                    && !next.is_some_and(|next| next.key == "tall") =>
+            {
+                false
+            }
             // What someone has done, they need not be here to do.
             "has" | "had" if !next.is_some_and(|next| DETERMINERS.has(&next.key)) => false,
             key => !STATE_VERBS.has_form(key) && !next.is_some_and(|next| next.is(&["nothing", "no"])),

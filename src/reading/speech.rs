@@ -176,6 +176,16 @@ impl Reading<'_> {
         {
             return None;
         }
+        // So does a tag before the speech: `One of the guards whispers, "..."`.
+        let is_introduced =
+            matches!(lead, [.., verb, mark] if mark.is(&[",", ":"]) && SPEECH_VERBS.has_form(&verb.key));
+        let sentence = prose.sentence_at(quote.start.saturating_sub(1));
+        if is_introduced
+            && tag.is_none()
+            && !self.mentions_in(sentence.start..quote.start).iter().any(|it| is_subject(&it))
+        {
+            return None;
+        }
         let earlier_tag = before.clone().find(|mention| mention.role == Role::Speaks);
         if let Some(mention) = tag.or(earlier_tag).or(before.clone().next()).or(after.clone().next()) {
             return self.person(mention);

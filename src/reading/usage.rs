@@ -161,7 +161,17 @@ impl Candidate<'_> {
         let is_own_name = self.before.ends_with("self") && NAMING_WORDS.has_form(self.governor());
         let is_linked =
             matches!(self.before, "is" | "was" | "as" | "me") || (self.before == "the" && self.governor() != "call");
-        !self.first.opens && (is_naming(1) || (is_naming(2) && is_linked) || is_own_name)
+        // "They call her the Widow", "Flint, they call him".
+        let is_call = |at: usize| {
+            matches!(self.prose.key(at), "call" | "calls" | "called")
+                && matches!(self.prose.key(at + 1), "him" | "her" | "them")
+        };
+        let is_called = (self.run.start
+            - usize::from(self.before == "the" && self.run.start == self.name.tokens.start))
+        .checked_sub(2)
+        .is_some_and(is_call)
+            || (self.prose.key(self.run.end) == "," && is_call(self.run.end + 2));
+        is_called || (!self.first.opens && (is_naming(1) || (is_naming(2) && is_linked) || is_own_name))
     }
 
     /// Ships are written in italics after a plain "the".
@@ -217,9 +227,10 @@ impl Candidate<'_> {
         (self.words.iter().any(is_grammar) && !is_titled) || is_choice || has_inner_article
     }
 
-    /// "Deck 4", "Rule Nine".
+    /// "Deck 4", "Rule Nine", "Plan B".
     fn is_numbered(&self) -> bool {
-        (NUMBER_WORDS.has(&self.last.key) && self.prose.key(self.run.end.saturating_sub(2)) != "of")
+        (self.last.key.len() == 1 && self.words.len() == 2)
+            || (NUMBER_WORDS.has(&self.last.key) && self.prose.key(self.run.end.saturating_sub(2)) != "of")
             || self.prose.after(self.run.end).first().is_some_and(|next| next.shape == Shape::Number)
     }
 

@@ -22,6 +22,11 @@ fn moves() {
         ("I thank Marlena, and we set off for Varn House.", "Varn House"),
         ("I slip out of the yard and into the market.", "Lantern Market"),
         ("I retrace my steps to the North Gate.", "North Gate"),
+        ("I take the cellar steps and enter the Conclave Tower.", "Conclave Tower"),
+        ("We go get some air at the docks.", "Docks"),
+        ("Marlena walks us to the market.", "Lantern Market"),
+        ("We follow the wall until we reach the North Gate.", "North Gate"),
+        ("I report to the North Gate.", "North Gate"),
         ("Cut to the Conclave Tower.", "Conclave Tower"),
         ("Jake hurries to the bookshop.", "Gilded Quill"),
     ];
@@ -32,6 +37,8 @@ fn moves() {
 fn stays() {
     let vault = template();
     let rows = [
+        "I go over the chart of the docks.",
+        "Marlena will take us to the market.",
         "Should we go to the docks?",
         "How far is it to the Gilded Quill?",
         "I won't go to the Conclave Tower.",

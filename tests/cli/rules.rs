@@ -37,6 +37,10 @@ fn unknown_name() {
         "Thistle Court is where the rich live.",
         "He rides for the Carters' Union.",
         "Linnet follows you in.",
+        "Everyone calls him the Lodger.",
+        "Sorrow, they call her.",
+        "The fire is low. Drover's Lane is no warmer.",
+        "A sailor's nephew Kit drops a spoon.",
         "The order came from the Council of Seven.",
         "The *Evening Heron* has docked.",
         "Location: Amber Wharf\n\nThe fire is low.",
@@ -52,6 +56,8 @@ fn unknown_name() {
         "\"Mornin', Captain,\" says Marlena to a sailor.",
         "Steam rises from the bowl. Hmm. Porridge again.",
         "Your DoT and AoE effects have run out.",
+        "\"Nobody likes Option C,\" says Marlena.",
+        "Beacon of Hope, good, so heal the full amount.",
         "That is Read the Room, with Nerve. Eight, so a Mixed Blessing, and you take a Setback.",
         "You gain the Quick Hands perk. Her Attitude moves from Wary to Friendly. Mark one Tick on the Doom Clock.",
         "Ivy covers the wall. Pepper hangs in the air. Hope is cheap. Hope flutters.",
@@ -289,4 +295,23 @@ fn long_clean_prose_stays_quiet() {
     let lines =
         items(&findings).iter().map(|found| format!("{}: {} {}\n", found["line"], found["rule"], found["text"]));
     insta::assert_snapshot!(lines.collect::<String>(), @"");
+}
+
+#[test]
+fn what_is_said_of_others_or_of_things_is_no_fault() {
+    let passes = [
+        "Marlena looks up. At the Gilded Quill, she says, nobody has slept.",
+        "Elara stands nearly six feet tall, or so you remember.",
+    ];
+    rule("absent-npc", INN, &["Elara just about drops her cup at your words."], &passes);
+    rule(
+        "off-voice",
+        SHOP,
+        &[],
+        &["Elara turns a page.\n\nOne of the browsers looks round and whispers, \"Hush, kid.\""],
+    );
+    let vault = village().with("npcs/Odo.md", "---\nlocation: cobb-mill\n---\nA tall man.");
+    each([("Odo lifts the tiny key.", 0), ("Odo is tiny.", 1)], |(reply, count)| {
+        assert_eq!(items(&vault.findings(&[], reply)).len(), count);
+    });
 }

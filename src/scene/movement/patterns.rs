@@ -40,6 +40,7 @@ patterns! {
         | VISIT_(?:WAY_|TO_|at_|in_){0,2}
         | GATHER_(?:[a-z]+_|WAY_|PERSON_){0,2}?(?:at|in|outside)_
         | GO_(?:WAY_)*AND_(?:[a-z]+_|GO_|TAKE_){1,3}at_
+        | GO_(?:WAY_)*(?:AND_|TO_)?(?:GO|SEE|TAKE)_(?:[a-z]+_|PERSON_){1,3}(?:at|in)_
         )$";
     TO_PERSON = r"^(?:
           (?:GO|BEOFF)_(?:WAY_|ADV_){0,3}(?:TO_|AND_)?(?:SEE|VISIT)_(?:WITH_|TO_|(?:this|it)_TO_)?

@@ -9,6 +9,14 @@ use crate::text::{Clitic, Sentence};
 /// Whether the words before a verb make it something that the player does now.
 fn is_own_move(lead: &str, is_speech: bool, carries_us: bool) -> bool {
     let auxiliaries = AUXILIARIES.find(lead).map_or(lead.len(), |found| found.start);
+    // In "I climb the stone steps and enter", what looks like "go and" is a noun.
+    if lead.ends_with("_GO_AND_")
+        && lead.contains("the_")
+        && !FIRST_PERSON.is_in(&lead[..auxiliaries])
+        && !CLAUSE_START.is_in(&lead[..auxiliaries])
+    {
+        return is_own_move(&format!("{}x_AND_", &lead[..lead.len() - "GO_AND_".len()]), is_speech, carries_us);
+    }
     let subject = &lead[..auxiliaries];
     let clause = subject.rsplit_once(";_").or(subject.rsplit_once("but_")).map_or(subject, |(_, clause)| clause);
     let is_put_off = clause.contains("LATER_") || (clause.contains("WHEN_") && FUTURE.is_in(lead));
@@ -21,7 +29,7 @@ fn is_own_move(lead: &str, is_speech: bool, carries_us: bool) -> bool {
             return !is_put_off
                 && !DOUBT.is_in(main)
                 && !FUTURE.is_in(main)
-                && (main.contains("GO_") || main.contains("NOT_WAY_"));
+                && (main.contains("GO_") || main.contains("TAKE_") || main.contains("NOT_WAY_"));
         }
         let is_governed = before.contains("IF_")
             || (!is_new_clause
@@ -34,6 +42,10 @@ fn is_own_move(lead: &str, is_speech: bool, carries_us: bool) -> bool {
         let is_supposed =
             before.starts_with("MIGHT_") || before.ends_with("SAY_,_") && !is_speech && !clause.contains("let_us");
         return !is_governed && !is_put_off && !is_supposed;
+    }
+    // "Ann drives us to the mill."
+    if carries_us && clause == "PERSON_" && !is_speech && !FUTURE.is_in(lead) {
+        return true;
     }
     if !CLAUSE_START.is_in(clause) || is_put_off || clause.contains("IF_") {
         return false;
@@ -88,7 +100,10 @@ pub(super) fn leads_to(campaign: &Campaign, message: &Reading, mention: &Mention
         let owns_place = prose.tokens[mention.tokens.end - 1].clitic == Clitic::S;
         ((is_place || owns_place)
             && is_route(&TO_PLACE)
-            && (!OFF_ROUTE.is_in(inner) || route.ends_with("_at_") && !DOUBT.is_in(inner) && !inner.contains("STILL_")))
+            && (!OFF_ROUTE.is_in(inner)
+                || (route.ends_with("_at_") || route.ends_with("_in_"))
+                    && !DOUBT.is_in(inner)
+                    && !inner.contains("STILL_")))
             || (!is_place && is_route(&TO_PERSON))
             || (route == "pay_" && after.starts_with("a_VISIT"))
     });

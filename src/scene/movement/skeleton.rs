@@ -32,6 +32,8 @@ pub(super) fn skeleton(campaign: &Campaign, message: &Reading, span: Span) -> St
             {
                 (length, if *class == "GO" { "went" } else { "did" })
             }
+            // A ship that is a place is entered by boarding it.
+            _ if token.key == "board" && at + 1 == span.end && prose.key_before(at, 1) != "the" => (1, "VISIT"),
             (_, Some((length, [class, ..]))) => (length, *class),
             _ if token.key == "lets" || token.key == "let" && token.clitic == Clitic::S => (1, "let_us"),
             _ if token.key == "teh" => (1, "the"),

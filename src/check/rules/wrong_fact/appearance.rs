@@ -63,7 +63,17 @@ fn owner(review: &Review, look: &Look) -> Option<EntityId> {
     }) {
         return reply.person(described);
     }
-    if prose.key(look.tokens.end) == "of" || !prose.tokens[look.tokens.start].is_narration() && before.is_none() {
+    // In "she lifts the tiny key" the size is the key's.
+    let is_of_thing = look.tokens.len() == 1
+        && matches!(prose.key_before(start, 1), "the" | "a" | "an")
+        && matches!(look.feature.as_str(), "height" | "build")
+        && prose.after(look.tokens.end).first().is_some_and(|next| {
+            next.is_word() && !FUNCTION_WORDS.has(&next.key) && !next.is(&["figure", "frame", "form"])
+        });
+    if is_of_thing
+        || prose.key(look.tokens.end) == "of"
+        || !prose.tokens[look.tokens.start].is_narration() && before.is_none()
+    {
         return None;
     }
     let is_third = |mention: &&Mention| {
