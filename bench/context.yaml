@@ -1,7 +1,7 @@
 # The same five messages under two kinds of context:
 #   canon test bench/context.yaml --compare bare full --repeat 4
 # No case has a stored reply, so this suite needs a model. On a slow machine, add
-#   --window 4096 --model "cmd:bench/short-replies.py OLLAMA_URL MODEL 50"
+#   --window 4096 --model "cmd:bench/short-replies.py OLLAMA_URL MODEL 80"
 vault: ../vault-template
 defaults:
   must_not_contain: [Salinmoor]
