@@ -239,7 +239,7 @@ impl Reading<'_> {
             }),
             "stands" | "stood"
                 if rest.iter().take(6).any(|token| token.is(&["tall", "taller"]))
-                    && !next.is_some_and(|next| next.key == "tall") =>
+                    && next.is_none_or(|next| next.key != "tall") =>
             {
                 false
             }
