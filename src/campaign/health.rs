@@ -6,9 +6,8 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::{Campaign, EntityId, Field, Kind, Origin, Status};
-use crate::text::bare_name;
 use crate::text::vocabulary::NOWHERE;
-use crate::text::{fold_phrase, nearest};
+use crate::text::{bare_name, fold_phrase, nearest};
 use crate::vault::{Problem, plain_text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]

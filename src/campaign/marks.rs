@@ -45,7 +45,6 @@ pub(super) fn marks(path: &NotePath, kind: Kind, extract: &Extract) -> Vec<Fact>
     });
     if let Some(passage) = opening.filter(|_| !extract.facts.iter().any(|fact| fact.field == Field::Status)) {
         let phrase = fold_phrase(&passage.text);
-
         // "Built where a ship sank long ago" is about something else.
         let own = fold_phrase(passage.text.split('.').next().unwrap_or_default());
         let ruin = RUIN_WORDS.within(
@@ -73,8 +72,8 @@ fn opens_with(phrase: &str, list: &List) -> bool {
 fn death_told(path: &NotePath, extract: &Extract) -> Option<usize> {
     let open = || extract.passages.iter().filter(|passage| passage.secrecy == Secrecy::Open);
     let opening = open().take(3).filter(|it| matches!(it.topic, None | Some(Field::Description | Field::Role)));
+    let name = fold_phrase(path.stem());
     let passage = opening.filter(|passage| passage.label.is_none() || passage.topic.is_some()).find(|passage| {
-        let name = fold_phrase(path.stem());
         let is_own = |word: &str| name.split(' ').any(|own| own == word);
         let is_lead =
             |word: &&str| matches!(*word, "he" | "she" | "is" | "was" | "has" | "been" | "now") || is_own(word);

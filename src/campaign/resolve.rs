@@ -77,7 +77,8 @@ impl Campaign {
 
     fn candidates(&self, name: &str, fits: impl Fn(&EntityId) -> bool) -> Vec<EntityId> {
         let (whole, part) = self.names.get(name);
-        let is_own = |id: &EntityId| bare_name(&self[*id].name) == bare_name(name);
+        let bare = bare_name(name);
+        let is_own = |id: &EntityId| bare_name(&self[*id].name) == bare;
         let is_entity = |id: &EntityId| self[*id].kind <= Kind::Lore;
         let tiers = [
             whole.iter().copied().filter(is_own).filter(is_entity).collect(),

@@ -35,9 +35,13 @@ impl Finding {
         self.rule == "secret-leak"
     }
 
+    pub fn is_unknown_name(&self) -> bool {
+        self.rule == "unknown-name"
+    }
+
     /// Whether it is only a name that stands in `said`, which is [`padded`]. A name is invented once.
     pub fn is_name_in(&self, said: &str) -> bool {
-        self.rule == "unknown-name" && said.contains(&padded(&self.text))
+        self.is_unknown_name() && said.contains(&padded(&self.text))
     }
 
     /// The message, unless it would tell a player or a model that a secret was touched.

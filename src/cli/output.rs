@@ -82,14 +82,14 @@ pub fn progress(job: &'static str, notes: usize) -> crate::campaign::Tick {
 /// Rows with their columns lined up.
 pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
     const WIDEST: usize = 44;
-    let width = |column: usize| {
-        rows.iter().map(|row| plain(&row[column]).width()).filter(|width| *width <= WIDEST).max().unwrap_or(0)
-    };
+    let rows: Vec<[String; N]> = rows.iter().map(|row| row.each_ref().map(plain)).collect();
+    let width =
+        |column: usize| rows.iter().map(|row| row[column].width()).filter(|width| *width <= WIDEST).max().unwrap_or(0);
     let widths: Vec<usize> = (0..N).map(width).collect();
     let line = |row: &[String; N]| {
         row.iter()
             .zip(&widths)
-            .map(|(cell, width)| plain(cell) + &" ".repeat(width.saturating_sub(plain(cell).width()) + 2))
+            .map(|(cell, width)| format!("{cell}{}  ", " ".repeat(width.saturating_sub(cell.width()))))
             .collect::<String>()
             .trim_end()
             .to_owned()

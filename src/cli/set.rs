@@ -51,13 +51,16 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         ];
         let values: Vec<Value> = values.into_iter().flatten().collect();
         let is_complete = !values.is_empty() && (text.is_empty() || values.len() == 1);
-        ensure!(is_complete && key.is_some(), "give a name, a key, and either a value or --add and --remove; for the campaign itself, the name is `campaign`");
+        ensure!(
+            is_complete && key.is_some(),
+            "give a name, a key, and either a value or --add and --remove; \
+             for the campaign itself, the name is `campaign`"
+        );
         let field = key.and_then(|key| field_of(key, &campaign.settings));
-field.and_then(|field| doubt(field, &text.join(" "))).into_iter().for_each(output::warning);
-let key = Key::named(key.map_or("", String::as_str), &campaign.settings)?;
+        field.and_then(|field| doubt(field, &text.join(" "))).into_iter().for_each(output::warning);
+        let key = Key::named(key.map_or("", String::as_str), &campaign.settings)?;
         let is_campaign = is_clock || Kind::named(&args.name) == Some(Kind::Campaign);
         let id = (!is_campaign).then(|| campaign.lookup(&args.name, &[])).transpose()?;
-
         let plan = |value| match id {
             Some(id) => planner.set(id, key.clone(), value),
             None => planner.set_campaign(key.clone(), value),

@@ -7,8 +7,7 @@ use serde_json::json;
 
 use super::{Error, FEWEST_NOTE_TOKENS, Judge};
 use crate::context::{Block, Budget, Level, Template, tokens_in};
-use crate::model::shape;
-use crate::model::{Malformed, Progress, Request, Usage};
+use crate::model::{Malformed, Progress, Request, Usage, shape};
 use crate::scene::Turn;
 
 pub const SCALE: RangeInclusive<u8> = 1..=5;

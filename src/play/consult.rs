@@ -8,8 +8,7 @@ use serde_json::Value;
 
 use super::{Event, Events, Purpose, Session};
 use crate::context::Template;
-use crate::model::Count;
-use crate::model::{Progress, Request};
+use crate::model::{Count, Progress, Request};
 
 /// One kind of call. Each part of play declares its own.
 #[derive(Debug, Clone, Copy)]

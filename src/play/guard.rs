@@ -6,8 +6,7 @@ use super::{Event, Events, Purpose};
 use crate::check::{self, Finding, Level};
 use crate::context::{Prompts, Template};
 use crate::model::{Message, Model, Progress, Request, Role, Usage};
-use crate::text::padded;
-use crate::text::{Prose, Span};
+use crate::text::{Prose, Span, padded};
 
 const MOST_RETRIES: usize = 2;
 const PROMPT_LEAK: &str = "prompt-leak";
@@ -151,7 +150,7 @@ impl Guard {
 
 /// The findings, but for unknown names that have been `said` at this table already.
 pub fn without_used_names<'a>(mut findings: Vec<Finding>, said: impl Iterator<Item = &'a str>) -> Vec<Finding> {
-    if !findings.is_empty() {
+    if findings.iter().any(Finding::is_unknown_name) {
         let said: String = said.map(padded).collect();
         findings.retain(|finding| !finding.is_name_in(&said));
     }

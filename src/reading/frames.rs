@@ -120,21 +120,24 @@ impl Reading<'_> {
             clause.filter_map(|i| CLAUSE_FRAMES.starts(&prose.tokens[i..at])).find_map(|(_, groups)| frame(groups))
         };
         // "At the mill, she explains, nothing moves."
-        let is_relayed = token.is_narration()
-            && prose.tokens[start..end].windows(4).any(|tag| {
-                tag[0].key == ","
-                    && tag[1].is(&["he", "she", "they"])
-                    && SPEECH_VERBS.has_form(&tag[2].key)
-                    && tag[3].key == ","
-            })
-            && prose.tokens[sentence.clone()].iter().all(Token::is_narration);
+        let relayed = || {
+            let is_relayed = token.is_narration()
+                && prose.tokens[start..end].windows(4).any(|tag| {
+                    tag[0].key == ","
+                        && tag[1].is(&["he", "she", "they"])
+                        && SPEECH_VERBS.has_form(&tag[2].key)
+                        && tag[3].key == ","
+                })
+                && prose.tokens[sentence.clone()].iter().all(Token::is_narration);
+            is_relayed.then_some(Frame::Reported)
+        };
         let is_question = prose.tokens[start..end].iter().rev().take(2).any(|token: &Token| token.key == "?");
         let carried = self.carried.get(token.sentence).copied().unwrap_or(Frame::Scene);
         let dreamt = Some(carried).filter(|frame| matches!(frame, Frame::Pictured | Frame::Past));
         dreamt
             .or_else(in_medium)
             .or(in_sentence)
-            .or(is_relayed.then_some(Frame::Reported))
+            .or_else(relayed)
             .or_else(in_clause)
             .or(is_question.then_some(Frame::Unreal))
             .unwrap_or(carried)

@@ -166,10 +166,8 @@ impl Candidate<'_> {
             matches!(self.prose.key(at), "call" | "calls" | "called")
                 && matches!(self.prose.key(at + 1), "him" | "her" | "them")
         };
-        let is_called = (self.run.start
-            - usize::from(self.before == "the" && self.run.start == self.name.tokens.start))
-        .checked_sub(2)
-        .is_some_and(is_call)
+        let article = usize::from(self.before == "the" && self.run.start == self.name.tokens.start);
+        let is_called = self.run.start.checked_sub(article + 2).is_some_and(is_call)
             || (self.prose.key(self.run.end) == "," && is_call(self.run.end + 2));
         is_called || (!self.first.opens && (is_naming(1) || (is_naming(2) && is_linked) || is_own_name))
     }

@@ -155,7 +155,7 @@ impl Capture {
         ensure!(cases.iter().all(|case| case.name != self.name), "{shown} has this turn already, as `{}`", self.name);
         let last = cases.last().and_then(|case| text.lines().nth(case.line.saturating_sub(1))).unwrap_or_default();
         let margin = " ".repeat(last.len() - last.trim_start().len());
-        let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
+        let newline = vault::line_ending(&text);
         if !text.is_empty() && !text.ends_with('\n') {
             text.push_str(newline);
         }

@@ -9,8 +9,7 @@ use super::parsed::{Parsed, Subject};
 use super::value::{self, Operation};
 use super::{Action, Change, Planner, Step};
 use crate::campaign::{Entity, EntityId, Field, Kind, Origin, Status, field_of, holds_secret, kind_of_folders};
-use crate::text::bare_name;
-use crate::text::fold;
+use crate::text::{bare_name, fold};
 use crate::vault::edit::{literal, opening_a_line};
 use crate::vault::{Block, Form, NotePath};
 

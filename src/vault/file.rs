@@ -71,6 +71,11 @@ pub fn with_line_feeds(text: &str) -> Cow<'_, str> {
     if text.contains('\n') { Cow::Borrowed(text) } else { Cow::Owned(text.replace('\r', "\n")) }
 }
 
+/// What to end new lines with, in a file that we write whole.
+pub fn line_ending(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
+}
+
 /// Replaces a file's text, in the encoding that it was saved in.
 pub fn rewrite(path: &Path, text: &str) -> io::Result<()> {
     write_atomically(path, &read(path).map_or_else(|_| text.into(), |old| old.encode(text)))

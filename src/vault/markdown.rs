@@ -249,7 +249,7 @@ impl Reader {
         let mut secret = Vec::new();
         for (index, cell) in cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
             let column = self.columns.get(index).map_or("", String::as_str);
-            if !SECRET_MARKS.within(&fold_phrase(column)).is_empty() {
+            if SECRET_MARKS.is_in(column) {
                 secret.push(Part::new(Some(column), cell));
             } else if index > 0 && cells.len() > 2 && !column.is_empty() {
                 shown.push(format!("{column}: {cell}"));
@@ -273,9 +273,7 @@ impl Reader {
         let words = raw.split(|c: char| c.is_whitespace() || c.is_control());
         // Each part of the line gets a copy, so of very many only those that mark a secret are kept.
         let mut seen = HashSet::new();
-        let is_kept = |tag: &&str| {
-            seen.insert((*tag).to_owned()) && (seen.len() <= 64 || !SECRET_MARKS.within(&fold_phrase(tag)).is_empty())
-        };
+        let is_kept = |tag: &&str| seen.insert((*tag).to_owned()) && (seen.len() <= 64 || SECRET_MARKS.is_in(tag));
         let tags: Vec<String> =
             words.filter(|word| inline::is_tag(word)).map(|tag| &tag[1..]).filter(is_kept).map(str::to_owned).collect();
         let callout = raw.trim_start().strip_prefix("[!").and_then(|rest| rest.split_once(']'));

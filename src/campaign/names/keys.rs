@@ -53,8 +53,7 @@ pub(super) fn word_key(folded: &str) -> String {
 }
 
 pub(super) fn name_words(name: &str) -> Vec<String> {
-    let phrase = fold_phrase(name);
-    phrase.strip_prefix("the ").unwrap_or(&phrase).split(' ').map(word_key).collect()
+    crate::text::bare_name(name).split(' ').map(word_key).collect()
 }
 
 fn names(entity: &Entity) -> impl Iterator<Item = (usize, &String, Vec<String>)> {

@@ -51,8 +51,8 @@ fn wrapped(text: &str) -> String {
 
 fn flag(finding: &Finding) -> String {
     let source = finding.evidence.as_ref().map(|evidence| format!(" ({}:{})", evidence.path, evidence.line));
-    let keep = (finding.rule == "unknown-name")
-        .then(|| format!("; /accept {} as npc (or location, item...) keeps it", finding.text));
+    let keep =
+        finding.is_unknown_name().then(|| format!("; /accept {} as npc (or location, item...) keeps it", finding.text));
     let quote = if finding.message.contains(&finding.text) {
         String::new()
     } else {

@@ -1,7 +1,7 @@
 //! Which cases to run.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use regex::{Regex, RegexBuilder};
@@ -55,21 +55,21 @@ fn shard(text: &str) -> Result<Shard, &'static str> {
     read().filter(|shard| shard.index < shard.count).ok_or("give I/N with I from 1 to N, such as 2/4")
 }
 
+fn warn_of_nearer_vault(suite: &Suite, root: &Path) {
+    let Ok(own) = std::path::absolute(&suite.path).map(|path| vault::find_root(&path)) else { return };
+    if own.is_dir() && own.starts_with(root) && own != root {
+        let (suite, root, own) = (suite.shown(), root.display(), own.display());
+        output::warning(format_args!("{suite} is tested against {root}, but lies in {own}; choose with --vault"));
+    }
+}
+
 impl Filters {
     pub fn select<'a>(&self, suites: &'a [Suite], global: &Global) -> Result<Selection<'a>> {
         let (mut selection, mut dealt) = (Selection::new(), 0..);
         for suite in suites {
             let (root, marks) = (global.root(suite.vault.as_deref())?, Marks::of(suite));
-            let own = std::path::absolute(&suite.path).map(|path| vault::find_root(&path));
-            if let Some(own) =
-                own.ok().filter(|own| suite.vault.is_none() && own.is_dir() && own.starts_with(&root) && *own != root)
-            {
-                output::warning(format_args!(
-                    "{} is tested against {}, but lies in {}; choose with --vault",
-                    suite.shown(),
-                    root.display(),
-                    own.display()
-                ));
+            if suite.vault.is_none() {
+                warn_of_nearer_vault(suite, &root);
             }
             let mut cases: Vec<&Case> = suite.cases.iter().filter(|case| self.selects(case)).collect();
             // Dealt before `--failed` is applied, since each machine has its own failures.

@@ -12,10 +12,8 @@ use super::names::key;
 use super::source::{Form, Paragraph};
 use crate::campaign::{Kind, capitalised, holds_secret};
 use crate::context::{BYTES_PER_TOKEN, Prompts, Template};
-use crate::model::Count;
-use crate::model::{Model, Request, Usage, shape};
-use crate::text::padded;
-use crate::text::{Prose, Shape, clip, content_stems, is_ordinary};
+use crate::model::{Count, Model, Request, Usage, shape};
+use crate::text::{Prose, Shape, clip, content_stems, is_ordinary, padded};
 
 const MOST_NAMES: usize = 4;
 const LONGEST_NAME: usize = 40;

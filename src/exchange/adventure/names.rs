@@ -5,11 +5,10 @@ use std::sync::Arc;
 use super::source::{Form, Paragraph};
 use crate::campaign::{Audience, Campaign, Kind, capitalised};
 use crate::reading::{Cast, ProperName, Reading, Role};
-use crate::text::padded;
 use crate::text::vocabulary::{
     FUNCTION_WORDS, GIVEN_NAMES, NAME_HEADS, PERSON_NOUNS, PLACE_CUES, PLACE_KINDS, SPECIES, TITLES, TRADES,
 };
-use crate::text::{Prose, fold_phrase};
+use crate::text::{Prose, fold_phrase, padded};
 
 /// Evidence that settles the matter unless there is as much against it.
 const STRONG: i32 = 3;

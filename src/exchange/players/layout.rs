@@ -4,8 +4,8 @@ use pulldown_cmark::{Event, Parser, Tag};
 
 use super::note::Original;
 use crate::campaign::{holds_secret, is_secret_title};
+use crate::text::Span;
 use crate::text::vocabulary::SECRET_MARKS;
-use crate::text::{Span, fold_phrase};
 use crate::vault::edit::{Line, Lines};
 use crate::vault::{Block, Form, MARKDOWN, Margin, yaml};
 
@@ -99,8 +99,7 @@ pub(super) fn table_cuts(note: &Original, text: &str, rows: &[Line], above: usiz
     let words = |cell: &Span| text.get(cell.clone()).unwrap_or_default().trim_start_matches('|').trim();
     let is_untold = |cell: &Span, row: &Line| !words(cell).is_empty() && !note.is_told(words(cell), above + row.number);
     let columns = cells(head);
-    let is_marked =
-        |at: &usize| columns.get(*at).is_some_and(|it| !SECRET_MARKS.within(&fold_phrase(words(it))).is_empty());
+    let is_marked = |at: &usize| columns.get(*at).is_some_and(|it| SECRET_MARKS.is_in(words(it)));
     let secret: Vec<usize> = (0..columns.len()).filter(is_marked).collect();
     // The other columns are about whatever the first one holds.
     if !note.is_all_told() && (secret.first() == Some(&0) || holds_secret(head.text)) {

@@ -81,7 +81,7 @@ pub fn write(root: &Path, path: &NotePath, board: &Board) -> Result<()> {
     let blank =
         || format!("---\ntype: attractors\ncanon: false\nversion: {VERSION}\ndrift: 0\ntension: 0\n---\n{PREAMBLE}");
     let old = journal::read_note(root, path)?.unwrap_or_else(blank);
-    let (newline, old) = (if old.contains("\r\n") { "\r\n" } else { "\n" }, old.replace("\r\n", "\n"));
+    let (newline, old) = (vault::line_ending(&old), old.replace("\r\n", "\n"));
     let cell = |text: &str| {
         vault::escaped(&text.replace('\n', " ")).replace("|\\|", "||").replace("\\|", "|").replace('|', "\\|")
     };

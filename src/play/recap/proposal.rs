@@ -7,8 +7,7 @@ use serde_json::{Value as Json, json};
 use crate::campaign::{Campaign, Field, Kind};
 use crate::model::shape::{list, object, one_of, text};
 use crate::play::guard::whole_sentences;
-use crate::text::bare_name;
-use crate::text::{clip, content_stems, fold_phrase};
+use crate::text::{bare_name, clip, content_stems, fold_phrase};
 use crate::update::{Change, Clock, Planner, Value};
 
 const LONGEST: usize = 200;

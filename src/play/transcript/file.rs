@@ -102,7 +102,7 @@ impl Transcript {
             .into_iter()
             .chain(super::own_words(&self.text, lost).into_iter().map(|own| own + "\n\n"))
             .collect();
-        let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
+        let newline = vault::line_ending(&self.text);
         let text = [self.text[..end].trim_end(), newline, newline, &written.replace('\n', newline)].concat();
         let file = self.root.join(self.path.as_str());
         vault::rewrite(&file, &text).with_context(|| format!("{} cannot be written", self.path))?;

@@ -16,8 +16,7 @@ use crate::model::{Progress, Usage};
 use crate::play::state::{SceneRecord, State};
 use crate::regression::report::Mark;
 use crate::scene::{Scene, Turn};
-use crate::text::Span;
-use crate::text::padded;
+use crate::text::{Span, padded};
 
 pub struct Auditor<'a> {
     /// As the table knows it today.
