@@ -3,8 +3,8 @@
 use super::proper::is_person_noun;
 use super::{By, Frame, Mention, Reading, Role};
 use crate::text::vocabulary::{
-    ARRIVALS, BODY_NOUNS, CLAUSE_OPENERS, DETERMINERS, FUNCTION_WORDS, GESTURE_VERBS, HABIT_WORDS, HUMAN_VERBS,
-    LASTING_STATES, PERCEPTION_VERBS, POSTURE_VERBS, PREPOSITIONS, SPEECH_VERBS, STATE_VERBS,
+    ADVERBS, ARRIVALS, BODY_NOUNS, CLAUSE_OPENERS, DETERMINERS, FUNCTION_WORDS, GESTURE_VERBS, HABIT_WORDS,
+    HUMAN_VERBS, LASTING_STATES, PERCEPTION_VERBS, POSTURE_VERBS, PREPOSITIONS, SPEECH_VERBS, STATE_VERBS,
 };
 use crate::text::{Clitic, Layout, Shape, Span, Tense, Token, finite_verb, is_adverb, is_participle, stem};
 
@@ -178,10 +178,13 @@ impl Reading<'_> {
         {
             at = (at + 1..end).take(16).filter(|i| prose.key(*i) == closer).find(|i| self.is_verb(*i + 1, false))? + 1;
         }
-        (at..end)
-            .filter(|i| (prose.key(i - 1), prose.key(*i)) != ("just", "about"))
-            .find(|i| !is_adverb(prose.key(*i)) && !prose.key(*i).ends_with("self"))
-            .filter(|i| self.is_verb(*i, is_plural))
+        while at < end {
+            let adverb = ADVERBS.starts_exactly(&prose.tokens[at..end]).map(|(length, _)| length);
+            let is_filler = is_adverb(prose.key(at)) || prose.key(at).ends_with("self");
+            let Some(length) = adverb.or(is_filler.then_some(1)) else { break };
+            at += length;
+        }
+        (at < end && self.is_verb(at, is_plural)).then_some(at)
     }
 
     fn is_verb(&self, at: usize, is_plural: bool) -> bool {

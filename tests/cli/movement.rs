@@ -27,6 +27,8 @@ fn moves() {
         ("Marlena walks us to the market.", "Lantern Market"),
         ("We follow the wall until we reach the North Gate.", "North Gate"),
         ("I report to the North Gate.", "North Gate"),
+        ("The next day, I walk to the docks.", "Docks"),
+        ("We make a detour to the market.", "Lantern Market"),
         ("Cut to the Conclave Tower.", "Conclave Tower"),
         ("Jake hurries to the bookshop.", "Gilded Quill"),
     ];
@@ -37,6 +39,8 @@ fn moves() {
 fn stays() {
     let vault = template();
     let rows = [
+        "We rest, and go to the docks the following evening.",
+        "I head for the market the next day.",
         "I go over the chart of the docks.",
         "Marlena will take us to the market.",
         "Should we go to the docks?",

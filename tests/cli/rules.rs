@@ -303,7 +303,7 @@ fn what_is_said_of_others_or_of_things_is_no_fault() {
         "Marlena looks up. At the Gilded Quill, she says, nobody has slept.",
         "Elara stands nearly six feet tall, or so you remember.",
     ];
-    rule("absent-npc", INN, &["Elara just about drops her cup at your words."], &passes);
+    rule("absent-npc", INN, &["Elara just about drops her cup at your words.", "Elara at last nods to you."], &passes);
     rule(
         "off-voice",
         SHOP,

@@ -3,7 +3,7 @@
 
 use crate::campaign::{Campaign, Kind};
 use crate::reading::{By, Mention, Reading};
-use crate::text::vocabulary::{FUNCTION_WORDS, MOVE_WORDS};
+use crate::text::vocabulary::{DAY_WORDS, FUNCTION_WORDS, MOVE_WORDS, TIMES_OF_DAY};
 use crate::text::{Clitic, Span, Tense, finite_verb, is_adverb};
 
 pub(super) fn skeleton(campaign: &Campaign, message: &Reading, span: Span) -> String {
@@ -13,6 +13,15 @@ pub(super) fn skeleton(campaign: &Campaign, message: &Reading, span: Span) -> St
         .mentions_in(prose.sentence_at(span.start))
         .first()
         .is_some_and(|first| first.is_named() && class_of(campaign, first) == "PC");
+    // After the place, "the next morning" puts the move off. Before it, the player is skipping ahead.
+    let follows_place = prose.sentence_at(span.start).start < span.start;
+    let is_next_time = |at: usize| {
+        let unit = prose.key(at + 2);
+        at + 2 < span.end
+            && prose.key(at) == "the"
+            && matches!(prose.key(at + 1), "next" | "following")
+            && (DAY_WORDS.has(unit) || TIMES_OF_DAY.has(unit) || matches!(unit, "week" | "month" | "year"))
+    };
     let mut words: Vec<&str> = Vec::new();
     let mut at = span.start;
     while at < span.end {
@@ -23,6 +32,7 @@ pub(super) fn skeleton(campaign: &Campaign, message: &Reading, span: Span) -> St
         });
         let (length, word) = match (named, classed) {
             (Some(mention), None | Some((1, _))) => (mention.tokens.end - at, class_of(campaign, mention)),
+            _ if follows_place && is_next_time(at) => (3, "LATER"),
             // What has happened already moves nobody now.
             (_, Some((length, [class @ ("GO" | "TAKE" | "VISIT" | "GATHER"), ..])))
                 if finite_verb(&token.key) == Some(Tense::Past)
