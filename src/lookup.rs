@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::campaign::{Audience, Campaign, Entity, EntityId, Fact, Field, Kind, Origin, PassageId, Query, Secret, kin};
 use crate::text::fold_phrase;
 use crate::vault::NotePath;
+use crate::vault::visibility::Visibility;
 
 /// By kind and then name. With no kind, all that are someone or something in the story.
 pub fn list(campaign: &Campaign, kind: Option<Kind>) -> Vec<&Entity> {
@@ -55,7 +56,7 @@ impl<'a> Profile<'a> {
 
     pub fn to_json(&self) -> Value {
         let passage = |id: &PassageId| {
-            let (passage, is_secret) = (&self.campaign[*id], self.campaign.is_unrevealed(*id));
+            let (passage, is_secret) = (&self.campaign[*id], self.campaign.visibility_of(*id) > Visibility::Narrator);
             json!({ "label": passage.label, "text": passage.text, "line": passage.line, "secret": is_secret })
         };
         let mut answer = outline(self.entity);
@@ -82,7 +83,9 @@ fn facts(campaign: &Campaign, id: EntityId) -> Vec<Fact> {
             facts.push(Fact::new(field, value, line, origin));
         }
     };
-    if let Some(found) = campaign.whereabouts(id).filter(|found| found.origin >= Origin::Folder) {
+    if let Some(found) =
+        campaign.whereabouts(id).filter(|found| found.origin >= Origin::Folder && campaign.shows(found.place))
+    {
         add(
             if entity.kind == Kind::Location { Field::Parent } else { Field::Location },
             campaign[found.place].name.clone(),
@@ -178,10 +181,20 @@ pub struct ListedSecret {
 /// An entity's secrets, by the numbers that reveal them.
 pub fn secrets(campaign: &Campaign, id: EntityId, audience: Audience) -> SecretList<'_> {
     let entity = &campaign[id];
-    let listed = |(number, Secret { text, line, known_to })| {
+    let listed = |(number, Secret { text, line, known_to, .. })| {
         let revealed = campaign.is_known_to_party(&known_to);
         let text = (revealed || audience == Audience::GameMaster).then_some(text);
-        ListedSecret { number, line, revealed, known_to, text }
+        ListedSecret {
+            number,
+            line,
+            revealed,
+            known_to: known_to
+                .names
+                .into_iter()
+                .chain(known_to.except.iter().map(|name| format!("not {name}")))
+                .collect(),
+            text,
+        }
     };
     SecretList { name: &entity.name, path: &entity.path, secrets: (1..).zip(entity.secrets()).map(listed).collect() }
 }

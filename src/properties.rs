@@ -15,7 +15,7 @@ use crate::exchange::adventure::{Draft, Source};
 use crate::scene::{Overrides, Scene, Turn};
 use crate::text::{Prose, Term};
 use crate::vault::edit::{self, Lines};
-use crate::vault::{self, Body, Frontmatter, Settings};
+use crate::vault::{self, Page, Settings};
 
 /// Pieces that steer the parsers, so that random text reaches more than their first branch.
 const PIECES: &str = "Ann¦Ann's¦Bram¦Captain¦Cobb Mill¦the Ford¦Zorvath¦Émile¦İ¦ß¦李明¦Оксана¦🔥¦the¦of¦and¦a¦is¦says¦nods¦she¦his¦her¦you¦I¦my¦go to¦\
@@ -140,15 +140,16 @@ proptest! {
 
     #[test]
     fn all_that_is_read_from_a_note_has_a_place_in_it(note in note()) {
-        let front = Frontmatter::read(&note);
+        let Page { front, marks, blocks, .. } = Page::of_text(&note);
         prop_assert!(note.is_char_boundary(front.end));
-        let body = Body::read(&note, front.end);
+        let spans = marks.parts.iter().map(|mark| &mark.span).chain(blocks.iter().map(|block| &block.span));
+        prop_assert!(spans.chain(front.entries.iter().map(|entry| &entry.span)).all(|span| note.get(span.clone()).is_some()));
         let lines = front.entries.iter().map(|entry| entry.line).chain(front.faults.iter().map(|(line, _)| *line));
-        prop_assert!(lines.chain(body.blocks.iter().map(|block| block.line)).all(|line| has_line(&note, line)));
+        prop_assert!(lines.chain(blocks.iter().map(|block| block.line)).all(|line| has_line(&note, line)));
         prop_assert_eq!(vault::without_comments(&note).len(), note.len());
         prop_assert_eq!(vault::unescaped(&vault::escaped(&note)), note.as_str());
         let lines = Lines::of(&note);
-        for slot in edit::key_slots(&lines, &front).into_iter().chain(edit::label_slots(&lines, &body.blocks, |_| true)) {
+        for slot in edit::key_slots(&lines, &front).into_iter().chain(edit::label_slots(&lines, &blocks, |_| true)) {
             let filled = slot.fill(&note, &["quince".to_owned()], slot.is_list());
             prop_assert!(filled.is_none_or(|filled| filled.to_lowercase().contains("quince")));
         }

@@ -70,7 +70,9 @@ fn is_entity(section: &[Placed], kind: Kind) -> bool {
     let children: Vec<&Placed> = rest.iter().filter(|block| top.is_some() && block.block.level() == top).collect();
     // What a child only inherits from this heading says nothing of the child.
     let describes = |child: &&&Placed| {
-        child.topic != heading.topic || child.is_secret != heading.is_secret || is_generic(&child.block.text, kind)
+        child.topic != heading.topic
+            || child.block.ground != heading.block.ground
+            || is_generic(&child.block.text, kind)
     };
     let described = children.iter().filter(describes).count();
     let has_fields = rest[..own].iter().any(|block| block.block.label.is_some());
@@ -85,7 +87,7 @@ fn listed(blocks: &[Placed], kind: Kind) -> Vec<Span> {
         let block = &blocks[*at].block;
         blocks[*at].block.level().is_none()
             && block.depth <= 1
-            && block.form != Form::Callout
+            && !matches!(block.form, Form::Callout | Form::Hidden)
             && match &block.label {
                 Some(label) => is_name(label, kind),
                 None => kind == Kind::Thread && block.depth == 1,

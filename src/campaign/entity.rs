@@ -1,11 +1,16 @@
 //! What a note says about one person, place or thing.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::names::{Key, keys_of};
 use super::{Field, Kind, Origin, Status};
-use crate::vault::NotePath;
-use crate::vault::cache::Lazy;
+use crate::text::{Span, bare_name};
+use crate::vault::cache::{Digest, Lazy};
+use crate::vault::visibility::known::KnownTo;
+use crate::vault::visibility::{self, Ground, Visibility};
+use crate::vault::{NotePath, Settings, link_name};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Fact {
@@ -40,11 +45,17 @@ impl Fact {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Secrecy {
-    Open,
-    /// With the folded names of those who have learned it.
-    Secret(Vec<String>),
+/// What a note says of who may know a passage. `Campaign::visibility` says what that comes to today.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Secrecy {
+    pub ground: Option<Ground>,
+    pub known_to: KnownTo,
+}
+
+impl Secrecy {
+    pub fn hides(&self) -> bool {
+        self.ground.is_some_and(Ground::hides)
+    }
 }
 
 /// A few sentences of clean prose: the unit that is searched, selected and cited.
@@ -55,6 +66,8 @@ pub struct Passage {
     pub label: Option<String>,
     pub topic: Option<Field>,
     pub line: usize,
+    /// Its bytes in the note, or those of all that it was cut from.
+    pub span: Span,
     pub secrecy: Secrecy,
     pub is_done: bool,
     pub links: Vec<String>,
@@ -67,8 +80,8 @@ pub struct Passage {
 pub struct Secret {
     pub text: String,
     pub line: usize,
-    /// Folded names.
-    pub known_to: Vec<String>,
+    pub span: Span,
+    pub known_to: KnownTo,
 }
 
 impl Passage {
@@ -89,8 +102,8 @@ pub struct Entity {
     pub kind_origin: Option<Origin>,
     pub path: NotePath,
     pub line: usize,
-    /// The whole note is for the game master.
-    pub is_secret: bool,
+    /// The mark that covers all of it.
+    pub ground: Option<Ground>,
     /// Surest first.
     pub facts: Lazy<Vec<Fact>>,
     /// Includes secrets. Outside this module, go through `Campaign::passages`.
@@ -106,11 +119,29 @@ pub(super) struct Gist {
     status: Option<Status>,
     is_urgent: bool,
     pub passages: usize,
-    /// Each secret passage's place among the passages, with the folded names of those who have learned it.
-    pub secrets: Vec<(usize, Vec<String>)>,
+    /// Each marked passage, by its place among the passages.
+    pub marked: Vec<(usize, Secrecy)>,
+    /// The folded names of the notes that it links to.
+    pub links: Lazy<Vec<Digest>>,
     pub keys: Vec<Key>,
     /// The facts that may say where it is, surest first.
     pub placings: Lazy<Vec<Fact>>,
+}
+
+pub(super) fn known_in<'f>(facts: impl Iterator<Item = &'f Fact>) -> KnownTo {
+    KnownTo::read(&facts.map(Fact::text).collect::<Vec<_>>().join(", "))
+}
+
+/// All links into a hidden folder, or to a hidden heading of the same note, share a key.
+pub(super) fn link_key(link: &str) -> Digest {
+    let is_telling = match link.strip_prefix('#') {
+        Some(heading) => visibility::is_secret_title(heading),
+        None => {
+            link.contains('/')
+                && visibility::of_path(&NotePath::new(link), true, &Settings::default()).is_some_and(Ground::hides)
+        }
+    };
+    if is_telling { Digest::default() } else { Digest::of(bare_name(link_name(link))) }
 }
 
 impl Entity {
@@ -118,23 +149,28 @@ impl Entity {
     pub(super) fn fill(&mut self, facts: Vec<Fact>, passages: Vec<Passage>) {
         let reads = |fact: &Fact| Status::read(&fact.text());
         let places = |fact: &&Fact| matches!(fact.field, Field::Location | Field::Parent);
-        let hidden = |(at, passage): (usize, &Passage)| match &passage.secrecy {
-            Secrecy::Secret(known_to) => Some((at, known_to.clone())),
-            Secrecy::Open => None,
-        };
+        let marked = passages.iter().enumerate().filter(|(_, passage)| passage.secrecy.ground.is_some());
+        let links = facts.iter().flat_map(|fact| &fact.links).chain(passages.iter().flat_map(|passage| &passage.links));
+        let links: BTreeSet<Digest> = links.map(|link| link_key(link)).collect();
         self.gist = Gist {
             fields: facts.iter().fold(0, |fields, fact| fields | fact.field.bit()),
             is_urgent: facts.iter().any(|fact| {
                 matches!(fact.field, Field::Status | Field::Priority) && reads(fact) == Some(Status::Urgent)
             }),
             passages: passages.len(),
-            secrets: passages.iter().enumerate().filter_map(hidden).collect(),
+            marked: marked.map(|(at, passage)| (at, passage.secrecy.clone())).collect(),
+            links: Vec::from_iter(links).into(),
             placings: facts.iter().filter(places).cloned().collect::<Vec<_>>().into(),
             ..Gist::default()
         };
         (self.facts, self.passages) = (facts.into(), passages.into());
         self.gist.status = self.status_fact().and_then(reads);
         self.gist.keys = keys_of(self);
+    }
+
+    pub(super) fn drop_facts(&mut self) {
+        let Gist { passages, marked, .. } = std::mem::take(&mut self.gist);
+        (self.facts, self.gist) = (Lazy::default(), Gist { passages, marked, ..Gist::default() });
     }
 
     pub(super) fn set_kind(&mut self, kind: Kind, origin: Origin) {
@@ -163,22 +199,34 @@ impl Entity {
         self.facts_of(field).flat_map(Fact::list)
     }
 
-    /// Every secret, revealed or not, in the note's order.
+    /// Whether all of it is kept from the narrator, unless the party has learned of it.
+    pub fn is_hidden(&self) -> bool {
+        self.ground.is_some_and(Ground::hides)
+    }
+
+    /// Who has learned all of its secrets that have no list of their own.
+    pub fn known_to(&self) -> KnownTo {
+        known_in(self.facts_of(Field::KnownTo))
+    }
+
+    /// All that can be revealed, whether or not it has been, in the note's order.
     pub fn secrets(&self) -> Vec<Secret> {
-        let whole = |parts: &[Passage]| match parts.first()? {
-            Passage { secrecy: Secrecy::Secret(known_to), line, .. } => {
-                let texts: Vec<&str> = parts.iter().map(|part| part.text.as_str()).collect();
-                Some(Secret { text: texts.join(" "), line: *line, known_to: known_to.clone() })
-            }
-            _ => None,
+        let whole = |parts: &[Passage]| {
+            let Passage { secrecy, line, span, .. } = parts.first().filter(|first| self.is_revealable(first))?;
+            let texts: Vec<&str> = parts.iter().map(|part| part.text.as_str()).collect();
+            Some(Secret { text: texts.join(" "), line: *line, span: span.clone(), known_to: secrecy.known_to.clone() })
         };
-        let passages: &[Passage] = if self.gist.secrets.is_empty() { &[] } else { &self.passages };
+        let passages: &[Passage] = if self.gist.marked.is_empty() { &[] } else { &self.passages };
         passages.chunk_by(|_, next| next.is_sequel).filter_map(whole).collect()
     }
 
-    /// The passages that never were secret.
+    pub(super) fn is_revealable(&self, passage: &Passage) -> bool {
+        self.is_hidden() || passage.secrecy.ground.is_some_and(|ground| ground.visibility == Visibility::Secret)
+    }
+
+    /// The passages that never were kept from the narrator.
     pub fn open_texts(&self) -> impl Iterator<Item = &str> {
-        self.passages.iter().filter(|passage| passage.secrecy == Secrecy::Open).map(|passage| passage.text.as_str())
+        self.passages.iter().filter(|passage| !passage.secrecy.hides()).map(|passage| passage.text.as_str())
     }
 
     /// The fact that gives the status. A death marked anywhere outweighs a stale "active".

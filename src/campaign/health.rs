@@ -5,20 +5,33 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{Campaign, EntityId, Field, Kind, Origin, Status};
+use super::entity::link_key;
+use super::{Campaign, EntityId, Field, Kind, Origin, Status, withheld};
 use crate::text::vocabulary::NOWHERE;
 use crate::text::{bare_name, fold_phrase, nearest};
-use crate::vault::{Problem, plain_text};
+use crate::vault::cache::Digest;
+use crate::vault::{Problem, SETTINGS_FILE, plain_text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Ailment {
     /// The file or its frontmatter could not be read whole.
     Unreadable,
+    /// A pattern in `canon.yaml` matches nothing.
+    IdlePattern,
+    RepeatedSecret,
+    DoubtfulMark,
     UnknownLocation,
     PlaceCycle,
     ClashingNames,
     BrokenLink,
+}
+
+impl Ailment {
+    /// Obsidian users link to notes that they mean to write, and a doubt may be unfounded.
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::BrokenLink | Self::IdlePattern | Self::RepeatedSecret | Self::DoubtfulMark)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -34,8 +47,12 @@ pub fn diagnose(campaign: &Campaign, unreadable: Vec<Problem>) -> Vec<Diagnosis>
     let cycles = cycles(campaign);
     let (links, (locations, clashes)) =
         rayon::join(|| broken_links(campaign), || (unknown_locations(campaign), clashes(campaign)));
+    let (idle, unreadable) = unreadable.into_iter().partition(|problem| problem.path == SETTINGS_FILE);
     let groups = [
         (Ailment::Unreadable, unreadable),
+        (Ailment::IdlePattern, idle),
+        (Ailment::RepeatedSecret, withheld::repeats(campaign)),
+        (Ailment::DoubtfulMark, withheld::doubts(campaign)),
         (Ailment::UnknownLocation, locations),
         (Ailment::PlaceCycle, cycles),
         (Ailment::ClashingNames, clashes),
@@ -129,7 +146,7 @@ fn clashes(campaign: &Campaign) -> Vec<Problem> {
 fn broken_links(campaign: &Campaign) -> Vec<Problem> {
     let files: HashSet<String> = campaign.notes().map(|note| fold_phrase(note.path.stem())).collect();
     let missing_name = |link: &str, path| {
-        if link.starts_with('#') || campaign.follow(link, path).is_some() {
+        if link.starts_with('#') || link_key(link) == Digest::default() || campaign.follow(link, path).is_some() {
             return None;
         }
         let name = plain_text(&format!("[[{link}]]"));

@@ -102,6 +102,7 @@ impl Library {
     /// Makes the shelf agree with `files`, which are in the order of their paths.
     fn take_in(&mut self, files: Vec<(NotePath, Stamp)>) -> Vec<NotePath> {
         let settings = &self.settings;
+        self.unreadable.extend(settings.idle_patterns(&self.root, files.iter().map(|(path, _)| path)));
         let mut old =
             std::mem::replace(&mut self.shelf, Shelf { settings: Digest::of(&settings.source), notes: Vec::new() });
         old.notes.retain(|_| old.settings == self.shelf.settings);
@@ -185,8 +186,10 @@ fn shelve(known: Option<Shelved>, path: NotePath, stamp: &Stamp, settings: &Sett
             "skipped: it is not valid UTF-8, or is UTF-16 with no byte-order mark; save it as UTF-8".to_owned(),
         )),
         Ok(file) if file.is_damaged => {
-            let mut note = Note::read(path, &file.text, settings);
-            note.problems.push(Problem::new(&note.path, None, Decoded::DAMAGE));
+            let mut note = Note::read_file(path, &file.text, true, settings);
+            let cause =
+                "is not valid UTF-8 or UTF-16, so its text is withheld in case a mark was lost; save it as UTF-8";
+            note.problems.push(Problem::new(&note.path, None, cause));
             note.digest = Digest::of((note.digest, Decoded::DAMAGE));
             Arc::new(note)
         }

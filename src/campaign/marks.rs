@@ -2,7 +2,7 @@
 
 use super::classify::label_of;
 use super::extract::Extract;
-use super::{Fact, Field, Kind, Origin, Secrecy, Status};
+use super::{Fact, Field, Kind, Origin, Status};
 use crate::text::vocabulary::{
     DEATH_OPENINGS, DEATH_STATEMENTS, DISPOSITIONS, KIN, KIND_WORDS, REVIVALS, RUIN_WORDS, SPECIES, STATUSES,
 };
@@ -41,7 +41,7 @@ pub(super) fn marks(path: &NotePath, kind: Kind, extract: &Extract) -> Vec<Fact>
         extract.facts.iter().find(is_done).map(|fact| Fact::new(Field::Status, "resolved", fact.line, Origin::Tag)),
     );
     let opening = extract.passages.iter().find(|passage| {
-        passage.secrecy == Secrecy::Open && matches!(passage.topic, None | Some(Field::Description | Field::Role))
+        !passage.secrecy.hides() && matches!(passage.topic, None | Some(Field::Description | Field::Role))
     });
     if let Some(passage) = opening.filter(|_| !extract.facts.iter().any(|fact| fact.field == Field::Status)) {
         let phrase = fold_phrase(&passage.text);
@@ -70,7 +70,7 @@ fn opens_with(phrase: &str, list: &List) -> bool {
 
 /// The line of "Killed by wolves." or "She died in the spring.", among a note's first words.
 fn death_told(path: &NotePath, extract: &Extract) -> Option<usize> {
-    let open = || extract.passages.iter().filter(|passage| passage.secrecy == Secrecy::Open);
+    let open = || extract.passages.iter().filter(|passage| !passage.secrecy.hides());
     let opening = open().take(3).filter(|it| matches!(it.topic, None | Some(Field::Description | Field::Role)));
     let name = fold_phrase(path.stem());
     let passage = opening.filter(|passage| passage.label.is_none() || passage.topic.is_some()).find(|passage| {

@@ -1,15 +1,15 @@
 //! The campaign that the notes describe: entities, names, places, secrets and story.
 
+mod audience;
+mod backstage;
 mod classify;
 mod collection;
 mod entity;
 mod extract;
-mod footnotes;
 pub mod health;
 pub mod kin;
 mod library;
 pub mod looks;
-pub mod marking;
 mod marks;
 mod memory;
 mod names;
@@ -21,15 +21,16 @@ mod places;
 mod progress;
 mod resolve;
 mod said;
+mod saved;
 mod scenario;
 mod schema;
 mod search;
-mod secrets;
 mod settings;
 mod standing;
 mod story;
 mod title;
 mod traits;
+pub mod withheld;
 mod wording;
 
 use std::collections::HashSet;
@@ -38,6 +39,8 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashSet;
 
+pub use audience::Audience;
+pub use backstage::UNNAMED;
 pub use classify::{kind_of_folders, split_prefix};
 pub use entity::{Entity, Fact, Passage, Secrecy, Secret};
 pub use library::Library;
@@ -49,7 +52,6 @@ pub use progress::Tick;
 pub use scenario::Stage;
 pub use schema::{Field, Kind, Origin, Status};
 pub use search::Query;
-pub use secrets::{holds_secret, is_marked as is_secret_title, secret_parts};
 pub use settings::Era;
 pub use standing::Standing;
 pub use story::Moment;
@@ -57,7 +59,7 @@ pub use title::capitalised;
 pub use traits::{Gender, Sourced, Traits};
 
 use crate::text::fold_phrase;
-use crate::text::vocabulary::{ERAS, PARTY_WORDS};
+use crate::text::vocabulary::ERAS;
 use crate::vault::Settings;
 use crate::vault::cache::Digest;
 
@@ -68,14 +70,6 @@ pub struct EntityId(usize);
 pub struct PassageId {
     pub entity: EntityId,
     index: usize,
-}
-
-/// Who will see what is drawn from the campaign.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Audience {
-    /// Players and models: unrevealed secrets are withheld.
-    Table,
-    GameMaster,
 }
 
 pub struct Campaign {
@@ -100,6 +94,7 @@ pub struct Campaign {
     secrets: OnceLock<Vec<(PassageId, Vec<String>)>>,
     events: OnceLock<Vec<PassageId>>,
     overview: OnceLock<Option<EntityId>>,
+    today: OnceLock<Option<u32>>,
 }
 
 impl Index<EntityId> for Campaign {
@@ -150,12 +145,13 @@ impl Campaign {
             secrets: OnceLock::new(),
             events: OnceLock::new(),
             overview: OnceLock::new(),
+            today: OnceLock::new(),
         };
         campaign.ahead = campaign.find_ahead();
-        let is_pc = |id: &EntityId| campaign[*id].kind == Kind::Pc && !campaign[*id].is_secret;
+        let is_pc = |id: &EntityId| campaign[*id].kind == Kind::Pc && !campaign[*id].is_hidden();
         campaign.pcs = campaign.every_id().filter(is_pc).collect();
         campaign.names = names::Names::new(campaign.ids().map(|id| (id, &campaign[id])));
-
+        campaign.draw_curtain();
         campaign
     }
 
@@ -168,22 +164,6 @@ impl Campaign {
         self.every_id().filter(|id| self.shows(*id))
     }
 
-    fn shows(&self, id: EntityId) -> bool {
-        let entity = &self[id];
-        self.audience == Audience::GameMaster
-            || (!self.is_ahead(id) && (!entity.is_secret || self.is_disclosed(entity)))
-    }
-
-    /// Whether the party has learned all that a note hides.
-    pub fn is_disclosed(&self, entity: &Entity) -> bool {
-        self.is_known_to_party(&entity.list(Field::KnownTo).map(fold_phrase).collect::<Vec<_>>())
-    }
-
-    /// How many entities are withheld from the audience.
-    pub fn withheld(&self) -> usize {
-        self.every_id().filter(|id| !self.shows(*id) && self[*id].kind != Kind::Note).count()
-    }
-
     pub fn of_kind(&self, kind: Kind) -> impl Iterator<Item = EntityId> + '_ {
         self.every_id().filter(move |id| self[*id].kind == kind && self.shows(*id))
     }
@@ -194,52 +174,6 @@ impl Campaign {
 
     fn every_passage(&self, entity: EntityId) -> impl DoubleEndedIterator<Item = PassageId> + use<> {
         (0..self[entity].gist.passages).map(move |index| PassageId { entity, index })
-    }
-
-    /// The entity's passages that the audience may see. Every prompt and search draws on these.
-    pub fn passages(&self, entity: EntityId) -> impl DoubleEndedIterator<Item = PassageId> + '_ {
-        let is_in_play = !self.is_ahead(entity);
-        let is_open = move |id: &PassageId| is_in_play && !self.is_unrevealed(*id);
-        self.every_passage(entity).filter(move |id| self.audience == Audience::GameMaster || is_open(id))
-    }
-
-    pub fn is_unrevealed(&self, id: PassageId) -> bool {
-        let secrets = &self[id.entity].gist.secrets;
-        secrets.binary_search_by_key(&id.index, |(at, _)| *at).is_ok_and(|at| !self.is_known_to_party(&secrets[at].1))
-    }
-
-    /// The entity's passages that are secret, or were.
-    fn ever_secret(&self, entity: EntityId) -> impl Iterator<Item = PassageId> + '_ {
-        self[entity].gist.secrets.iter().map(move |(index, _)| PassageId { entity, index: *index })
-    }
-
-    /// The entity's unrevealed secrets, whoever the audience is. Those of a later scenario are not yet in play.
-    pub fn secrets_of(&self, entity: EntityId) -> impl Iterator<Item = PassageId> + '_ {
-        self.ever_secret(entity).filter(|id| self.is_unrevealed(*id) && !self.is_ahead(id.entity))
-    }
-
-    pub fn secrets(&self) -> impl ExactSizeIterator<Item = PassageId> + '_ {
-        self.worded_secrets().iter().map(|(id, _)| *id)
-    }
-
-    /// Each unrevealed secret with its folded words, which every reply is compared with.
-    pub fn worded_secrets(&self) -> &[(PassageId, Vec<String>)] {
-        let worded = |id: PassageId| {
-            let folded = fold_phrase(&self[id].text);
-            (id, folded.split(' ').map(|word| word.strip_suffix("'s").unwrap_or(word).to_owned()).collect())
-        };
-        self.secrets.get_or_init(|| self.every_id().flat_map(|id| self.secrets_of(id)).map(worded).collect())
-    }
-
-    pub fn is_known_to_party(&self, known_to: &[String]) -> bool {
-        if known_to.is_empty() {
-            return false;
-        }
-        let knows = |pc: &EntityId| {
-            let name = fold_phrase(&self[*pc].name);
-            known_to.iter().any(|known| *known == name || name.split(' ').next() == Some(known))
-        };
-        known_to.iter().any(|known| PARTY_WORDS.has(known)) || (!self.pcs.is_empty() && self.pcs.iter().all(knows))
     }
 
     /// The note that describes the campaign as a whole: the one nearest the vault's root.

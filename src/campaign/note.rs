@@ -12,11 +12,12 @@ use super::outline::{self, Placed};
 use super::standing::Standing;
 use super::title::Title;
 use super::wording::{Wording, Words};
-use super::{Entity, Fact, Field, Kind, Origin, Secrecy, Status, collection, scenario, secrets};
+use super::{Entity, Fact, Field, Kind, Origin, Passage, Status, collection, scenario};
 use crate::text::vocabulary::FIELDS;
-use crate::text::{Span, clip, fold_phrase};
-use crate::vault::cache::Digest;
-use crate::vault::{Body, Form, Frontmatter, NotePath, Problem, Settings, plain_text};
+use crate::text::{Position, Span, clip, fold_phrase};
+use crate::vault::cache::{Digest, Lazy};
+use crate::vault::visibility::{Genre, Ground, Rules, Visibility};
+use crate::vault::{Block, Form, Frontmatter, Keyed, NotePath, Page, Problem, Settings, plain_text};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Note {
@@ -26,6 +27,8 @@ pub struct Note {
     pub standing: Standing,
     pub entities: Vec<Arc<Entity>>,
     pub problems: Vec<Problem>,
+    /// Each heading or label that looks like a mark and is none, with its line.
+    pub(super) doubts: Lazy<Vec<(usize, String)>>,
     pub(super) wording: Wording,
     pub(super) memories: Vec<Memory>,
 }
@@ -39,9 +42,15 @@ impl Note {
             standing: Standing::NotCanon,
             entities: Vec::new(),
             problems,
+            doubts: Lazy::default(),
             wording: Words::default().into(),
             memories: Vec::new(),
         }
+    }
+
+    /// Whoever may read them.
+    pub fn passages(&self) -> impl Iterator<Item = &Passage> {
+        self.entities.iter().flat_map(|entity| entity.passages.iter())
     }
 
     pub(super) fn digest(path: &NotePath, text: &str, settings: &Settings) -> Digest {
@@ -49,56 +58,94 @@ impl Note {
     }
 
     pub fn read(path: NotePath, text: &str, settings: &Settings) -> Self {
+        Self::read_file(path, text, false, settings)
+    }
+
+    /// `is_damaged` says that some of the file's bytes could not be decoded.
+    pub(super) fn read_file(path: NotePath, text: &str, is_damaged: bool, settings: &Settings) -> Self {
         let digest = Self::digest(&path, text, settings);
         let text = &crate::vault::with_line_feeds(text);
         let front = Frontmatter::read(text);
-        let assigned =
-            settings.kinds.iter().find(|(_, globs)| globs.is_match(&path)).map(|(kind, _)| kind.name.as_str());
-        let standing = match (Standing::of(&path, &front.entries), assigned) {
-            (Standing::NotCanon, _) => Standing::NotCanon,
-            (_, Some(name)) => name.parse().unwrap_or(Standing::Canon),
-            (guessed, None) => guessed,
-        };
-        let is_played = standing == Standing::NotCanon
-            && !settings.is_secret(&path)
-            && !secrets::hides_note(&path, &front.entries, false);
-        let memories = if is_played { memory::read(text, &front) } else { Vec::new() };
-        let (mut entities, mut problems, mut words) = (Vec::new(), Vec::new(), Words::default());
+        let standing = Standing::of_note(&path, text, &front, settings);
         if standing == Standing::Canon {
-            problems.extend(front.faults.iter().map(|(line, fault)| Problem::new(&path, Some(*line), fault)));
-            (entities, words) = read_canon(&path, text, &front, assigned.and_then(|name| name.parse().ok()), settings);
-        } else if standing.lends_words() {
+            return Self {
+                digest,
+                ..Self::of_page(path.clone(), text, &page(&path, text, front, is_damaged, settings), settings)
+            };
+        }
+        let (mut words, mut memories) = (Words::default(), Vec::new());
+        if standing.lends_words() {
             words.add_names(path.stem());
             words.add_names(text);
+        } else if standing == Standing::NotCanon && front.is_transcript() {
+            let page = page(&path, text, front, is_damaged, settings);
+            memories
+                .extend(memory::read(text, &page).into_iter().filter(|_| !page.marks.whole.is_some_and(Ground::hides)));
         }
-        Self { digest, path, standing, entities, problems, wording: words.into(), memories }
+        let (entities, problems, doubts) = Default::default();
+        Self { digest, path, standing, entities, problems, doubts, wording: words.into(), memories }
+    }
+
+    /// A note as canon, whatever its standing, and the page that it is read from. Its lines must end in `\n`.
+    pub fn with_page(path: &NotePath, text: &str, settings: &Settings) -> (Self, Page) {
+        let page = page(path, text, Frontmatter::read(text), false, settings);
+        (
+            Self { digest: Self::digest(path, text, settings), ..Self::of_page(path.clone(), text, &page, settings) },
+            page,
+        )
+    }
+
+    fn of_page(path: NotePath, text: &str, page: &Page, settings: &Settings) -> Self {
+        let problems = page.front.faults.iter().map(|(line, fault)| Problem::new(&path, Some(*line), fault)).collect();
+        let mut position = Position::START;
+        let doubt = |(at, title): &(usize, String)| {
+            position = position.advance(text, *at);
+            (position.line, title.clone())
+        };
+        let doubts = page.marks.doubts.iter().map(doubt).collect::<Vec<_>>().into();
+        let (entities, words) = read_canon(&path, page, settings);
+        let (digest, memories) = Default::default();
+        Self { digest, path, standing: Standing::Canon, entities, problems, doubts, wording: words.into(), memories }
     }
 }
 
-fn read_canon(
-    path: &NotePath,
-    text: &str,
-    front: &Frontmatter,
-    assigned: Option<Kind>,
-    settings: &Settings,
-) -> (Vec<Arc<Entity>>, Words) {
-    let body = Body::read(text, front.end);
-    let mut keyed = Extract::default();
-    front.entries.iter().for_each(|entry| keyed.add_entry(entry, Origin::Key, settings));
-    let mut plugin = Frontmatter::default();
-    body.plugin_data.iter().for_each(|(line, data)| plugin.add(data, *line));
-    plugin.entries.iter().for_each(|entry| keyed.add_entry(entry, Origin::Plugin, settings));
+fn assigned_kind(path: &NotePath, settings: &Settings) -> Option<Kind> {
+    settings.kinds.iter().find(|(_, globs)| globs.is_match(path))?.0.name.parse().ok()
+}
 
-    let heading =
-        body.blocks.iter().find(|block| !block.text.is_empty()).filter(|block| block.form == Form::Heading(1));
+/// Marks are found before the body is read, so they go by the kind that the path and the keys give.
+fn page(path: &NotePath, text: &str, front: Frontmatter, is_damaged: bool, settings: &Settings) -> Page {
+    let fact = |entry: &crate::vault::Entry| {
+        let field =
+            outline::field_of(&entry.key, settings).filter(|field| matches!(field, Field::Type | Field::Tags))?;
+        Some(Fact { values: entry.values.clone(), ..Fact::new(field, "", entry.line, Origin::Key) })
+    };
+    let facts: Vec<Fact> = front.entries.iter().filter_map(fact).collect();
+    let genre = match assigned_kind(path, settings).or_else(|| Some(classify(path, &facts)?.0)) {
+        Some(Kind::Session) => Genre::Session,
+        Some(Kind::Timeline) => Genre::Timeline,
+        Some(Kind::Scenario) => Genre::Scenario,
+        Some(kind) if kind < Kind::Lore => Genre::Named,
+        _ => Genre::Loose,
+    };
+    Page::read(text, front, &Rules { path, settings, genre, is_damaged })
+}
+
+fn read_canon(path: &NotePath, page: &Page, settings: &Settings) -> (Vec<Arc<Entity>>, Words) {
+    let (assigned, whole) = (assigned_kind(path, settings), page.marks.whole);
+    let mut keyed = Extract::default();
+    page.keys.iter().for_each(|key| keyed.add_key(key, settings));
+
+    let is_title = |block: &&Block| block.form == Form::Heading(1) && !block.is_hidden();
+    let heading = page.blocks.iter().find(|block| !block.text.is_empty()).filter(is_title);
     let named = keyed.facts.iter().find(|fact| fact.field == Field::Name).map(Fact::text);
     let title = Title::of_note(path, named.as_deref(), heading.map(|block| block.text.as_str()));
     let line = heading.map_or(1, |block| block.line);
     let depth = usize::from(
         heading.is_some_and(|block| fold_phrase(&block.text) != fold_phrase(&title.name))
-            && body.blocks.iter().filter(|block| block.form == Form::Heading(1)).count() == 1,
+            && page.blocks.iter().filter(|block| block.form == Form::Heading(1)).count() == 1,
     );
-    let blocks = outline::place(body.blocks, &title.name, settings);
+    let blocks = outline::place(page.blocks.clone(), &title.name, settings);
     let with_blocks = |whole_trail: bool, skipped: &[Span]| {
         let mut extract = Extract { facts: keyed.facts.clone(), passages: keyed.passages.clone() };
         let mut parts = skipped.iter().peekable();
@@ -115,73 +162,67 @@ fn read_canon(
     let mut kind = assigned.map(|kind| (kind, Origin::Settings)).or_else(|| classify(path, &extract.facts));
     if kind.is_none() {
         let opening = extract.passages.iter().find(|passage| {
-            passage.secrecy == Secrecy::Open && passage.line > front.entries.last().map_or(0, |entry| entry.line)
+            !passage.secrecy.hides() && passage.line > page.front.entries.last().map_or(0, |entry| entry.line)
         });
         kind = opening.and_then(|passage| kind_of_opening(&title.name, &passage.text));
     }
     if matches!(kind, Some((Kind::Scenario, _))) {
-        scenario::read_keys(&mut extract, &front.entries);
+        scenario::read_keys(&mut extract, &page.keys);
     }
-    let is_entity = kind.is_some_and(|(kind, _)| kind < Kind::Lore || kind == Kind::Scenario);
-    let is_secret = settings.is_secret(path) || secrets::hides_note(path, &front.entries, is_entity);
     let holds = collection_kind(path).filter(|held| assigned.is_none_or(|kind| kind == *held));
     let mut members = Vec::new();
     if let Some(held) = holds {
         let parts = collection::split(&blocks, held);
-        members.extend(parts.iter().filter_map(|part| member(path, &blocks[part.clone()], held, is_secret, settings)));
+        members.extend(parts.iter().filter_map(|part| member(path, &blocks[part.clone()], held, whole, settings)));
         (extract, kind) = (with_blocks(false, &parts), None);
     } else if matches!(kind, Some((Kind::Timeline, _))) {
         extract = with_blocks(true, &[]);
     }
-    let entity = entity(path, title, line, kind, extract, is_secret);
+    let entity = entity(path, title, line, kind, extract, whole);
     let entities: Vec<_> = std::iter::once(entity).chain(members).map(Arc::new).collect();
-    let words = open_words(&entities, front, &blocks, is_secret);
+    let words = wording(&entities, page, &blocks);
     (entities, words)
 }
 
-fn open_words(entities: &[Arc<Entity>], front: &Frontmatter, blocks: &[Placed], is_secret: bool) -> Words {
+/// All the words that the narrator may read, and the names in what is only withheld.
+fn wording(entities: &[Arc<Entity>], page: &Page, blocks: &[Placed]) -> Words {
     let mut words = Words::default();
+    let mut add = |ground: Option<Ground>, text: &str, is_name: bool| match ground.max(page.marks.whole) {
+        Some(ground) if ground.visibility == Visibility::Secret => {}
+        Some(ground) if ground.hides() && !is_name => words.add_names(text),
+        _ if is_name => words.add_name(text),
+        _ => words.add(text),
+    };
     for entity in entities {
-        let names = std::iter::once(&entity.name).chain(&entity.aliases);
-        names.filter(|_| !entity.is_secret).for_each(|name| words.add_name(name));
-        entity
-            .passages
-            .iter()
-            .filter(|passage| passage.secrecy == Secrecy::Open)
-            .for_each(|passage| words.add(&passage.text));
+        std::iter::once(&entity.name).chain(&entity.aliases).for_each(|name| add(entity.ground, name, true));
+        entity.passages.iter().for_each(|passage| add(passage.secrecy.ground, &passage.text, false));
     }
-    if is_secret {
-        return words;
-    }
-    let open = |text: &str| secrets::split_sentences(text).0;
     let is_prose = |key: &str| FIELDS.group(key).and_then(|name| name.parse().ok()).is_some_and(Field::is_prose);
-    let secret_lines: Vec<usize> = entities
-        .iter()
-        .take(1)
-        .flat_map(|entity| entity.passages.iter())
-        .filter(|passage| passage.secrecy != Secrecy::Open)
-        .map(|passage| passage.line)
-        .collect();
-    for entry in front.entries.iter().filter(|entry| !secret_lines.contains(&entry.line) && !is_prose(&entry.key)) {
-        entry.values.iter().for_each(|value| words.add_name(&open(&plain_text(value))));
+    for Keyed { entry, ground, .. } in page.keys.iter().filter(|key| !key.is_plugin && !is_prose(&key.entry.key)) {
+        entry.values.iter().for_each(|value| add(*ground, &plain_text(value), true));
     }
-    for placed in blocks.iter().filter(|placed| !placed.is_secret) {
-        placed.block.label.iter().for_each(|label| words.add(label));
-        if placed.block.form != Form::Text || placed.topic.is_some_and(|topic| !topic.is_prose()) {
-            words.add_name(&open(&placed.block.text));
+    for Placed { block, topic, .. } in blocks {
+        block.label.iter().for_each(|label| add(block.ground, label, false));
+        if block.form != Form::Text || topic.is_some_and(|topic| !topic.is_prose()) {
+            add(block.ground, &block.text, true);
         }
     }
     words
 }
 
 /// One entity of a note that holds several.
-fn member(path: &NotePath, blocks: &[Placed], kind: Kind, is_secret: bool, settings: &Settings) -> Option<Entity> {
+fn member(
+    path: &NotePath,
+    blocks: &[Placed],
+    kind: Kind,
+    whole: Option<Ground>,
+    settings: &Settings,
+) -> Option<Entity> {
     let first = blocks.first()?;
     let is_heading = matches!(first.block.form, Form::Heading(_));
     let written = first.block.label.as_ref().unwrap_or(&first.block.text);
     let written = if kind == Kind::Thread { written } else { written.split(" - ").next().unwrap_or(written) };
-    let (open, secret) = secrets::split_sentences(written);
-    let mut title = Title::read(&clip(if open.is_empty() { written } else { &open }, 160));
+    let mut title = Title::read(&clip(written, 160));
     let group = first.trail.iter().rev().find(|heading| Status::read(&label_of(heading)).is_some());
     let ticked = (first.block.form == Form::Done).then(|| "resolved".to_owned());
     title.status = title.status.or(ticked).or(group
@@ -194,8 +235,8 @@ fn member(path: &NotePath, blocks: &[Placed], kind: Kind, is_secret: bool, setti
     for passage in extract.passages.iter_mut().filter(|passage| passage.label == first.block.label) {
         passage.label = None;
     }
-    let is_secret = is_secret || first.is_secret || (open.is_empty() && !secret.is_empty());
-    Some(entity(path, title, first.block.line, Some((kind, Origin::Heading)), extract, is_secret))
+    let ground = whole.max(first.block.ground.filter(|ground| ground.hides()));
+    Some(entity(path, title, first.block.line, Some((kind, Origin::Heading)), extract, ground))
 }
 
 fn entity(
@@ -204,7 +245,7 @@ fn entity(
     line: usize,
     kind: Option<(Kind, Origin)>,
     mut extract: Extract,
-    is_secret: bool,
+    ground: Option<Ground>,
 ) -> Entity {
     let (kind, kind_origin) = (kind.map_or(Kind::Note, |(kind, _)| kind), kind.map(|(_, origin)| origin));
     let marks = marks(path, kind, &extract);
@@ -212,7 +253,7 @@ fn entity(
         .facts
         .extend(title.status.map(|status| Fact::new(Field::Status, status.to_lowercase(), line, Origin::FileName)));
     extract.facts.extend(marks);
-    extract.finish(is_secret);
+    extract.finish(ground);
     let Extract { facts, passages } = extract;
     let listed = facts.iter().filter(|fact| fact.field == Field::Aliases).flat_map(Fact::list).map(str::to_owned);
     let mut aliases: Vec<String> = Vec::new();
@@ -228,7 +269,7 @@ fn entity(
         kind_origin,
         path: path.clone(),
         line,
-        is_secret,
+        ground,
         facts: Default::default(),
         passages: Default::default(),
         gist: Default::default(),

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::extract::Extract;
 use super::wording::Words;
-use super::{Campaign, Entity, EntityId, Fact, Field, Note, Origin, Passage, Secrecy};
-use crate::text::fold_phrase;
+use super::{Campaign, Entity, EntityId, Fact, Field, Note, Origin};
 use crate::text::vocabulary::PARTY_WORDS;
-use crate::vault::Entry;
+use crate::vault::Page;
 use crate::vault::cache::Digest;
+use crate::vault::visibility::Visibility;
 
 const PARTY: &str = "party";
 
@@ -42,7 +42,7 @@ impl Campaign {
                 match amendment {
                     Amendment::Field(field, values) => {
                         self.replace(entity, *field, values);
-                        let said = entity.facts.iter().filter(|fact| fact.field == *field && !entity.is_secret);
+                        let said = entity.facts.iter().filter(|fact| fact.field == *field && !entity.is_hidden());
                         said.for_each(|fact| words.add_name(&fact.text()));
                     }
                     Amendment::Secret { index, is_revealed } => self.tell(entity, *index, *is_revealed),
@@ -62,9 +62,12 @@ impl Campaign {
     fn replace(&self, entity: &mut Entity, field: Field, values: &[String]) {
         let line = entity.fact(field).map_or(entity.line, |fact| fact.line);
         let mut new = Extract::default();
-        let entry = Entry { key: fold_phrase(&field.to_string()), values: values.to_vec(), line };
-        new.add_entry(&entry, Origin::Key, &self.settings);
-        new.finish(entity.is_secret);
+        let note = format!("---\n{field}: {}\n---\n", serde_json::json!(values));
+        for mut key in Page::of_text(&note).keys {
+            key.entry.line = line;
+            new.add_key(&key, &self.settings);
+        }
+        new.finish(entity.ground);
         new.facts.extend(entity.facts.iter().filter(|fact| fact.field != field).cloned());
         let mut passages = entity.passages.to_vec();
         let at = passages.iter().position(|passage| passage.topic == Some(field)).unwrap_or(0);
@@ -75,27 +78,18 @@ impl Campaign {
 
     /// Whoever else knows the secret still does.
     fn tell(&self, entity: &mut Entity, index: usize, is_revealed: bool) {
-        let is_pc = |known: &str| {
-            let mut names = self.pcs.iter().map(|id| fold_phrase(&self[*id].name));
-            names.any(|name| name == known || name.split(' ').next() == Some(known))
-        };
         let (mut facts, mut passages) = (entity.facts.to_vec(), entity.passages.to_vec());
         let wholes = passages.chunk_by_mut(|_, next| next.is_sequel);
-        let mut secrets = wholes.filter(|parts| parts.first().is_some_and(|part| part.secrecy != Secrecy::Open));
-        for part in secrets.nth(index).into_iter().flatten() {
-            if let Secrecy::Secret(known_to) = &mut part.secrecy {
-                known_to.retain(|known| !PARTY_WORDS.has(known) && !is_pc(known));
-                known_to.extend(is_revealed.then(|| PARTY.to_owned()));
-            }
+        let mut secrets = wholes.filter(|parts| parts.first().is_some_and(|part| entity.is_revealable(part)));
+        for known in secrets.nth(index).into_iter().flatten().map(|part| &mut part.secrecy.known_to) {
+            known.names.retain(|name| !PARTY_WORDS.has(name) && !self.pcs.iter().any(|pc| self.is_called(*pc, name)));
+            known.names.extend(is_revealed.then(|| PARTY.to_owned()));
+            known.except.clear();
         }
-        // A note that is all secret comes into view with the last of its secrets, and goes with the first.
-        facts.retain(|fact| fact.field != Field::KnownTo);
-        let is_known = |passage: &Passage| match &passage.secrecy {
-            Secrecy::Open => true,
-            Secrecy::Secret(known_to) => self.is_known_to_party(known_to),
-        };
-        if passages.iter().all(is_known) {
-            facts.push(Fact::new(Field::KnownTo, PARTY, entity.line, Origin::Key));
+        // A hidden note comes into view with the last of its secrets, and goes with the first.
+        facts.retain(|fact| !matches!(fact.field, Field::KnownTo | Field::IntroducedTo));
+        if passages.iter().all(|passage| self.visibility(&passage.secrecy) == Visibility::Open) {
+            facts.push(Fact::new(Field::IntroducedTo, PARTY, entity.line, Origin::Key));
         }
         entity.fill(facts, passages);
     }

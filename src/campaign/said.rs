@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use super::wording::{self, Phrase, Wording, Words};
-use super::{Campaign, Note, Standing};
+use super::{Campaign, Note, PassageId, Standing};
 use crate::text::{fold_phrase, words};
 use crate::vault::cache::Digest;
+use crate::vault::visibility::Visibility;
 
 impl Campaign {
     /// Whether a folded word is written as a name.
@@ -21,9 +22,10 @@ impl Campaign {
     }
 
     fn revealed_texts(&self) -> impl Iterator<Item = &str> {
-        let revealed = self.every_id().flat_map(|id| self.ever_secret(id)).filter(|id| !self.is_unrevealed(*id));
+        let is_revealed = |id: &PassageId| self.visibility_of(*id) == Visibility::Open && self[*id].secrecy.hides();
+        let revealed = self.every_id().flat_map(|id| self.marked(id)).filter(is_revealed);
         let passages = revealed.map(|id| self[id].text.as_str());
-        passages.chain(self.ids().filter(|id| self[*id].is_secret).map(|id| self[id].name.as_str()))
+        passages.chain(self.ids().filter(|id| self[*id].is_hidden()).map(|id| self[id].name.as_str()))
     }
 
     /// Whether a folded phrase is written, in any case.

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use super::extract::Extract;
-use super::{Campaign, Entity, EntityId, Fact, Field, Kind, Origin, Secrecy, Status, secrets};
+use super::{Campaign, Entity, EntityId, Fact, Field, Kind, Origin, Status};
 use crate::text::{fold_phrase, natural_order};
-use crate::vault::{Entry, plain_text};
+use crate::vault::visibility::Ground;
+use crate::vault::{Keyed, plain_text};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
@@ -16,12 +17,12 @@ pub enum Stage {
 }
 
 /// `goal` and `order` are fields only here. In a person's note they are prose.
-pub(super) fn read_keys(extract: &mut Extract, entries: &[Entry]) {
-    for entry in entries {
+pub(super) fn read_keys(extract: &mut Extract, keys: &[Keyed]) {
+    for Keyed { entry, .. } in keys.iter().filter(|key| !key.ground.is_some_and(Ground::hides)) {
         let Ok(field @ (Field::Goal | Field::Order)) = entry.key.parse() else { continue };
-        let (open, _) = secrets::split_sentences(&plain_text(&entry.values.join(" ")));
-        extract.passages.retain(|passage| passage.line != entry.line || passage.secrecy != Secrecy::Open);
-        extract.facts.extend((!open.is_empty()).then(|| Fact::new(field, open, entry.line, Origin::Key)));
+        let text = plain_text(&entry.values.join(" "));
+        extract.passages.retain(|passage| passage.line != entry.line || passage.secrecy.hides());
+        extract.facts.extend((!text.is_empty()).then(|| Fact::new(field, text, entry.line, Origin::Key)));
     }
 }
 

@@ -60,6 +60,8 @@ pub enum Field {
     Gender,
     NeverSays,
     KnownTo,
+    /// Who knows of a hidden note, though not all that it says.
+    IntroducedTo,
     Player,
     Hp,
     MaxHp,

@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
-use super::Kind;
 use super::classify::{kind_of_folders, label_of};
+use super::{Kind, saved};
 use crate::text::fold_phrase;
 use crate::text::vocabulary::{NOT_CANON_FILES, NOT_CANON_FOLDERS, NOT_CANON_MARKS};
-use crate::vault::{Entry, Frontmatter, NotePath, yaml};
+use crate::vault::{Entry, Frontmatter, NotePath, Settings, yaml};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "kebab-case")]
@@ -21,6 +21,8 @@ pub enum Standing {
     Template,
     /// READMEs, drawings, prompts and instructions for programs.
     Tooling,
+    /// What a model wrote or was sent, saved in the vault with no `canon: false`.
+    SavedReply,
     /// Marked `canon: false`.
     NotCanon,
 }
@@ -36,7 +38,20 @@ impl Standing {
         canon_flag(&Frontmatter::read(text).entries) == Some(false)
     }
 
-    pub(super) fn of(path: &NotePath, entries: &[Entry]) -> Self {
+    pub fn of_note(path: &NotePath, text: &str, front: &Frontmatter, settings: &Settings) -> Self {
+        let assigned = settings.kinds.iter().find(|(_, globs)| globs.is_match(path)).map(|(kind, _)| &kind.name);
+        match (Self::of(path, &front.entries), assigned) {
+            (Self::NotCanon, _) => Self::NotCanon,
+            (Self::Prep, _) if settings.is_narrators(path) => Self::Canon,
+            (_, Some(name)) => name.parse().unwrap_or(Self::Canon),
+            (Self::Canon, None) if canon_flag(&front.entries).is_none() && saved::is_models(path, text, front) => {
+                Self::SavedReply
+            }
+            (guessed, None) => guessed,
+        }
+    }
+
+    fn of(path: &NotePath, entries: &[Entry]) -> Self {
         let top = path.folders().last().map(fold_phrase);
         if matches!(top.as_deref(), Some("prompts" | "regression")) {
             return Self::Tooling;

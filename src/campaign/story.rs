@@ -3,6 +3,7 @@
 use super::{Campaign, Certainty, EntityId, Field, Kind, PassageId, Status};
 use crate::text::vocabulary::{DAY_WORDS, PLANNED_MARKS, REUNION_WORDS, SUMMARY_HEADINGS, TIMES_OF_DAY};
 use crate::text::{Prose, fold_phrase, natural_order};
+use crate::vault::visibility::{Cue, Visibility};
 
 /// A story hook that waits for two people to be in one scene.
 #[derive(Debug, Clone)]
@@ -35,17 +36,21 @@ impl Campaign {
         threads
     }
 
-    /// What has happened, oldest first: the timeline, or else the latest session notes.
+    /// What has happened, oldest first: the timeline, after the latest session notes while it is short.
     pub fn events(&self) -> &[PassageId] {
         self.events.get_or_init(|| {
+            /// A timeline with fewer has only been begun.
+            const FEWEST: usize = 8;
             let from_timeline = self.timeline_events();
-            if from_timeline.is_empty() { self.session_events() } else { from_timeline }
+            let earlier = (from_timeline.len() < FEWEST).then(|| self.session_events());
+            earlier.into_iter().flatten().chain(from_timeline).collect()
         })
     }
 
     fn has_happened(&self, id: PassageId) -> bool {
         self[id].label.as_ref().is_none_or(|label| PLANNED_MARKS.within(&fold_phrase(label)).is_empty())
             && self[id].topic != Some(Field::Hooks)
+            && self.visibility_of(id) != Visibility::Withheld
     }
 
     /// The note that tells what has happened so far.
@@ -62,7 +67,6 @@ impl Campaign {
         let Some(timeline) = self.timeline() else {
             return Vec::new();
         };
-        let today: Option<u32> = self.fact(Field::Day).and_then(|day| day.parse().ok());
         let mut latest = None;
         let mut events = Vec::new();
         for id in self.passages(timeline).filter(|id| self.has_happened(*id)) {
@@ -71,9 +75,7 @@ impl Campaign {
             // "Late night" after "Night (Day 4)" belongs to the same day.
             let carries_on = self[id].label.is_none() || !TIMES_OF_DAY.within(&fold_phrase(label)).is_empty();
             latest = day.or(latest.filter(|_| carries_on));
-            if !(label.to_lowercase().contains("day") && today.zip(day).is_some_and(|(today, day)| day > today)) {
-                events.push((latest, id));
-            }
+            events.push((latest, id));
         }
         if events.iter().filter(|(day, _)| day.is_some()).count() * 3 >= events.len() {
             events.retain(|(day, _)| day.is_some());
@@ -84,7 +86,10 @@ impl Campaign {
 
     fn session_events(&self) -> Vec<PassageId> {
         let is_planned = |id: &EntityId| {
-            self[*id].text(Field::Status).is_some_and(|status| !PLANNED_MARKS.within(&fold_phrase(&status)).is_empty())
+            self[*id].ground.is_some_and(|ground| ground.cue == Cue::Narrator)
+                || self[*id]
+                    .text(Field::Status)
+                    .is_some_and(|status| !PLANNED_MARKS.within(&fold_phrase(&status)).is_empty())
         };
         let mut sessions: Vec<EntityId> =
             self.of_kind(Kind::Session).filter(|id| !is_planned(id) && self.passages(*id).next().is_some()).collect();

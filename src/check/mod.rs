@@ -108,6 +108,12 @@ impl Checker {
     }
 }
 
+/// Whether a text gives away a secret, whatever level the vault sets for that rule.
+pub fn tells_secret(turn: &Turn, text: &str) -> bool {
+    let reading = turn.read_reply(text);
+    !(rules::secret_leak::RULE.find)(&Review { campaign: turn.campaign, turn, reply: &reading }).is_empty()
+}
+
 /// `reply` with every finding's fix applied.
 pub fn apply_fixes(reply: &str, findings: &[Finding]) -> String {
     let (mut fixed, mut from) = (String::with_capacity(reply.len()), 0);

@@ -1,6 +1,6 @@
 //! `canon doctor`
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::Result;
@@ -10,10 +10,13 @@ use super::Exit;
 use super::options::{self, Format, Global, Secrets};
 use super::output::{self, BOLD};
 use crate::campaign::health::{self, Ailment, Diagnosis};
+use crate::campaign::withheld::{self, Withheld};
 use crate::campaign::{Campaign, Field, Kind, Library, Origin, Standing};
 use crate::check::Checker;
 use crate::scene::{Overrides, Scene};
-use crate::vault::NotePath;
+use crate::text::clip;
+use crate::vault::visibility::Visibility;
+use crate::vault::{NotePath, Problem};
 
 /// Of each sort of thing, this many are shown unless `--all` is given.
 const SAMPLE: usize = 5;
@@ -39,10 +42,21 @@ struct Report<'a> {
     understood: BTreeMap<Kind, BTreeMap<Origin, usize>>,
     unclassified: Vec<&'a NotePath>,
     secrets: usize,
+    withheld: Vec<Withheld<'a>>,
+    /// The notes that are withheld whole, by their folders and the reason. Their names may tell.
+    withheld_notes: Vec<Shelf<'a>>,
     guesses: Vec<String>,
     skipped: BTreeMap<Standing, Vec<&'a NotePath>>,
     problems: Vec<Diagnosis>,
     suggestions: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Shelf<'a> {
+    folder: &'a str,
+    count: usize,
+    visibility: Visibility,
+    why: String,
 }
 
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {
@@ -52,7 +66,11 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let campaign = library.campaign(args.secrets.audience());
     Checker::new(&campaign.settings)?;
     let scene = Scene::start(&campaign, &Overrides::default())?;
+    let (withheld, withheld_notes) =
+        shelved(withheld::account(&campaign, args.secrets.are_shown), args.secrets.are_shown);
     let mut report = Report {
+        withheld,
+        withheld_notes,
         notes: campaign.notes().count(),
         english: campaign.is_english(),
         understood: BTreeMap::new(),
@@ -81,8 +99,22 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         output::show(report.render(&root, if args.all { usize::MAX } else { SAMPLE }))?;
         super::list::note_withheld(&campaign);
     }
-    // Obsidian users link to notes that they mean to write, so those alone are no failure.
-    Ok(if report.problems.iter().all(|found| found.kind == Ailment::BrokenLink) { Exit::Clean } else { Exit::Findings })
+    Ok(if report.problems.iter().any(|found| found.kind.is_failure()) { Exit::Findings } else { Exit::Clean })
+}
+
+/// Counts the hidden notes by folder, and drops their rows unless they may be named.
+fn shelved(mut rows: Vec<Withheld>, may_name: bool) -> (Vec<Withheld>, Vec<Shelf>) {
+    let is_hidden = |row: &&Withheld| row.line.is_none() && row.visibility > Visibility::Narrator;
+    let mut counts: BTreeMap<_, usize> = BTreeMap::new();
+    for row in rows.iter().filter(is_hidden) {
+        *counts.entry((row.path.folder(), row.visibility, row.why.clone())).or_default() += 1;
+    }
+    let hidden: BTreeSet<&NotePath> = rows.iter().filter(is_hidden).map(|row| row.path).collect();
+    rows.retain(|row| may_name || !hidden.contains(row.path));
+    (
+        rows,
+        counts.into_iter().map(|((folder, visibility, why), count)| Shelf { folder, count, visibility, why }).collect(),
+    )
 }
 
 fn guesses(campaign: &Campaign, scene: &Scene) -> Vec<String> {
@@ -172,6 +204,17 @@ impl Report<'_> {
         }
         section("Understood".to_owned(), vec![output::table(&kinds)]);
         section("Guessed".to_owned(), sample(&self.guesses, most));
+        let shelves = self.withheld_notes.iter().map(|Shelf { folder, count, visibility, why }| {
+            format!("{folder}/: {}, {visibility} ({why})", output::count(*count, "note"))
+        });
+        let parts = self.withheld.iter().map(|Withheld { path, line, visibility, why, text, .. }| {
+            let text = text.as_deref().filter(|text| !text.is_empty()).map(|text| format!(": {}", clip(text, 160)));
+            Problem::new(path, *line, format!("{visibility} ({why}){}", text.unwrap_or_default())).to_string()
+        });
+        section(
+            "Withheld".to_owned(),
+            [sample(&Vec::from_iter(shelves), most), sample(&Vec::from_iter(parts), most)].concat(),
+        );
         let skipped: Vec<[String; 3]> = self
             .skipped
             .iter()
@@ -181,6 +224,9 @@ impl Report<'_> {
         for group in self.problems.chunk_by(|a, b| a.kind == b.kind) {
             let title = match group[0].kind {
                 Ailment::Unreadable => "Invalid frontmatter and unreadable files",
+                Ailment::IdlePattern => "Patterns that match nothing",
+                Ailment::RepeatedSecret => "Secrets repeated in open text",
+                Ailment::DoubtfulMark => "Titles that look like marks",
                 Ailment::UnknownLocation => "Unknown locations",
                 Ailment::PlaceCycle => "Places inside themselves",
                 Ailment::ClashingNames => "Clashing names",

@@ -125,7 +125,7 @@ fn players(args: &Args, global: &Global, root: &Path, campaign: &Campaign, folde
         lines.push(format!("{:6}  {reason}", files.len()));
         lines.extend(files.iter().filter(|_| args.list).map(|file| format!("          {}", file.path)));
     }
-    lines.push("A spoiler that nothing marks is copied, and so are story hooks.".to_owned());
+    lines.push("A spoiler that nothing marks is copied; `canon doctor` lists what looks like one.".to_owned());
     output::show(output::plain(lines.join("\n"))).map(drop)
 }
 

@@ -8,7 +8,7 @@ use etcetera::BaseStrategy;
 
 use super::output;
 use crate::model::{Model, Progress, Setup};
-use crate::vault::yaml::{self, Node};
+use crate::vault::yaml::{Node, Yaml};
 use crate::vault::{self, Problem};
 
 pub const CHOICES: &str = "\
@@ -84,10 +84,9 @@ impl ModelArgs {
         let Some(path) = config_path().filter(|path| path.exists()) else { return Ok(stored) };
         let name = path.display().to_string();
         let file = vault::read(&path).map_err(|error| Problem::new(&name, None, format!("cannot be read: {error}")))?;
-        let value = yaml::parse(&file.text).map_err(|error| Problem::new(&name, error.line, error.message))?;
-        let lines: Vec<&str> = file.text.lines().collect();
+        let value = Yaml::of_file(&name, &file.text)?;
         let keys = ["version", "model", "base_url", "window", "temperature", "timeout"];
-        for node in Node::root(&value, &name, &lines).entries(&keys)?.iter().filter(|node| !node.value.is_null()) {
+        for node in Node::root(&value, &name).entries(&keys)?.iter().filter(|node| !node.value.is_null()) {
             let text = node.text()?;
             let problem = |wanted: String| node.problem(format!("`{}` is wrong: {wanted}", node.key));
             match node.key.as_str() {

@@ -20,7 +20,7 @@ pub struct Args {
     name: String,
     /// Which one. With neither this nor --all, they are listed
     number: Option<usize>,
-    /// All of the note's secrets, and any added to it later
+    /// All the secrets that the note holds now
     #[arg(long, conflicts_with = "number")]
     all: bool,
     /// Who learns it [default: the party]

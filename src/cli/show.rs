@@ -7,6 +7,7 @@ use super::options::{Format, Global, Secrets};
 use super::output::{self, BOLD, DIM};
 use crate::campaign::PassageId;
 use crate::lookup::Profile;
+use crate::vault::visibility::Visibility;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -48,7 +49,10 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let shown = |id: &PassageId| {
         [
             format!("line {}", campaign[*id].line),
-            format!("{}{}", if campaign.is_unrevealed(*id) { "(secret) " } else { "" }, campaign[*id].labelled()),
+            match campaign.visibility_of(*id) {
+                Visibility::Open | Visibility::Narrator => campaign[*id].labelled(),
+                hidden => format!("({hidden}) {}", campaign[*id].labelled()),
+            },
         ]
     };
     lines.extend(

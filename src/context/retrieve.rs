@@ -52,7 +52,13 @@ fn called_for(turn: &Turn) -> Vec<(EntityId, Why)> {
             .filter_map(Term::new)
             .any(|term| term.find(&turn.message.prose).next().is_some())
     };
-    let named = turn.message.named().into_iter().chain(turn.candidates.iter().copied()).map(|id| (id, Why::Named));
+    let named = turn
+        .message
+        .named()
+        .into_iter()
+        .chain(turn.candidates.iter().copied())
+        .filter(|id| campaign.shows(*id))
+        .map(|id| (id, Why::Named));
     named.chain(campaign.ids().filter(is_triggered).map(|id| (id, Why::Triggered))).take(MOST_NAMED).collect()
 }
 

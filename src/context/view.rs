@@ -6,6 +6,7 @@ use super::piece::{Content, Piece, Section};
 use crate::campaign::{Campaign, EntityId, Field, Kind, Passage, PassageId, Status, capitalised};
 use crate::scene::{SceneKind, Turn};
 use crate::text::clip;
+use crate::vault::visibility::Visibility;
 
 #[derive(Debug, Default, Serialize)]
 pub(super) struct View {
@@ -49,7 +50,13 @@ impl View {
         let mut view = Self {
             setting: campaign
                 .setting()
-                .or_else(|| Some(campaign[*campaign.containers(turn.scene.place?).last()?].name.clone()))
+                .or_else(|| {
+                    Some(
+                        campaign[campaign.containers(turn.scene.place?).into_iter().rfind(|id| campaign.shows(*id))?]
+                            .name
+                            .clone(),
+                    )
+                })
                 .or_else(|| campaign.fact(Field::Name))
                 .map(|name| clip(&name, 100)),
             when: Some(capitalised(&when.join(", "))).filter(|when| !when.is_empty()),
@@ -143,7 +150,8 @@ fn lines(campaign: &Campaign, passages: &[PassageId]) -> Vec<String> {
     let label = |id: &PassageId| {
         let passage = &campaign[*id];
         match &passage.label {
-            _ if campaign.is_unrevealed(*id) => Some("Secret".to_owned()),
+            _ if campaign.visibility_of(*id) == Visibility::Secret => Some("Secret".to_owned()),
+            _ if campaign.visibility_of(*id) == Visibility::Withheld => Some("Not yet told".to_owned()),
             _ if passage.topic == Some(Field::Secret) => Some("Known to the party".to_owned()),
             label => label.clone(),
         }
@@ -171,8 +179,13 @@ impl Entry {
         let short = |field| entity.text(field).map(|text| clip(&text, 60));
         let hp = short(Field::Hp).map(|hp| short(Field::MaxHp).map_or(hp.clone(), |most| format!("{hp}/{most}")));
         let outer = |word: &str, most: usize| {
-            let names: Vec<&str> =
-                campaign.containers(id).into_iter().take(most).map(|outer| campaign[outer].name.as_str()).collect();
+            let names: Vec<&str> = campaign
+                .containers(id)
+                .into_iter()
+                .take_while(|outer| campaign.shows(*outer))
+                .take(most)
+                .map(|outer| campaign[outer].name.as_str())
+                .collect();
             (!names.is_empty()).then(|| format!("{word} {}", names.join(", in ")))
         };
         let is_here = section != Section::References;

@@ -66,7 +66,7 @@ impl Judge<'_> {
     ) -> Result<Opinion, Error> {
         let mut secrets = match self.audience {
             Audience::GameMaster => secrets::nearest_first(turn, reply),
-            Audience::Table => Vec::new(),
+            Audience::Table | Audience::Player => Vec::new(),
         };
         let all_secrets = secrets.len();
         let request = self.request(turn, reply, &mut secrets)?;

@@ -61,7 +61,7 @@ fn within_reach(whole: &Campaign, turn: &Turn) -> Vec<Kept> {
     let own = near.iter().enumerate().filter(|(at, id)| !near[..*at].contains(id)).flat_map(|(_, id)| kept_by(*id));
     let hidden = whole
         .ids()
-        .filter(|id| whole[*id].is_secret && !whole.is_ahead(*id) && !near.contains(id))
+        .filter(|id| whole[*id].is_hidden() && !whole.is_ahead(*id) && !near.contains(id))
         .flat_map(kept_by)
         .filter(is_about_them);
     own.chain(hidden).take(MOST_SECRETS).collect()

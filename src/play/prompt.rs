@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::campaign::{Campaign, Kind, PassageId, Query, Secrecy};
+use crate::campaign::{Campaign, Kind, PassageId, Query};
 use crate::context::{Budget, Prompts, Template, tokens_in};
 use crate::model::{Message, Model, Request, Sampling};
 use crate::scene::Turn;
@@ -99,7 +99,7 @@ fn knowledge(turn: &Turn) -> Vec<String> {
     const MOST: usize = 6;
     let campaign = turn.campaign;
     let told = |secret: PassageId| {
-        let Secrecy::Secret(known_to) = &campaign[secret].secrecy else { return None };
+        let known_to = &campaign[secret].secrecy.known_to.names;
         let is_listed =
             |id| known_to.iter().any(|name| campaign.lookup(name, &[Kind::Npc]).is_ok_and(|found| found == id));
         let knowers: Vec<&str> =

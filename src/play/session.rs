@@ -61,6 +61,11 @@ struct Line {
     position: usize,
 }
 
+/// Under `manual` the player carries each prompt to the model.
+fn audience(model: &Model) -> Audience {
+    if model.is_manual() { Audience::Player } else { Audience::Table }
+}
+
 impl Session {
     pub fn new(
         library: Library,
@@ -74,7 +79,7 @@ impl Session {
             model.window() >= SMALLEST_WINDOW,
             "play needs a window of at least {SMALLEST_WINDOW} tokens; raise --window"
         );
-        let campaign = library.campaign(Audience::Table);
+        let campaign = library.campaign(audience(&model));
         aids.seat(&campaign, &model, &mut overrides)?;
         Ok(Self {
             _lock: journal::lock_for_play(library.root())?,
@@ -114,7 +119,7 @@ impl Session {
         let mut changed = self.library.refresh()?;
         changed.retain(|path| *path != self.transcript.path);
         if is_forced || !changed.is_empty() {
-            self.campaign = self.library.campaign(Audience::Table);
+            self.campaign = self.library.campaign(audience(&self.model));
             self.checker = Checker::new(&self.campaign.settings)?;
         }
         if changed.iter().any(|path| self.bears_on_scene(path)) {

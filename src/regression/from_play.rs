@@ -46,7 +46,7 @@ impl Played {
 
     /// In a note that a person typed, the party starts where it is today and follows the messages.
     fn typed(note: &str, number: usize, campaign: &Campaign, mut scene: Scene) -> Option<Self> {
-        let note = vault::without_comments(note);
+        let note = transcript::without_marked(note, &[]);
         let exchanges = transcript::exchanges(&note);
         let (wanted, earlier) = exchanges.get(..number)?.split_last()?;
         for exchange in earlier {

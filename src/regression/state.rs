@@ -9,7 +9,7 @@ use crate::vault::Problem;
 use crate::vault::yaml::{self, Node};
 
 /// These say what a note is, or hold its secrets.
-const FIXED: &[&str] = &["type", "tags", "name", "aliases", "known_to", "secret", "mechanics"];
+const FIXED: &[&str] = &["type", "tags", "name", "aliases", "known_to", "introduced_to", "secret", "mechanics"];
 
 /// One key of one entity, as the suite wrote it.
 #[derive(Debug, Clone)]

@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use super::case::Case;
 use super::step::Reply;
-use crate::vault::yaml::{self, Node};
+use crate::vault::yaml::{Node, Yaml};
 use crate::vault::{self, Decoded, Problem};
 
 const SUITE_KEYS: &[&str] = &["vault", "defaults", "cases"];
@@ -70,12 +70,11 @@ impl Suite {
 
     pub(super) fn parse(path: &Path, text: &str) -> Result<Self, Problem> {
         let shown = path.display().to_string();
-        let value = yaml::parse(text).map_err(|error| Problem::new(&shown, error.line, error.message))?;
-        let lines: Vec<&str> = text.lines().collect();
-        let root = Node::root(&value, &shown, &lines);
+        let value = Yaml::of_file(&shown, text)?;
+        let root = Node::root(&value, &shown);
         let mut suite = Self { path: path.to_owned(), vault: None, cases: Vec::new() };
         let (mut defaults, mut cases) = (Case::default(), Vec::new());
-        if value.is_sequence() {
+        if value.is_list() {
             cases = root.items();
         } else if ["name", "message", "reply"].iter().any(|key| value.get(key).is_some())
             && value.get("cases").is_none()

@@ -74,10 +74,6 @@ impl List {
         self.entries().get(phrase).map_or(&[], |entry| &entry.groups)
     }
 
-    fn longest_from(&self, word: &str) -> usize {
-        self.entries().get(word).map_or(0, |entry| entry.longest)
-    }
-
     pub fn group(&self, phrase: &str) -> Option<&'static str> {
         self.groups(phrase).first().copied()
     }
@@ -101,16 +97,19 @@ impl List {
     /// The groups of every entry that stands as whole words in a folded phrase.
     pub fn within(&self, phrase: &str) -> Vec<&'static str> {
         let words: Vec<&str> = phrase.split(' ').collect();
-        let mut found = Vec::new();
-        let mut at = 0;
-        while let Some(first) = words.get(at) {
-            let most = self.longest_from(first).min(words.len() - at);
-            let longer = (2..=most).rev().map(|n| (n, self.groups(&words[at..at + n].join(" "))));
-            let hit = longer.chain([(1, self.groups(first))]).find(|(_, groups)| !groups.is_empty());
-            found.extend(hit.iter().flat_map(|(_, groups)| groups.iter()));
-            at += hit.map_or(1, |(n, _)| n);
-        }
-        found
+        self.divide(&words).flat_map(|(_, groups)| groups).copied().collect()
+    }
+
+    /// Folded words as the longest entries that they make, each with its groups. Any other word has none.
+    pub fn divide<'w>(&self, mut words: &'w [&'w str]) -> impl Iterator<Item = (&'w [&'w str], &[&'static str])> {
+        std::iter::from_fn(move || {
+            let entry = self.entries().get(*words.first()?);
+            let most = entry.map_or(0, |entry| entry.longest).min(words.len());
+            let mut longer = (2..=most).rev().map(|n| (n, self.groups(&words[..n].join(" "))));
+            let alone = (1, entry.map_or(&[][..], |entry| &entry.groups));
+            let (length, groups) = longer.find(|(_, groups)| !groups.is_empty()).unwrap_or(alone);
+            Some((words.split_off(..length)?, groups))
+        })
     }
 
     /// Whether any entry stands as whole words in a text.

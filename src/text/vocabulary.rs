@@ -68,12 +68,9 @@ lists! {
         PLACEHOLDERS "placeholders",
         PLANNED_MARKS "planned_marks",
         RUIN_WORDS "ruin_words",
-        SECRET_FILLERS "secret_fillers",
-        SECRET_FLAGS "secret_flags",
-        SECRET_FOLDERS "secret_folders",
-        SECRET_MARKS "secret_marks",
-        SECRET_SENTENCES "secret_sentences",
+        SAVED_NAMES "saved_names",
         STATUSES "statuses",
+        TABLE_VOICES "table_voices",
         SUMMARY_HEADINGS "summary_headings",
         TIMELINE_COLUMNS "timeline_columns",
         TIMES_OF_DAY "times_of_day",
@@ -140,6 +137,16 @@ lists! {
         STATE_VERBS "state_verbs",
         SUMMONS "summons",
         WRITING_CUES "writing_cues";
+    "data/visibility.txt":
+        CUE_ANCHORS "cue_anchors",
+        CUE_WORDS "cue_words",
+        DOUBTFUL_WORDS "doubtful_words",
+        EXCEPTIONS "exceptions",
+        FLAG_KEYS "flag_keys",
+        PLANNED_STATUSES "planned_statuses",
+        SECRET_TOPICS "secret_topics",
+        SENTENCE_CUES "sentence_cues",
+        TITLE_CUES "title_cues";
     "data/world.txt":
         RULES_WORDS "rules_words",
         ANTIQUE_CUES "antique_cues",

@@ -8,9 +8,10 @@ use super::house_style::{by_frequency, commonest, safe_stem, shared_key, shared_
 use super::parsed::{Parsed, Subject};
 use super::value::{self, Operation};
 use super::{Action, Change, Planner, Step};
-use crate::campaign::{Entity, EntityId, Field, Kind, Origin, Status, field_of, holds_secret, kind_of_folders};
+use crate::campaign::{Entity, EntityId, Field, Kind, Origin, Status, field_of, kind_of_folders};
 use crate::text::{bare_name, fold};
 use crate::vault::edit::{literal, opening_a_line};
+use crate::vault::visibility::holds_secret;
 use crate::vault::{Block, Form, NotePath};
 
 /// How many notes of the kind are read for their style.
@@ -64,7 +65,7 @@ impl Planner<'_> {
             bail!("`{name}` is already canon, in {}; `canon set` changes it", campaign[known].path);
         }
         let description = self.as_prose(description);
-        let peers = campaign.of_kind(kind).map(|id| &campaign[id]).filter(|peer| !peer.is_secret);
+        let peers = campaign.of_kind(kind).map(|id| &campaign[id]).filter(|peer| !peer.is_hidden());
         let (sections, notes): (Vec<&Entity>, Vec<&Entity>) =
             peers.partition(|peer| peer.kind_origin == Some(Origin::Heading));
         let shared_file = commonest(sections.iter().map(|peer| &peer.path)).filter(|_| sections.len() > notes.len());
@@ -198,7 +199,7 @@ impl Planner<'_> {
         let entity = note.note.entities.first()?;
         // A `Dead` or `Friendly` folder would say more than was accepted.
         let is_unmarked = entity.facts.iter().all(|fact| !matches!(fact.origin, Origin::Folder | Origin::FileName));
-        (entity.kind == kind && is_same_name(&entity.name, name) && !entity.is_secret && is_unmarked)
+        (entity.kind == kind && is_same_name(&entity.name, name) && !entity.is_hidden() && is_unmarked)
             .then(|| text.clone())
     }
 }
@@ -210,7 +211,7 @@ impl Section {
         let unread =
             || format!("`{name}` would not be read as one of its entries; capitalise it and give it a description");
         let is_current =
-            |entity: &&Entity| !entity.is_secret && matches!(entity.status(), Status::Active | Status::Urgent);
+            |entity: &&Entity| !entity.is_hidden() && matches!(entity.status(), Status::Active | Status::Urgent);
         let entries = || note.note.entities.iter().skip(1).map(AsRef::as_ref);
         let last = entries().rfind(is_current).or(entries().next_back()).with_context(unread)?;
         let model = note.blocks.iter().find(|block| block.line == last.line).with_context(unread)?;
@@ -235,7 +236,8 @@ impl Section {
         let text = note.lines.insert(at, &lines).with_context(unread)?;
         let after = note.with(&text);
         let added = after.entity(&Subject::Section(name.clone())).ok().with_context(unread)?;
-        let is_open = !added.is_secret && (holds_secret(description) || after.secrets().len() == note.secrets().len());
+        let is_open =
+            !added.is_hidden() && (holds_secret(description) || after.secrets().len() == note.secrets().len());
         ensure!(
             note.is_kept_in(&after) && after.note.entities.len() == note.note.entities.len() + 1 && is_open,
             unread()

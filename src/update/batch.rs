@@ -12,9 +12,10 @@ use super::parsed::{Parsed, Subject};
 use super::value::{Edit, Operation};
 use super::{Action, Change, Planner, Step};
 use crate::campaign::{Audience, Campaign, Entity, EntityId, Field, Kind, Note, Origin, field_of};
-use crate::text::vocabulary::{NOT_CANON_MARKS, SECRET_FOLDERS};
-use crate::text::{fold, fold_phrase};
+use crate::text::fold;
+use crate::text::vocabulary::NOT_CANON_MARKS;
 use crate::vault::edit::{Lines, literal, opening_a_line};
+use crate::vault::visibility::is_secret_title;
 use crate::vault::{Frontmatter, NotePath};
 
 /// All of its text is someone else's, and is written so that it stays text.
@@ -126,15 +127,13 @@ impl Planner<'_> {
 
     /// Where the note goes, and its first lines in the style of its peers.
     fn opening(&self, note: &NewNote) -> Result<(NotePath, String)> {
-        let is_model = |peer: &&Entity| !peer.is_secret && peer.kind_origin != Some(Origin::Heading);
+        let is_model = |peer: &&Entity| !peer.is_hidden() && peer.kind_origin != Some(Origin::Heading);
         let peers: Vec<&Entity> =
             self.campaign.of_kind(note.kind).map(|id| &self.campaign[id]).filter(is_model).collect();
         let home = format!("{}{}", note.kind, if note.kind == Kind::Lore { "" } else { "s" });
         let name = plain_name(&note.name)?;
         // A file called "The Secret of Ashby" would be hidden, and one called "Planning a Raid" no canon.
-        let is_mark = |word: &&str| {
-            [&SECRET_FOLDERS, &NOT_CANON_MARKS].iter().any(|marks| !marks.within(&fold_phrase(word)).is_empty())
-        };
+        let is_mark = |word: &&str| is_secret_title(word) || NOT_CANON_MARKS.is_in(word);
         let harmless = name.split(' ').filter(|word| !is_mark(word)).collect::<Vec<_>>().join(" ");
         let open_as = |name: &str| self.new_note(name, note.kind, "", &peers, &home);
         let (step, filed_as) = match open_as(&name) {

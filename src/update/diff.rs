@@ -1,15 +1,18 @@
 //! The lines that a change takes out and puts in, without those that would tell a secret.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 use serde_json::{Value, json};
 use similar::{Algorithm, ChangeTag, TextDiff};
 
 use super::Planner;
 use super::parsed::Parsed;
-use crate::campaign::{Audience, Secret, Stage};
-use crate::text::{fold_phrase, printable};
+use crate::campaign::{Audience, Secrecy, Secret, Stage};
+use crate::text::{Span, fold_phrase, printable};
 use crate::vault::journal::{EntryId, Write};
-use crate::vault::{Form, NotePath};
+use crate::vault::visibility::{Cue, Mark, Visibility};
+use crate::vault::{Entry, NotePath};
 
 #[derive(Debug, Clone)]
 pub struct Diff {
@@ -75,19 +78,20 @@ impl Planner<'_> {
             let [old_note, new_note] = [old, new].map(|text| Parsed::new(path, text, &self.campaign.settings));
             // What the change itself reveals may be shown on both sides of it.
             let is_told = |secret: &&Secret| self.campaign.is_known_to_party(&secret.known_to);
-            let told: Vec<String> =
+            let told: HashSet<String> =
                 new_note.secrets().iter().filter(is_told).map(|told| fold_phrase(&told.text)).collect();
+            let [old_withheld, new_withheld] = [&old_note, &new_note].map(|note| self.withheld_lines(note, &told));
             let [old, new] = [old, new].map(|text| text.lines().collect::<Vec<_>>());
             let compared = TextDiff::configure().algorithm(Algorithm::Patience).diff_slices(&old, &new);
             let mut lines = Vec::new();
             for change in compared.iter_all_changes() {
-                let (sign, index, note) = match change.tag() {
+                let (sign, index, withheld) = match change.tag() {
                     ChangeTag::Equal => continue,
-                    ChangeTag::Delete => (Sign::Removed, change.old_index(), &old_note),
-                    ChangeTag::Insert => (Sign::Added, change.new_index(), &new_note),
+                    ChangeTag::Delete => (Sign::Removed, change.old_index(), &old_withheld),
+                    ChangeTag::Insert => (Sign::Added, change.new_index(), &new_withheld),
                 };
                 let (line, text) = (index.unwrap_or_default() + 1, change.value());
-                let is_secret = text.contains(char::is_alphanumeric) && self.tells(note, line, &told);
+                let is_secret = text.contains(char::is_alphanumeric) && withheld.contains(&line);
                 diff.has_secret |= is_secret;
                 let is_shown = !is_secret || self.audience == Audience::GameMaster;
                 lines.push(DiffLine { sign, line, text: is_shown.then(|| text.to_owned()) });
@@ -102,29 +106,33 @@ impl Planner<'_> {
         diff
     }
 
-    /// Whether a line is part of a key or block that holds a secret other than those `told`.
-    fn tells(&self, note: &Parsed, line: usize, told: &[String]) -> bool {
-        // An imported note's record repeats all of its text.
-        let is_untold = |secret: &Secret| !told.contains(&fold_phrase(&secret.text));
-        if note.lines.get(line).is_some_and(|it| it.text.starts_with("<!--")) && note.secrets().iter().any(is_untold) {
-            return true;
+    /// The numbers of the lines that hold something withheld, but for the secrets `told`.
+    fn withheld_lines(&self, note: &Parsed, told: &HashSet<String>) -> HashSet<usize> {
+        let number = |byte| note.lines.at(byte).map_or(0, |line| line.number);
+        let lines = |span: &Span| number(span.start)..=number(span.end.saturating_sub(1));
+        let is_withheld = |secrecy: &Secrecy| self.campaign.visibility(secrecy) > Visibility::Narrator;
+        let (shown, untold): (Vec<_>, Vec<_>) =
+            note.secrets().into_iter().partition(|it| told.contains(&fold_phrase(&it.text)));
+        // An imported note's record, which no reader sees, repeats all of its text.
+        let tells = |mark: &&Mark| {
+            is_withheld(&Secrecy { ground: Some(mark.ground), ..Secrecy::default() })
+                && (mark.ground.cue != Cue::Unseen || !untold.is_empty())
+        };
+        let mut found: HashSet<usize> =
+            note.marks.parts.iter().filter(tells).flat_map(|mark| lines(&mark.span)).collect();
+        if note
+            .note
+            .entities
+            .first()
+            .is_some_and(|it| it.is_hidden() && !self.campaign.is_disclosed(it) || it.stage() == Some(Stage::Upcoming))
+        {
+            let is_bookkeeping = |entry: &&Entry| ["status", "known to", "introduced to"].contains(&entry.key.as_str());
+            let kept: Vec<usize> =
+                note.front.entries.iter().filter(is_bookkeeping).flat_map(|entry| lines(&entry.span)).collect();
+            found.extend((1..note.lines.end()).filter(|line| !kept.contains(line)));
         }
-        let starts_apart = |own: usize| note.lines.get(own.saturating_sub(1)).is_none_or(|above| above.is_blank());
-        // A comment may stand in the middle of a paragraph that goes on after it.
-        let blocks = note.blocks.iter().filter(|block| block.form != Form::Hidden || starts_apart(block.line));
-        let starts = note.front.entries.iter().map(|entry| entry.line).chain(blocks.map(|block| block.line));
-        let start = starts.filter(|start| *start <= line).max().unwrap_or(1);
-        let is_status = note.front.entries.iter().any(|entry| entry.line == start && entry.key == "status");
-        if !is_status && note.note.entities.first().is_some_and(|entity| entity.stage() == Some(Stage::Upcoming)) {
-            return true;
-        }
-        let mut here = note.secrets();
-        here.retain(|secret| (start..=line).contains(&secret.line));
-        if !here.is_empty() {
-            return here.iter().any(is_untold);
-        }
-        let is_bookkeeping = note.front.entries.iter().any(|entry| entry.line == start && entry.key == "known to");
-        let owner = note.note.entities.iter().rfind(|entity| entity.line <= line).or(note.note.entities.first());
-        !is_bookkeeping && owner.is_some_and(|entity| entity.is_secret && !self.campaign.is_disclosed(entity))
+        shown.iter().flat_map(|secret| lines(&secret.span)).for_each(|line| _ = found.remove(&line));
+        found.extend(untold.iter().flat_map(|secret| lines(&secret.span)));
+        found
     }
 }

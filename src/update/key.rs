@@ -54,7 +54,7 @@ impl Key {
         use Field::*;
         matches!(
             self.field,
-            Some(Tags | Aliases | Triggers | NeverSays | KnownTo | Companions | Conditions | Inventory)
+            Some(Tags | Aliases | Triggers | NeverSays | KnownTo | IntroducedTo | Companions | Conditions | Inventory)
         )
     }
 

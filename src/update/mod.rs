@@ -156,7 +156,8 @@ impl<'a> Planner<'a> {
             ensure!(settings.admits(path), "{path} would be left out by canon.yaml; add it to `include` there");
         }
         let diff = self.diff(&rehearse(self.root, &steps, settings)?);
-        let summary = match detail.filter(|detail| !diff.has_secret && !crate::campaign::holds_secret(detail)) {
+        let summary = match detail.filter(|detail| !diff.has_secret && !crate::vault::visibility::holds_secret(detail))
+        {
             Some(detail) => format!("{what}: {}", crate::text::clip(&detail.replace('\n', " "), 100)),
             None => what,
         };

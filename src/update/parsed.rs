@@ -2,15 +2,17 @@
 
 use anyhow::{Context, Result, bail};
 
-use crate::campaign::{Entity, Field, Note, Origin, Secret};
+use crate::campaign::{Entity, Field, Note, Origin, Secret, Standing};
 use crate::text::{Span, fold_phrase};
 use crate::vault::edit::{Lines, Slot};
-use crate::vault::{Block, Body, Form, Frontmatter, NotePath, Settings};
+use crate::vault::visibility::Marks;
+use crate::vault::{Block, Form, Frontmatter, NotePath, Page, Settings};
 
 pub(super) struct Parsed<'a> {
     pub lines: Lines<'a>,
     pub front: Frontmatter,
     pub blocks: Vec<Block>,
+    pub marks: Marks,
     pub note: Note,
     pub settings: &'a Settings,
 }
@@ -30,9 +32,9 @@ impl Subject {
 
 impl<'a> Parsed<'a> {
     pub fn new(path: &NotePath, text: &'a str, settings: &'a Settings) -> Self {
-        let front = Frontmatter::read(text);
-        let blocks = Body::read(text, front.end).blocks;
-        Self { lines: Lines::of(text), front, blocks, note: Note::read(path.clone(), text, settings), settings }
+        let (mut note, Page { front, blocks, marks, .. }) = Note::with_page(path, text, settings);
+        note.standing = Standing::of_note(path, text, &front, settings);
+        Self { lines: Lines::of(text), front, blocks, marks, note, settings }
     }
 
     /// The same note with other text.
@@ -98,7 +100,7 @@ impl<'a> Parsed<'a> {
 
     /// Whether `after` is still canon, as open or as hidden as this, and no less well formed.
     pub fn stands_like(&self, after: &Parsed) -> bool {
-        let is_hidden = |note: &Note| note.entities.first().map(|entity| entity.is_secret);
+        let is_hidden = |note: &Note| note.entities.first().map(|entity| entity.is_hidden());
         after.note.standing == self.note.standing
             && is_hidden(&after.note) == is_hidden(&self.note)
             && after.front.faults.len() <= self.front.faults.len()

@@ -1,13 +1,18 @@
-//! Records who has learned a secret: `(known to: ...)` after one, or `known_to` for all of a note's.
+//! Records who has learned a secret, with `(known to: ...)` after it. A secret written later has no such mark.
 
-use anyhow::{Context, Result, bail, ensure};
+use std::collections::HashSet;
+
+use anyhow::{Context, Result, ensure};
 
 use super::parsed::{Parsed, Subject};
 use super::value::{self, Operation};
 use super::{Action, Change, Planner, Step, listed};
 use crate::campaign::{EntityId, Field, Secret};
-use crate::text::{fold_phrase, words};
-use crate::vault::edit::{self, end_of_words, literal, splice};
+use crate::text::vocabulary::PARTY_WORDS;
+use crate::text::{Span, fold_phrase};
+use crate::vault::edit::literal;
+use crate::vault::visibility::known::{self, KnownTo};
+use crate::vault::yaml::Style;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Which {
@@ -26,7 +31,7 @@ pub enum Listener {
 pub(super) struct Edit {
     subject: Subject,
     /// The folded text of each secret, as the planner saw it.
-    secrets: Vec<String>,
+    secrets: HashSet<String>,
     is_all: bool,
     names: Vec<String>,
 }
@@ -36,7 +41,7 @@ impl Planner<'_> {
     pub fn reveal(&self, id: EntityId, which: Which, to: &Listener) -> Result<Change> {
         let entity = &self.campaign[id];
         let (name, all) = (&entity.name, entity.secrets());
-        ensure!(!all.is_empty() || entity.is_secret, "{name} has no secrets");
+        ensure!(!all.is_empty() || entity.is_hidden(), "{name} has no secrets");
         let (what, chosen) = match which {
             Which::All => (format!("all of {name}'s secrets"), all.iter().collect()),
             Which::Number(number) => {
@@ -57,7 +62,7 @@ impl Planner<'_> {
         };
         ensure!(!names.is_empty(), "name someone to reveal it to");
         // A hidden note comes into the narrator's view only as a whole.
-        let is_all = which == Which::All || (entity.is_secret && all.len() == 1);
+        let is_all = which == Which::All || (entity.is_hidden() && all.len() == 1);
         let secrets = chosen.iter().map(|secret| fold_phrase(&secret.text)).collect();
         let action = Action::Reveal(Edit { subject: Subject::of(entity), secrets, is_all, names });
         self.plan(format!("Reveal {what} to {whom}"), None, vec![Step { path: entity.path.clone(), action }])
@@ -66,110 +71,106 @@ impl Planner<'_> {
 
 impl Edit {
     pub fn run(&self, note: &Parsed) -> Result<String> {
-        let secrets = note.entity(&self.subject)?.secrets();
-        let texts: Vec<String> = secrets.iter().map(|secret| fold_phrase(&secret.text)).collect();
-        let is_current =
-            if self.is_all { texts == self.secrets } else { self.secrets.iter().all(|old| texts.contains(old)) };
-        ensure!(is_current, "its secrets were edited in the meantime; look at them and try again");
-        let mut text = note.lines.text.to_owned();
-        if self.is_all {
-            let operation = Operation::Add(self.names.clone());
-            let key =
-                value::Edit { subject: self.subject.clone(), key: Field::KnownTo.into(), is_list: true, operation };
-            text = match key.run(note) {
-                // A section may have no place for the key, and marks serve as well.
-                Err(_) if matches!(self.subject, Subject::Section(_)) && !texts.is_empty() => text,
-                result => result?,
-            };
-        }
-        for (index, secret) in note.with(&text.clone()).entity(&self.subject)?.secrets().iter().enumerate() {
-            let is_news = |name: &&str| !secret.known_to.contains(&fold_phrase(name));
-            let new: Vec<&str> = self.names.iter().map(String::as_str).filter(is_news).collect();
-            if !new.is_empty() && self.secrets.contains(&fold_phrase(&secret.text)) {
-                text = self.mark(&note.with(&text), index, secret, &new)?;
-            }
+        let present: HashSet<String> =
+            note.entity(&self.subject)?.secrets().iter().map(|it| fold_phrase(&it.text)).collect();
+        ensure!(
+            self.secrets.is_subset(&present),
+            "its secrets were edited in the meantime; look at them and try again"
+        );
+        let mut text = self.with_quotes(note)?;
+        text = self.with_marks(&note.with(&text))?;
+        self.prove(note, &note.with(&text))?;
+        if self.is_all && note.entity(&self.subject)?.is_hidden() {
+            let (key, operation) = (Field::IntroducedTo.into(), Operation::Add(self.names.clone()));
+            text =
+                value::Edit { subject: self.subject.clone(), key, is_list: true, operation }.run(&note.with(&text))?;
         }
         Ok(text)
     }
 
-    /// Each form of secret ends in its own way, so the mark goes wherever it reads back.
-    fn mark(&self, note: &Parsed, index: usize, secret: &Secret, new: &[&str]) -> Result<String> {
-        let text = note.lines.text;
-        // A secret's own mark replaces the note's list, so it has to repeat that.
-        let inherited: Vec<String> = note.entity(&self.subject)?.list(Field::KnownTo).map(literal).collect();
-        let inherited = inherited.iter().map(String::as_str).filter(|name| !new.contains(name));
-        let mark = format!(" (known to: {})", inherited.chain(new.iter().copied()).collect::<Vec<_>>().join(", "));
-        let start = note.lines.get(secret.line).map_or(0, |line| line.start);
-        let is_keyed = start < note.front.end;
-        if is_keyed {
+    /// The chosen secrets that some of those named do not know yet.
+    fn news(&self, note: &Parsed) -> Result<Vec<Secret>> {
+        let mut secrets = note.entity(&self.subject)?.secrets();
+        secrets.retain(|secret| self.secrets.contains(&fold_phrase(&secret.text)) && !self.is_told(&secret.known_to));
+        Ok(secrets)
+    }
+
+    fn is_told(&self, known: &KnownTo) -> bool {
+        self.names.iter().all(|name| known.names.contains(&fold_phrase(name)))
+            && (known.except.is_empty() || !self.is_to_party())
+    }
+
+    fn is_to_party(&self) -> bool {
+        self.names.iter().any(|name| PARTY_WORDS.has(name))
+    }
+
+    /// The mark holds a colon, so bare YAML text has to be put in quotes first.
+    fn with_quotes(&self, note: &Parsed) -> Result<String> {
+        let ends: Vec<usize> = self.news(note)?.iter().map(|secret| secret.span.end).collect();
+        let values = note.front.entries.iter().flat_map(|entry| entry.values.iter().zip(&entry.places));
+        let bare = values.filter(|(_, (style, span))| {
+            matches!(style, Style::Plain | Style::Flow)
+                && ends.iter().any(|end| (span.start + 1..=span.end).contains(end))
+        });
+        if ends.iter().any(|end| *end < note.front.end) {
             note.require_sound_frontmatter()?;
         }
-        let mut places = Vec::new();
-        for end in endings(text, start, &secret.text) {
-            let rest = text.get(end..).unwrap_or_default();
-            places.extend(own_mark_length(rest).map(|length| (end + length, format!(", {}", new.join(", ")))));
-            let tail = rest.split(|c: char| c.is_alphanumeric() || c.is_whitespace()).next().unwrap_or_default();
-            let stops = tail.char_indices().map(|(at, _)| at).chain([tail.len()]).rev().take(8);
-            places.extend(stops.map(|at| (end + at, mark.clone())));
-        }
-        let quoted = is_keyed.then(|| in_quotes(note, secret, &mark)).flatten();
-        let mut attempts =
-            quoted.into_iter().chain(places.iter().filter_map(|(at, mark)| splice(text, *at..*at, mark)));
-        match attempts.find(|text| self.tells_only(note, &note.with(text), index, new)) {
-            Some(text) => Ok(text),
-            None => bail!(
-                "the secret on line {} cannot be marked by itself; reveal them all, or mark it by hand",
-                secret.line
-            ),
-        }
+        Ok(edited(
+            note.lines.text,
+            bare.map(|(value, (_, span))| (span.clone(), serde_json::json!(value).to_string())).collect(),
+        ))
     }
 
-    /// Whether `after` differs from `note` only in that `new` people know one secret.
-    fn tells_only(&self, note: &Parsed, after: &Parsed, index: usize, new: &[&str]) -> bool {
-        let outline = |note: &Parsed, told: &[&str]| {
-            let own = note.entity(&self.subject).ok()?;
-            let mut outline = Vec::new();
-            for entity in &note.note.entities {
-                for (at, Secret { text, mut known_to, .. }) in entity.secrets().into_iter().enumerate() {
-                    if at == index && entity.line == own.line && entity.name == own.name {
-                        known_to.extend(told.iter().map(|name| fold_phrase(name)));
-                    }
-                    outline.push((fold_phrase(&text), known_to));
-                }
-                outline.push((entity.name.clone(), entity.open_texts().map(str::to_owned).collect()));
-            }
-            Some((outline, note.front.entries.len()))
+    fn with_marks(&self, note: &Parsed) -> Result<String> {
+        let text = note.lines.text;
+        // A secret's own mark replaces the note's list, so it has to repeat that.
+        let inherited = note.entity(&self.subject)?.list(Field::KnownTo).map(literal).collect::<Vec<_>>().join(", ");
+        let mark = |secret: Secret| {
+            let written = text.get(secret.span.clone()).unwrap_or_default();
+            let (words, list) = known::split(written).unwrap_or((written, &inherited));
+            let known = KnownTo::read(list);
+            let new = self.names.iter().map(String::as_str).filter(|name| !known.names.contains(&fold_phrase(name)));
+            let names: Vec<&str> = match known.except.is_empty() {
+                true => list.split(", ").filter(|name| !name.is_empty()).chain(new).collect(),
+                false if self.is_to_party() => known.names.iter().map(String::as_str).chain(new).collect(),
+                false => new.chain([list]).collect(),
+            };
+            let is_single_quoted = secret.span.end < note.front.end && text[secret.span.end..].starts_with('\'');
+            let names = names.join(", ").replace('\'', if is_single_quoted { "’" } else { "'" });
+            (secret.span.start + words.len()..secret.span.end, format!(" (known to: {names})"))
         };
-        note.stands_like(after) && outline(note, new) == outline(after, &[])
+        Ok(edited(text, self.news(note)?.into_iter().map(mark).collect()))
+    }
+
+    /// That `after` differs from `note` only in who knows the chosen secrets.
+    fn prove(&self, note: &Parsed, after: &Parsed) -> Result<()> {
+        let outline = |note: &Parsed| {
+            let secrets = note.secrets().into_iter().map(|it| (fold_phrase(&it.text), it.known_to));
+            let secrets: Vec<_> =
+                secrets.map(|(text, known)| (Some(known).filter(|_| !self.secrets.contains(&text)), text)).collect();
+            let open: Vec<String> = note.note.entities.iter().flat_map(|it| it.open_texts()).map(fold_phrase).collect();
+            (secrets, open, note.front.entries.len())
+        };
+        let line = self.news(note)?.first().map_or(1, |secret| secret.line);
+        let unmarked = self.news(after)?.first().map(|secret| secret.line);
+        ensure!(
+            unmarked.is_none() && note.stands_like(after) && outline(note) == outline(after),
+            "the secret on line {} cannot be marked; put `(known to: ...)` after it by hand",
+            unmarked.unwrap_or(line)
+        );
+        Ok(())
     }
 }
 
-/// Where a secret may finish: at its last word, at one that markup puts after it, or with the line.
-fn endings(text: &str, start: usize, secret: &str) -> Vec<usize> {
-    const MOST_WORDS: usize = 6;
-    let Some(first) = end_of_words(text, start, secret) else { return Vec::new() };
-    let rest = text.get(first..).and_then(|rest| rest.lines().next()).unwrap_or_default();
-    let later = words(rest).map(|span| span.end).take(MOST_WORDS).chain([rest.trim_end().len()]);
-    std::iter::once(0).chain(later).map(|end| first + end).collect()
-}
-
-/// How far it is to the closing bracket, if `rest` starts with a `(known to: ...)`.
-fn own_mark_length(rest: &str) -> Option<usize> {
-    let (aside, _) = rest.split_once(')')?;
-    let (label, _) = aside.rsplit_once(':')?;
-    (label.len() < 40 && fold_phrase(label) == "known to").then_some(aside.len())
-}
-
-/// The mark holds a colon, so bare YAML text has to be rewritten in quotes.
-fn in_quotes(note: &Parsed, secret: &Secret, mark: &str) -> Option<String> {
-    let slots = edit::key_slots(&note.lines, &note.front);
-    slots.iter().filter(|slot| slot.lines.start >= secret.line).find_map(|slot| {
-        let mut values = slot.values(false);
-        let (value, end) =
-            values.iter_mut().find_map(|value| end_of_words(value, 0, &secret.text).map(|end| (value, end)))?;
-        let end = if value.get(end..)?.contains(char::is_alphanumeric) { end } else { value.len() };
-        *value = splice(value, end..end, mark)?;
-        let is_block = note.lines.get(slot.lines.start)?.text.trim_end_matches(['-', '+', ' ']).ends_with(['|', '>']);
-        slot.fill(note.lines.text, &values, false).filter(|_| !is_block)
-    })
+/// `text` with each span replaced. Of two that overlap, the later is passed over.
+fn edited(text: &str, mut edits: Vec<(Span, String)>) -> String {
+    edits.sort_by_key(|(span, _)| span.start);
+    let (mut new, mut from) = (String::new(), 0);
+    for (span, words) in edits {
+        if let Some(before) = text.get(from..span.start) {
+            new.extend([before, &words]);
+            from = span.end;
+        }
+    }
+    new + text.get(from..).unwrap_or_default()
 }

@@ -178,7 +178,7 @@ impl Planner<'_> {
                 (format!("Remove from {whose}'s {key}"), shown(&items), target.step(Operation::Remove(items)))
             }
         };
-        let is_open = target.owner.is_none_or(|id| !self.campaign[id].is_secret);
+        let is_open = target.owner.is_none_or(|id| !self.campaign[id].is_hidden());
         self.plan(what, is_open.then_some(detail), first.into_iter().chain([step]).collect())
     }
 
@@ -203,7 +203,7 @@ impl Planner<'_> {
             return Ok(found.clone());
         }
         let key = &target.key;
-        let may_be_shown = |old: &&str| key.field.is_some() && !crate::campaign::holds_secret(old);
+        let may_be_shown = |old: &&str| key.field.is_some() && !crate::vault::visibility::holds_secret(old);
         match nearest(item, items.iter().map(String::as_str).filter(may_be_shown)) {
             Some(near) => bail!("`{item}` is not in {whose}'s {key}; did you mean `{near}`?"),
             None => bail!("`{item}` is not in {whose}'s {key}"),

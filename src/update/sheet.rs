@@ -1,10 +1,10 @@
 //! The layout of a timeline: its sections, and the spacing and bullets that a new line should match.
 
 use super::parsed::Parsed;
-use crate::campaign::is_secret_title;
 use crate::text::vocabulary::{DAY_WORDS, PLANNED_MARKS};
 use crate::text::{Span, fold, fold_phrase, words};
 use crate::vault::edit::opening_a_line;
+use crate::vault::visibility::is_secret_title;
 use crate::vault::{Block, Form};
 
 /// Lines to put before the line of this number.

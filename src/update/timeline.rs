@@ -4,10 +4,11 @@ use anyhow::{Context, Result, ensure};
 
 use super::parsed::Parsed;
 use super::sheet::{Insertion, Sheet, day_in, level};
-use crate::campaign::{Kind, capitalised, holds_secret};
+use crate::campaign::{Kind, capitalised};
 use crate::text::vocabulary::{TIMELINE_COLUMNS, TIMES_OF_DAY};
 use crate::text::{Span, fold, fold_phrase, words};
 use crate::vault::edit::Line;
+use crate::vault::visibility::holds_secret;
 use crate::vault::{Block, Form};
 
 #[derive(Debug, Clone)]

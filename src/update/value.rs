@@ -4,10 +4,11 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::key::{Key, slots};
 use super::parsed::{Parsed, Subject};
-use crate::campaign::{Field, Origin, capitalised, holds_secret};
+use crate::campaign::{Field, Origin, capitalised};
 use crate::text::fold_phrase;
 use crate::text::vocabulary::PLACEHOLDERS;
 use crate::vault::edit::{self, Slot, split_list};
+use crate::vault::visibility::holds_secret;
 use crate::vault::{Block, Form, plain_text};
 
 #[derive(Debug, Clone)]
@@ -138,7 +139,9 @@ impl Edit {
         };
         let keys = [edit::add_key(&note.lines, &note.front, &key)];
         let has_keyed_facts = entity.facts.iter().any(|fact| fact.origin == Origin::Key && fact.field != Field::Tags);
-        let labels = labels.into_iter().filter(|_| !has_keyed_facts && self.key.field != Some(Field::KnownTo));
+        let labels = labels
+            .into_iter()
+            .filter(|_| !has_keyed_facts && !matches!(self.key.field, Some(Field::KnownTo | Field::IntroducedTo)));
         Ok(labels.chain(keys).flatten().collect())
     }
 
@@ -166,7 +169,7 @@ impl Edit {
         let entity = after.entity(&self.subject)?;
         let kept = after.secrets();
         ensure!(
-            entity.is_secret || note.secrets().iter().all(|secret| kept.iter().any(|new| new.text == secret.text)),
+            entity.is_hidden() || note.secrets().iter().all(|secret| kept.iter().any(|new| new.text == secret.text)),
             "`{key}` on line {line} holds a secret, which would be lost; edit it by hand"
         );
         let is_stated = values.iter().any(|value| !plain_text(value).is_empty() && !holds_secret(value));

@@ -1,5 +1,8 @@
 //! What a note's body is read into.
 
+use super::visibility::Ground;
+use crate::text::Span;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Form {
     Heading(u8),
@@ -8,16 +11,8 @@ pub enum Form {
     Done,
     /// The first line of a callout: its label is the type and its text the title.
     Callout,
-    /// A `%% comment %%`, a spoiler, a hidden element or an aside.
+    /// What a mark has lifted out of the text around it: a comment, an aside, a sentence.
     Hidden,
-}
-
-/// Where a line's own margin puts it. Markdown keeps an unindented line in the list or quote above it.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Margin {
-    pub depth: usize,
-    pub quoted: usize,
-    pub has_bullet: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -30,15 +25,21 @@ pub struct Block {
     pub depth: usize,
     /// How many quotes or callouts hold it.
     pub quoted: usize,
-    pub margin: Margin,
-    /// The label of the footnote that it is part of, if the note refers to that anywhere.
-    pub footnote: Option<String>,
+    /// The bytes of its words, with its label.
+    pub span: Span,
+    /// The strongest mark that covers it.
+    pub ground: Option<Ground>,
     /// Link targets as written.
     pub links: Vec<String>,
     pub tags: Vec<String>,
 }
 
 impl Block {
+    /// Whether the narrator may not read it, on any day.
+    pub fn is_hidden(&self) -> bool {
+        self.ground.is_some_and(Ground::hides)
+    }
+
     /// Its level, if it heads a section of the note and not of a quote.
     pub fn level(&self) -> Option<u8> {
         match self.form {

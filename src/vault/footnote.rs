@@ -1,7 +1,5 @@
 //! Finds the marks of footnotes: references such as `[^1]`, and inline notes such as `^[Or so he says.]`.
 
-use std::collections::HashSet;
-
 use crate::text::Span;
 
 /// In bytes. It bounds the search for a bracket that is never closed.
@@ -30,17 +28,6 @@ pub(super) fn marks_at(text: &str, at: usize) -> impl Iterator<Item = Span> {
 /// Every mark in a text, in order.
 pub fn marks(text: &str) -> impl Iterator<Item = Span> {
     text.match_indices('^').filter_map(|(at, _)| mark_at(text, at.saturating_sub(1)).or_else(|| mark_at(text, at)))
-}
-
-/// The label of each reference in a text, in lower case. A definition's own label is one too.
-pub fn references(text: &str) -> impl Iterator<Item = String> {
-    marks(text).filter_map(|mark| Some(text.get(mark)?.strip_prefix("[^")?.strip_suffix(']')?.to_lowercase()))
-}
-
-/// The labels that a note uses besides defining them.
-pub(super) fn in_use(note: &str) -> HashSet<String> {
-    let mut seen = HashSet::new();
-    references(note).filter(|label| !seen.insert(label.clone())).collect()
 }
 
 /// Whether a line ends in the middle of an inline note.

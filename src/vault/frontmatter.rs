@@ -1,10 +1,7 @@
 //! A note's frontmatter, read key by key so that one bad line loses only itself.
 
-use gray_matter::{Matter, Pod, engine::Engine};
-use serde_yaml::Value;
-
-use super::yaml;
-use crate::text::fold_phrase;
+use super::yaml::{self, Pair, Style, Value, Yaml};
+use crate::text::{Position, Span, fold_phrase};
 
 /// Frontmatter is typed by hand; past this size it is something else.
 const LARGEST: usize = 1 << 20;
@@ -14,25 +11,26 @@ pub struct Entry {
     /// Folded words. A nested key follows its parents': `stats hp`.
     pub key: String,
     pub values: Vec<String>,
+    /// How and where each value is written.
+    pub places: Vec<(Style, Span)>,
+    /// The bytes of the key and all its values.
+    pub span: Span,
+    /// That of the outermost key.
     pub line: usize,
 }
 
 #[derive(Debug, Default)]
 pub struct Frontmatter {
+    /// The outermost keys. One that is not valid YAML has its lines as a list.
+    pub(super) pairs: Vec<Pair>,
+    /// Every key, nested ones too, with the texts that it holds.
     pub entries: Vec<Entry>,
     /// What could not be read, by line. The messages quote nothing, as the text may be secret.
     pub faults: Vec<(usize, String)>,
+    /// The bytes between the fences.
+    pub(super) inside: Span,
     /// The byte at which the body starts.
     pub end: usize,
-}
-
-/// Hands the matter back as text, because a parsed `Pod` has lost its order and its lines.
-struct Verbatim;
-
-impl Engine for Verbatim {
-    fn parse(_: &str) -> gray_matter::Result<Pod> {
-        Ok(Pod::Null)
-    }
 }
 
 impl Frontmatter {
@@ -51,110 +49,106 @@ impl Frontmatter {
         if !first_content.is_some_and(|line| line.contains(':') || line.trim_end() == "---") {
             return Self::default();
         }
-        let line_at = |offset: usize| text[..offset].matches('\n').count() + 1;
-        let first_line = line_at(text.len() - text[inside..].trim_start().len());
-        let length = |line: &str| line.len();
-        let closed: usize = lines.clone().take_while(|line| line.trim_end() != "---").map(length).sum();
-        let mut found = Self::default();
+        let fence_line = Position::START.advance(text, start).line;
+        let closed = inside + lines.clone().take_while(|line| line.trim_end() != "---").map(str::len).sum::<usize>();
         // A `---` far below may be a scene break, with the real fence forgotten.
-        let keyed = keyed_length(&text[inside..inside + closed]);
-        let has_prose = text[inside + keyed..inside + closed].trim_start().starts_with("# ")
-            && keyed > 0
-            && yaml::parse(&text[inside..inside + closed]).is_err();
-        if inside + closed < text.len() && !has_prose {
-            found.end = inside + closed + text[inside + closed..].split_inclusive('\n').next().map_or(0, length);
-            if let Ok(split) = Matter::<Verbatim>::new().parse::<Pod>(&text[start..found.end]) {
-                found.add(&split.matter, first_line);
-            }
-        } else {
+        let keyed = inside + keyed_length(&text[inside..closed]);
+        let has_prose = text[keyed..closed].trim_start().starts_with("# ")
+            && keyed > inside
+            && yaml::parse(text, inside..closed, 1).is_err();
+        let Some(closing) = text[closed..].split_inclusive('\n').next().filter(|_| !has_prose) else {
             // Read as body, an unclosed block would expose its `secret:` key.
-            found.end = inside + keyed;
-            found.faults.push((
-                line_at(start),
-                "the frontmatter is not closed; add a line of `---` after its last key".to_owned(),
-            ));
-            found.add(text[inside..found.end].trim(), first_line);
+            let mut found = Self::of_keys(text, inside..keyed, fence_line + 1);
+            let fault = "the frontmatter is not closed; add a line of `---` after its last key";
+            found.faults.insert(0, (fence_line, fault.to_owned()));
+            return found;
+        };
+        Self { end: closed + closing.len(), ..Self::of_keys(text, inside..closed, fence_line + 1) }
+    }
+
+    /// Reads the YAML `within` a note, which starts on `first_line`.
+    pub(super) fn of_keys(note: &str, within: Span, first_line: usize) -> Self {
+        let mut found = Self { inside: within.clone(), end: within.end, ..Self::default() };
+        if within.len() > LARGEST {
+            let fault = "the frontmatter is over the limit of 1 MiB and was skipped; move long text to the body";
+            found.faults.push((first_line, fault.to_owned()));
+            return found;
         }
+        match yaml::parse(note, within.clone(), first_line) {
+            Ok(Yaml { value: Value::Map(pairs), .. }) => found.pairs = pairs,
+            whole => {
+                let limit = whole.err().filter(|error| error.message.contains("over the limit"));
+                found.faults.extend(limit.map(|error| (error.line, error.message)));
+                let spaced = note.get(..within.end).unwrap_or_default().replace('\t', " ");
+                chunks(&spaced, within, first_line).for_each(|(span, line)| found.add_chunk(&spaced, span, line));
+            }
+        }
+        found.pairs.iter_mut().for_each(|pair| rejoin_sentences(&mut pair.value));
+        found.pairs.iter().for_each(|pair| flatten(pair.name(), pair, pair.key.line, &mut found.entries));
         found
     }
 
-    /// Reads YAML whose first line is line `first_line` of the note.
-    pub fn add(&mut self, matter: &str, first_line: usize) {
-        if matter.len() > LARGEST {
-            self.faults.push((
-                first_line,
-                "the frontmatter is over the limit of 1 MiB and was skipped; move long text to the body".to_owned(),
-            ));
-            return;
+    fn add_chunk(&mut self, note: &str, span: Span, line: usize) {
+        if let Ok(Yaml { value: Value::Map(pairs), .. }) = yaml::parse(note, span.clone(), line) {
+            return self.pairs.extend(pairs);
         }
-        let chunks = chunks(matter);
-        match yaml::parse(matter) {
-            Ok(Value::Mapping(mapping)) if mapping.len() == chunks.len() => {
-                for ((key, value), (index, _)) in mapping.iter().zip(&chunks) {
-                    self.flatten(&yaml::scalar(key).unwrap_or_default(), value, first_line + index);
-                }
-            }
-            whole => {
-                if let Err(error) = whole
-                    && error.message.contains("over the limit")
-                {
-                    self.faults.push((first_line + error.line.unwrap_or(1) - 1, error.message));
-                }
-                chunks.iter().for_each(|(index, chunk)| self.add_chunk(chunk, first_line + index));
-            }
-        }
-    }
-
-    fn add_chunk(&mut self, chunk: &str, line: usize) {
-        if let Ok(Value::Mapping(mapping)) = yaml::parse(&chunk.replace('\t', "  ")) {
-            for (key, value) in &mapping {
-                self.flatten(&yaml::scalar(key).unwrap_or_default(), value, line);
-            }
-            return;
-        }
-        let (key, rest) = chunk.split_once(':').unwrap_or_default();
-        let key = fold_phrase(key);
-        let values = rest.lines().map(|text| text.trim().trim_start_matches("- ").trim_matches(['"', '\'']));
-        // Unbalanced brackets are not what was meant, so only text and whole links are kept.
-        let values = values.map(|text| {
-            if text.contains("[[") && text.contains("]]") { text } else { text.trim_matches(['[', ']', '|', '>']) }
+        let placed = |value, span| Yaml { value, span, line, style: Style::Plain };
+        let (key, rest) = note[span.clone()].split_once(':').unwrap_or_default();
+        let mut end = span.end - rest.len();
+        let items = rest.split_inclusive('\n').filter_map(|written| {
+            let start = end;
+            end += written.len();
+            let text = written.trim().trim_start_matches("- ").trim_matches(['"', '\'']);
+            // Unbalanced brackets are not what was meant, so only text and whole links are kept.
+            let text =
+                if text.contains("[[") && text.contains("]]") { text } else { text.trim_matches(['[', ']', '|', '>']) };
+            let start = start + written.find(text).filter(|_| !text.is_empty())?;
+            Some(placed(Value::Text(text.to_owned()), start..start + text.len()))
         });
-        self.entries.push(Entry {
-            key,
-            values: values.filter(|text| !text.is_empty()).map(str::to_owned).collect(),
-            line,
-        });
+        let value = placed(
+            Value::List(items.collect()),
+            span.end - rest.len()..span.start + note[span.clone()].trim_end().len(),
+        );
+        self.pairs.push(Pair { key: placed(Value::Text(key.to_owned()), span.start..span.start + key.len()), value });
         self.faults
             .push((line, "invalid YAML in the frontmatter, read as plain text; put the value in quotes".to_owned()));
     }
+}
 
-    fn flatten(&mut self, key: &str, value: &Value, line: usize) {
-        let mut values = Vec::new();
-        self.gather(key, value, line, &mut values);
-        self.entries.push(Entry { key: fold_phrase(key), values, line });
-    }
-
-    fn gather(&mut self, key: &str, value: &Value, line: usize, values: &mut Vec<String>) {
-        if let Some(text) = yaml::scalar(value).or_else(|| yaml::link(value)) {
-            values.push(text);
-            return;
-        }
-        match value {
-            Value::Sequence(items) => items.iter().for_each(|item| self.gather(key, item, line, values)),
-            Value::Mapping(mapping) => {
-                for (inner, value) in mapping {
-                    let inner = yaml::scalar(inner).unwrap_or_default();
-                    // YAML reads `- He did it (known to: Ann)` as a key and a value.
-                    match yaml::scalar(value).filter(|_| inner.split(' ').count() > 2) {
-                        Some(rest) => values.push(format!("{inner}: {rest}")),
-                        None => self.flatten(&format!("{key} {inner}"), value, line),
-                    }
+/// YAML reads `- He did it (known to: Ann)` as a key and a value.
+fn rejoin_sentences(yaml: &mut Yaml) {
+    match &mut yaml.value {
+        Value::List(items) => {
+            for item in items {
+                if let [pair] = item.pairs()
+                    && let Some(rest) = pair.value.text().filter(|_| pair.name().split(' ').count() > 2)
+                {
+                    item.value = Value::Text(format!("{}: {rest}", pair.name()));
                 }
+                rejoin_sentences(item);
             }
-            Value::Tagged(tagged) => self.gather(key, &tagged.value, line, values),
-            _ => {}
+        }
+        Value::Map(pairs) => pairs.iter_mut().for_each(|pair| rejoin_sentences(&mut pair.value)),
+        Value::Null | Value::Text(_) => {}
+    }
+}
+
+fn flatten(key: &str, pair: &Pair, line: usize, entries: &mut Vec<Entry>) {
+    let mut entry = Entry { key: fold_phrase(key), values: Vec::new(), places: Vec::new(), span: pair.span(), line };
+    let mut waiting = vec![&pair.value];
+    while let Some(yaml) = waiting.pop() {
+        match (yaml.text(), &yaml.value) {
+            (Some(text), _) => {
+                entry.values.push(text);
+                entry.places.push((yaml.style, yaml.span.clone()));
+            }
+            (_, Value::List(items)) => waiting.extend(items.iter().rev()),
+            _ => {
+                yaml.pairs().iter().for_each(|inner| flatten(&format!("{key} {}", inner.name()), inner, line, entries))
+            }
         }
     }
+    entries.push(entry);
 }
 
 fn starts_key(line: &str) -> bool {
@@ -178,17 +172,19 @@ fn keyed_length(text: &str) -> usize {
     length
 }
 
-/// Each top-level key with the lines that belong to it, by the index of its first line.
-fn chunks(matter: &str) -> Vec<(usize, String)> {
-    let mut chunks: Vec<(usize, String)> = Vec::new();
-    for (index, line) in matter.lines().enumerate() {
+/// The bytes of each top-level key and the lines that belong to it, with the number of its first line.
+fn chunks(note: &str, within: Span, first_line: usize) -> impl Iterator<Item = (Span, usize)> + use<> {
+    let mut chunks: Vec<(Span, usize)> = Vec::new();
+    let mut end = within.start;
+    for (number, line) in (first_line..).zip(note.get(within).unwrap_or_default().split_inclusive('\n')) {
+        end += line.len();
         match chunks.last_mut() {
-            Some((_, chunk)) if !starts_key(line) => chunk.extend(["\n", line]),
+            Some((chunk, _)) if !starts_key(line) => chunk.end = end,
             None if line.starts_with('#') || line.trim().is_empty() => {}
-            _ => chunks.push((index, line.to_owned())),
+            _ => chunks.push((end - line.len()..end, number)),
         }
     }
-    chunks
+    chunks.into_iter()
 }
 
 #[cfg(test)]

@@ -1,12 +1,14 @@
 //! Turns one line of a note into clean prose and labelled values.
 
-use super::aside::is_marked;
 use crate::text::vocabulary::PLACEHOLDERS;
 use crate::text::{fold_phrase, printable};
 
 /// Where the markdown parser saw emphasis start and end; cleaning drops both.
 pub(super) const EMPHASIS_START: char = '\u{2}';
 pub(super) const EMPHASIS_END: char = '\u{3}';
+
+/// Stands in for each byte that a mark has lifted. Four spaces would turn the rest of the line into code.
+pub(super) const BLANK: u8 = 1;
 
 pub(super) struct Part {
     pub label: Option<String>,
@@ -30,29 +32,19 @@ pub fn plain_text(value: &str) -> String {
 }
 
 /// The name in a link's target, without its folders, heading or extension.
-pub(super) fn link_name(target: &str) -> &str {
+pub fn link_name(target: &str) -> &str {
     let (path, heading) = target.split_once('#').unwrap_or((target, ""));
     let name = path.rsplit('/').next().unwrap_or(path);
     if name.is_empty() { heading } else { super::without_note_extension(name) }
 }
 
 pub(super) fn is_tag(word: &str) -> bool {
-    word.strip_prefix('#').is_some_and(|tag| tag.starts_with(char::is_alphabetic))
+    word.strip_prefix('#')
+        .is_some_and(|tag| tag.starts_with(|c: char| c.is_alphabetic() || c == '_' || c >= '\u{1f300}'))
 }
 
 fn is_block_id(word: &str) -> bool {
     word.starts_with('^') && !word.starts_with("^[")
-}
-
-/// The title in a line that is only an emphasised mark of secrecy, as written or as parsed: `**GM Notes:**`.
-pub(super) fn marker(line: &str) -> Option<&str> {
-    const MARKS: [char; 4] = ['*', '_', EMPHASIS_START, EMPHASIS_END];
-    let is_trim = |c: char| !c.is_alphanumeric() && !MARKS.contains(&c) && !".,\"“”()".contains(c);
-    let inside = line.trim_matches(is_trim).strip_prefix(MARKS)?.strip_suffix(MARKS)?.trim_matches(MARKS);
-    let banner = inside.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-    let title = banner.unwrap_or(inside).trim_end_matches([':', ' ']);
-    let is_short = title.len() < if banner.is_some() { 80 } else { 40 };
-    (is_short && !title.contains(MARKS) && !title.contains(['.', ':', '"']) && is_marked(title)).then_some(title)
 }
 
 /// Drops markup left-overs, and gives "" for a placeholder.

@@ -1,12 +1,14 @@
-//! A note's body as a flat list of clean blocks, each with its line.
+//! A note's body as a flat list of clean blocks, each with its line and its bytes.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::inline::{self, EMPHASIS_END, EMPHASIS_START, Part};
-use super::{Block, Form, Margin, footnote, hidden, link};
-use crate::text::vocabulary::{FIELDS, SECRET_MARKS};
+use super::inline::{self, BLANK, EMPHASIS_END, EMPHASIS_START, Part};
+use super::visibility::Cover;
+use super::{Block, Form, footnote, link};
+use crate::text::vocabulary::FIELDS;
 use crate::text::{Position, Span, fold_phrase};
 
 pub const OPTIONS: Options = Options::ENABLE_WIKILINKS
@@ -15,109 +17,103 @@ pub const OPTIONS: Options = Options::ENABLE_WIKILINKS
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_FOOTNOTES);
 
-#[derive(Debug, Default)]
-pub struct Body {
-    pub blocks: Vec<Block>,
-    /// The YAML of each RPG Manager block, with its first line.
-    pub plugin_data: Vec<(usize, String)>,
+/// Markdown taken from a note.
+pub(super) struct Fragment<'a> {
+    text: Cow<'a, str>,
+    first_line: usize,
+    /// Where each unbroken run of it starts, here and in the note.
+    starts: Vec<(usize, usize)>,
 }
 
-impl Body {
-    /// Reads `note` from byte `start`.
-    pub fn read(note: &str, start: usize) -> Self {
-        let lines_before = note[..start].matches('\n').count();
-        let text = &note[start..];
-        let (shown, stretches) = hidden::set_aside(text);
-        let mut body = Reader::read(&shown, lines_before);
-        if body.blocks.iter().any(|block| block.footnote.is_some()) {
-            let in_use = footnote::in_use(note);
-            body.blocks.iter_mut().for_each(|block| drop(block.footnote.take_if(|label| !in_use.contains(label))));
+impl<'a> Fragment<'a> {
+    /// All of `note` from byte `start`.
+    pub fn whole(note: &'a str, start: usize, first_line: usize) -> Self {
+        Self { text: note.get(start..).unwrap_or_default().into(), first_line, starts: vec![(0, start)] }
+    }
+
+    /// Words from the middle of a note, without the margins and tags that would hide them from the parser.
+    pub fn lifted(words: &str, mut start: usize, first_line: usize) -> Self {
+        let (mut text, mut starts) = (String::new(), Vec::new());
+        for line in words.split_inclusive('\n') {
+            let mut rest = line.trim_start_matches([' ', '\t', '>']);
+            while let Some((_, after)) = rest.strip_prefix('<').and_then(|tag| tag.split_once('>')) {
+                rest = after.trim_start_matches(' ');
+            }
+            start += line.len();
+            starts.push((text.len(), start - rest.len()));
+            text.push_str(rest);
         }
-        let mut position = Position::START;
-        for span in stretches.into_iter().filter_map(|stretch| stretch.secret) {
-            position = position.advance(text, span.start);
-            let inside: Vec<&str> = text[span].lines().map(str::trim_start).collect();
-            let blocks = Reader::read(&inside.join("\n"), lines_before + position.line - 1).blocks;
-            body.blocks.extend(blocks.into_iter().map(|block| Block { form: Form::Hidden, ..block }));
-        }
-        body.blocks.sort_by_key(|block| block.line);
-        body
+        Self { text: text.into(), first_line, starts }
+    }
+
+    fn in_note(&self, at: usize) -> usize {
+        let run = self.starts.get(self.starts.partition_point(|(own, _)| *own <= at).saturating_sub(1));
+        run.map_or(at, |(own, start)| start + at - own)
     }
 }
 
+/// No block runs from under one of `cover`'s marks to under another.
+pub(super) fn blocks(fragment: &Fragment, cover: &Cover) -> Vec<Block> {
+    let text = &*fragment.text;
+    let mut reader = Reader { text, ..Reader::default() };
+    let (mut position, mut counted) = (Position::START, 0);
+    let ground = |at| cover.at(fragment.in_note(at));
+    for (event, span) in Parser::new_ext(text, OPTIONS).into_offset_iter() {
+        if span.start > counted {
+            counted = span.start;
+            position = position.advance(text, counted);
+        }
+        let goes_on =
+            |reader: &Reader| reader.continues(&text[span.start..]) && ground(reader.span.start) == ground(span.start);
+        if std::mem::take(&mut reader.after_break) && !goes_on(&reader) {
+            reader.flush();
+        }
+        if reader.raw.is_empty() && reader.cells.is_empty() {
+            (reader.line, reader.span) = (fragment.first_line + position.line - 1, span.start..span.start);
+        }
+        let is_words = matches!(event, Event::Text(_) | Event::Code(_) | Event::FootnoteReference(_));
+        let is_closing = matches!(event, Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link));
+        let written = text.get(span.clone()).unwrap_or_default().trim_end_matches([' ', char::from(BLANK)]);
+        if (is_words || is_closing) && reader.muted == 0 && !written.is_empty() {
+            reader.span.end = span.start + written.len();
+        }
+        // Code that runs on under another mark would take its words along.
+        if !(is_words && ground(span.start) < ground(span.end.saturating_sub(1))) {
+            reader.take(event);
+        }
+    }
+    reader.flush();
+    let placed = |block: Block| {
+        let span = fragment.in_note(block.span.start)..fragment.in_note(block.span.end);
+        Block { ground: cover.at(span.start), span, ..block }
+    };
+    reader.blocks.into_iter().map(placed).collect()
+}
+
 #[derive(Default)]
-struct Reader {
-    body: Body,
+struct Reader<'a> {
+    text: &'a str,
+    blocks: Vec<Block>,
     raw: String,
     links: Vec<String>,
-    /// The line on which `raw` began.
+    /// The line on which `raw` began, and the bytes that it was read from.
     line: usize,
+    span: Span,
     heading: Option<u8>,
     is_done: bool,
     after_break: bool,
     depth: usize,
     quoted: usize,
-    /// The column of the bullet of each item that is open.
-    bullets: Vec<usize>,
-    /// That of the line on which `raw` began, if that goes on from another.
-    margin: Option<Margin>,
-    has_bullet: bool,
+    /// A footnote's label, until it has been put before its text.
     footnote: Option<String>,
-    /// Whether the footnote's label is still to be put before its text.
-    owes_label: bool,
     /// How many elements that are no prose hold the current text.
     muted: usize,
-    in_plugin_block: bool,
     in_bare_link: bool,
     cells: Vec<String>,
     columns: Vec<String>,
 }
 
-impl Reader {
-    fn read(text: &str, lines_before: usize) -> Body {
-        let mut reader = Self::default();
-        let mut position = Position::START;
-        let mut counted = 0;
-        for (event, span) in Parser::new_ext(text, OPTIONS).into_offset_iter() {
-            if span.start > counted {
-                counted = span.start;
-                position = position.advance(text, counted);
-            }
-            let line = lines_before + position.line;
-            if std::mem::take(&mut reader.after_break) && !reader.continues(&text[span.start..]) {
-                reader.flush();
-                reader.margin = Some(reader.margin_at(text, span.start));
-            }
-            match event {
-                Event::Start(Tag::Item) => reader.bullets.push(margin_of(text, span.start).1),
-                Event::Start(Tag::TableRow) => reader.marker_under_table(text, span.clone(), line),
-                _ => {}
-            }
-            if reader.raw.is_empty() && reader.cells.is_empty() {
-                reader.line = line;
-            }
-            reader.take(event, line);
-        }
-        reader.flush();
-        reader.body
-    }
-
-    fn margin_at(&self, text: &str, at: usize) -> Margin {
-        let (quoted, column) = if self.depth + self.quoted > 0 { margin_of(text, at) } else { (0, 0) };
-        let depth = self.bullets.iter().filter(|bullet| **bullet + 1 < column).count();
-        Margin { depth, quoted: quoted.min(self.quoted), has_bullet: false }
-    }
-
-    /// Markdown takes the line under a table for one more row.
-    fn marker_under_table(&mut self, text: &str, row: Span, line: usize) {
-        let written = text.get(row.clone()).filter(|written| !written.contains('|'));
-        if let Some(title) = written.and_then(inline::marker) {
-            (self.line, self.margin) = (line, Some(self.margin_at(text, row.start)));
-            self.push(Form::Text, Part::new(Some(title), ""), Vec::new());
-            self.margin = None;
-        }
-    }
-
+impl Reader<'_> {
     /// Obsidian shows each line break, so a line stands alone unless it was plainly wrapped.
     fn continues(&self, next: &str) -> bool {
         let next = next.lines().next().unwrap_or_default();
@@ -127,9 +123,7 @@ impl Reader {
         let unfinished = !self.tail().trim_end().ends_with(['.', '!', '?', ':', '"', '”', ')']);
         let is_long = self.raw.len() > 55 || next.starts_with(char::is_lowercase);
         let is_wrapped = !has_label && !self.raw.starts_with("[!") && unfinished && is_long;
-        // Joined to the line above or below, `**GM Notes**` would mark nothing.
-        (is_wrapped || footnote::is_unfinished(&self.raw))
-            && inline::marker(&self.raw).or(inline::marker(next)).is_none()
+        is_wrapped || footnote::is_unfinished(&self.raw)
     }
 
     /// The end of the text so far. A line of embeds leaves only spaces, too many to trim for each of them.
@@ -137,15 +131,10 @@ impl Reader {
         self.raw.get(self.raw.floor_char_boundary(self.raw.len().saturating_sub(64))..).unwrap_or_default()
     }
 
-    fn take(&mut self, event: Event, line: usize) {
+    fn take(&mut self, event: Event) {
         match event {
-            Event::Start(tag) => self.open(tag, line),
+            Event::Start(tag) => self.open(tag),
             Event::End(tag) => self.close(tag),
-            Event::Text(text) if self.in_plugin_block => {
-                if let Some((_, data)) = self.body.plugin_data.last_mut() {
-                    data.push_str(&text);
-                }
-            }
             Event::Text(_) | Event::Code(_) if self.muted > 0 => {}
             Event::Text(text) if self.in_bare_link => self.raw.push_str(inline::link_name(&text)),
             Event::Text(text) => self.raw.push_str(&text),
@@ -162,7 +151,7 @@ impl Reader {
         }
     }
 
-    fn open(&mut self, tag: Tag, line: usize) {
+    fn open(&mut self, tag: Tag) {
         match tag {
             Tag::Emphasis | Tag::Strong => self.raw.push(EMPHASIS_START),
             // A note embedded as a field's value is a link to it.
@@ -189,21 +178,10 @@ impl Reader {
                 match block {
                     Tag::Heading { level, .. } => self.heading = Some(level as u8),
                     Tag::List(_) => self.depth += 1,
-                    Tag::Item => self.has_bullet = true,
-                    Tag::FootnoteDefinition(label) => {
-                        (self.footnote, self.owes_label) = (Some(label.to_lowercase()), true)
-                    }
-                    Tag::Paragraph if std::mem::take(&mut self.owes_label) => {
-                        self.raw.extend(self.footnote.iter().flat_map(|label| ["[^", label, "]: "]))
-                    }
+                    Tag::FootnoteDefinition(label) => self.footnote = Some(label.to_lowercase()),
+                    Tag::Paragraph if let Some(label) = self.footnote.take() => self.raw.extend(["[^", &label, "]: "]),
                     Tag::BlockQuote(_) => self.quoted += 1,
-                    Tag::CodeBlock(CodeBlockKind::Fenced(language)) => {
-                        self.muted += 1;
-                        self.in_plugin_block = language.starts_with("RpgManager");
-                        if self.in_plugin_block {
-                            self.body.plugin_data.push((line + 1, String::new()));
-                        }
-                    }
+                    Tag::CodeBlock(CodeBlockKind::Fenced(_)) => self.muted += 1,
                     _ => {}
                 }
             }
@@ -232,38 +210,29 @@ impl Reader {
                 self.flush();
                 match block {
                     TagEnd::List(_) => self.depth = self.depth.saturating_sub(1),
-                    TagEnd::Item => drop(self.bullets.pop()),
                     TagEnd::FootnoteDefinition => self.footnote = None,
                     TagEnd::BlockQuote(_) => self.quoted = self.quoted.saturating_sub(1),
-                    TagEnd::CodeBlock => (self.muted, self.in_plugin_block) = (0, false),
+                    TagEnd::CodeBlock => self.muted = 0,
                     _ => {}
                 }
             }
         }
     }
 
-    /// A row's first cell labels the rest. Cells under a column for secrets are set apart.
+    /// A row's first cell labels the rest.
     fn row(&mut self) {
         let cells = std::mem::take(&mut self.cells);
-        let mut shown = Vec::new();
-        let mut secret = Vec::new();
-        for (index, cell) in cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()) {
-            let column = self.columns.get(index).map_or("", String::as_str);
-            if SECRET_MARKS.is_in(column) {
-                secret.push(Part::new(Some(column), cell));
-            } else if index > 0 && cells.len() > 2 && !column.is_empty() {
-                shown.push(format!("{column}: {cell}"));
-            } else {
-                shown.push(cell.clone());
-            }
-        }
-        if let [label, values @ ..] = shown.as_slice()
-            && !values.is_empty()
-        {
-            self.push(Form::Text, Part::new(Some(label), &values.join("; ")), Vec::new());
-        }
-        for part in secret {
-            self.push(Form::Hidden, part, Vec::new());
+        let is_wide = cells.len() > 2;
+        let named = |(index, cell): (usize, &String)| match self.columns.get(index) {
+            Some(column) if index > 0 && is_wide && !column.is_empty() => format!("{column}: {cell}"),
+            _ => cell.clone(),
+        };
+        let shown: Vec<String> = cells.iter().enumerate().filter(|(_, cell)| !cell.is_empty()).map(named).collect();
+        match shown.as_slice() {
+            // Markdown takes the line under a table for one more row.
+            [only] if only.split(' ').count() > 3 => self.push(Form::Text, Part::new(None, only), Vec::new()),
+            [] | [_] => {}
+            [label, values @ ..] => self.push(Form::Text, Part::new(Some(label), &values.join("; ")), Vec::new()),
         }
         self.links.clear();
     }
@@ -271,11 +240,10 @@ impl Reader {
     fn flush(&mut self) {
         let raw = std::mem::take(&mut self.raw);
         let words = raw.split(|c: char| c.is_whitespace() || c.is_control());
-        // Each part of the line gets a copy, so of very many only those that mark a secret are kept.
+        // Each part of the line gets a copy, so not all of very many are kept.
         let mut seen = HashSet::new();
-        let is_kept = |tag: &&str| seen.insert((*tag).to_owned()) && (seen.len() <= 64 || SECRET_MARKS.is_in(tag));
-        let tags: Vec<String> =
-            words.filter(|word| inline::is_tag(word)).map(|tag| &tag[1..]).filter(is_kept).map(str::to_owned).collect();
+        let tags = words.filter(|word| inline::is_tag(word) && seen.insert(*word)).take(64);
+        let tags: Vec<String> = tags.map(|tag| tag[1..].to_owned()).collect();
         let callout = raw.trim_start().strip_prefix("[!").and_then(|rest| rest.split_once(']'));
         if let Some(level) = self.heading.take() {
             self.push(Form::Heading(level), Part::new(None, &raw), tags);
@@ -290,13 +258,27 @@ impl Reader {
             // A line that is bold throughout serves as a small heading.
             let bold = raw.trim().strip_prefix(EMPHASIS_START).and_then(|rest| rest.strip_suffix(EMPHASIS_END));
             let bold = bold.filter(|title| title.len() < 40 && !title.contains([EMPHASIS_END, '.', ':', '"']));
-            if let Some(title) = inline::marker(&raw).or(bold) {
+            if let Some(title) = bold {
                 parts = vec![Part::new(Some(title), "")];
             }
+            let first = self.blocks.len();
             parts.into_iter().for_each(|part| self.push(form, part, tags.clone()));
+            self.divide(first);
         }
         self.links.clear();
-        self.margin = None;
+    }
+
+    /// Gives the blocks from `first` on, which share a line, each its own bytes.
+    fn divide(&mut self, first: usize) {
+        for at in first + 1..self.blocks.len() {
+            let [before, block] = &mut self.blocks[at - 1..=at] else { continue };
+            let written = self.text.get(before.span.clone()).unwrap_or_default();
+            let past = before.label.as_deref().and_then(|label| Some(written.find(label)? + label.len())).unwrap_or(0);
+            let Some(found) = block.label.as_deref().and_then(|label| written[past..].find(label)) else { continue };
+            let own = written[..past + found].trim_end_matches(['*', '_', '[', '(']);
+            block.span.start = before.span.start + own.len();
+            before.span.end = before.span.start + own.trim_end_matches([' ', '|', ',', ';', '·', '-']).len();
+        }
     }
 
     fn push(&mut self, form: Form, part: Part, tags: Vec<String>) {
@@ -304,34 +286,19 @@ impl Reader {
         let shown = |link: &&String| part.text.contains(inline::link_name(link));
         let mut links: Vec<String> = self.links.iter().take(64).filter(shown).cloned().collect();
         if links.is_empty() && part.label.is_none()
-            || self.links.len() == 1 && self.body.blocks.last().is_none_or(|last| last.line != self.line)
+            || self.links.len() == 1 && self.blocks.last().is_none_or(|last| last.line != self.line)
         {
             links = self.links.iter().take(64).cloned().collect();
         }
         let Part { label, text } = part;
-        let own = Margin { depth: self.depth, quoted: self.quoted, has_bullet: std::mem::take(&mut self.has_bullet) };
-        self.body.blocks.push(Block {
-            form,
-            label,
-            text,
-            line: self.line,
-            depth: self.depth,
-            quoted: self.quoted,
-            margin: self.margin.unwrap_or(own),
-            footnote: self.footnote.clone(),
-            links,
-            tags,
-        });
+        // A block's id must stay last.
+        let written = self.text.get(self.span.clone()).unwrap_or_default();
+        let words =
+            written.rsplit_once(" ^").filter(|(_, id)| !id.contains([' ', '['])).map_or(written, |(words, _)| words);
+        let (line, depth, quoted, span) =
+            (self.line, self.depth, self.quoted, self.span.start..self.span.start + words.len());
+        self.blocks.push(Block { form, label, text, line, depth, quoted, span, ground: None, links, tags });
     }
-}
-
-/// How many quotes the line at `at` is written in, and how far it is indented within them.
-fn margin_of(text: &str, at: usize) -> (usize, usize) {
-    let line =
-        text.get(text.get(..at).and_then(|before| before.rfind('\n')).map_or(0, |end| end + 1)..).unwrap_or_default();
-    let margin = line.split(|c| !matches!(c, ' ' | '\t' | '>')).next().unwrap_or_default();
-    let indent = margin.rsplit_once('>').map_or(margin, |(_, rest)| rest.strip_prefix(' ').unwrap_or(rest));
-    (margin.matches('>').count(), indent.len() + 3 * indent.matches('\t').count())
 }
 
 fn is_field(name: &str) -> bool {
@@ -344,7 +311,7 @@ mod tests {
 
     fn read(text: &str) -> Vec<String> {
         let show = |b: Block| format!("{} {:?} {}|{}", b.line, b.form, b.label.unwrap_or_default(), b.text);
-        Body::read(text, 0).blocks.into_iter().map(show).collect()
+        crate::vault::Page::of_text(text).blocks.into_iter().map(show).collect()
     }
 
     #[test]

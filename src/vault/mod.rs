@@ -1,41 +1,42 @@
 //! The vault as files: finding, decoding, parsing, watching and editing them.
 
-mod aside;
 mod block;
 pub mod cache;
 pub mod edit;
 mod file;
-pub mod footnote;
+mod footnote;
 mod frontmatter;
 mod globs;
-mod hidden;
 mod inline;
 pub mod journal;
+mod layout;
 pub mod link;
 mod markdown;
+mod page;
 mod path;
 mod settings;
 mod stash;
+pub mod visibility;
 mod walk;
 mod watch;
 pub mod yaml;
 
 use std::fmt;
 
-pub use aside::{asides, is_marked, is_only_a_mark};
-pub use block::{Block, Form, Margin};
+pub use block::{Block, Form};
 pub use edit::{escaped, unescaped};
 pub use file::{
     Decoded, LARGEST_FILE, line_ending, read, read_stream, read_within, rewrite, with_line_feeds, write_atomically,
     write_new,
 };
 pub use frontmatter::{Entry, Frontmatter};
-pub use hidden::{Stretch, comments, set_aside, without_comments};
-pub use inline::plain_text;
-pub use markdown::{Body, OPTIONS as MARKDOWN};
+pub use inline::{link_name, plain_text};
+use markdown::OPTIONS as MARKDOWN;
+pub use page::{Keyed, Page};
 pub use path::{NotePath, from_here, is_note, is_passed_over, relative_path, without_note_extension};
 pub use settings::{FILE as SETTINGS_FILE, Settings};
 pub use stash::Stash;
+pub use visibility::without_comments;
 pub use walk::{Stamp, Version, find_root, stamps, walk};
 pub use watch::Watcher;
 

@@ -23,6 +23,8 @@ pub struct Names {
     ids: Vec<EntityId>,
     /// Where the keys with each value of their top bits start, which spares most of a binary search.
     starts: Vec<usize>,
+    /// Those who bear a name only if nobody here does.
+    pub backstage: Option<Box<Self>>,
 }
 
 impl Names {
@@ -36,15 +38,16 @@ impl Names {
         rows.par_sort_unstable();
         let (keys, ids): (Vec<Key>, _) = rows.into_iter().unzip();
         let starts = (0..=BUCKETS).map(|bucket| keys.partition_point(|key| key.bucket(BUCKETS) < bucket)).collect();
-        Self { keys, ids, starts }
+        Self { keys, ids, starts, backstage: None }
     }
 
     fn in_role(&self, words: Digest, role: Role) -> &[EntityId] {
         let key = Key::new(words, role);
         let Some(&[start, end, ..]) = self.starts.get(key.bucket(BUCKETS)..) else { return &[] };
         let near = &self.keys[start..end];
-        &self.ids
-            [start + near.partition_point(|other| *other < key)..start + near.partition_point(|other| *other <= key)]
+        let own =
+            start + near.partition_point(|other| *other < key)..start + near.partition_point(|other| *other <= key);
+        self.backstage.as_ref().filter(|_| own.is_empty()).map_or(&self.ids[own], |names| names.in_role(words, role))
     }
 
     fn bearers(&self, words: Digest) -> Option<Bearers<'_>> {

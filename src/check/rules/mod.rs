@@ -10,7 +10,7 @@ mod off_voice;
 mod offscreen_moment;
 mod player_agency;
 mod prompt_leak;
-mod secret_leak;
+pub(super) mod secret_leak;
 mod unknown_name;
 mod wrong_fact;
 mod wrong_place;

@@ -11,7 +11,7 @@ use crate::campaign::{Campaign, Standing};
 use crate::check::Checker;
 use crate::cli::output;
 use crate::context::{Block, Level};
-use crate::play::transcript::{Exchange, exchanges};
+use crate::play::transcript::{Exchange, exchanges, without_marked};
 use crate::scene::{Scene, Turn};
 use crate::text::Position;
 use crate::vault::{self, Problem};
@@ -99,7 +99,7 @@ impl Session {
         let offset = exchange.reply.start;
         let lines_above = Position::START.advance(&self.text, offset).line - 1;
         let mut events = Vec::new();
-        for mut finding in checker.check(turn, &vault::without_comments(&self.text[exchange.reply.clone()])) {
+        for mut finding in checker.check(turn, &without_marked(&self.text[exchange.reply.clone()], &[])) {
             let key = (index, finding.rule, finding.text.clone());
             (finding.start, finding.end, finding.line) =
                 (finding.start + offset, finding.end + offset, finding.line + lines_above);

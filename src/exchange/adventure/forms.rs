@@ -1,12 +1,12 @@
 //! Tells stat blocks, read-aloud text and spoilers from the rest, by their wording.
 
 use super::source::{Form, Paragraph};
-use crate::campaign::{holds_secret, is_secret_title};
 use crate::text::vocabulary::{
     CREATURE_SIZES, FUNCTION_WORDS, MODULE_HEADINGS, READ_ALOUD_CUES, SPOILER_CUES, STAT_OPENINGS, STAT_PHRASES,
     TABLE_TALK,
 };
 use crate::text::{List, Prose, fold_phrase};
+use crate::vault::visibility::{holds_secret, is_secret_title};
 
 pub(super) fn says(list: &List, text: &str) -> bool {
     !list.within(&fold_phrase(text)).is_empty()

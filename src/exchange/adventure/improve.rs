@@ -10,10 +10,11 @@ use serde_json::{Value, json};
 use super::draft::{Draft, Subject};
 use super::names::key;
 use super::source::{Form, Paragraph};
-use crate::campaign::{Kind, capitalised, holds_secret};
+use crate::campaign::{Kind, capitalised};
 use crate::context::{BYTES_PER_TOKEN, Prompts, Template};
 use crate::model::{Count, Model, Request, Usage, shape};
 use crate::text::{Prose, Shape, clip, content_stems, is_ordinary, padded};
+use crate::vault::visibility::holds_secret;
 
 const MOST_NAMES: usize = 4;
 const LONGEST_NAME: usize = 40;

@@ -2,11 +2,12 @@
 
 use super::names::Names;
 use super::source::{Form, Paragraph};
-use crate::campaign::{Kind, capitalised, is_secret_title};
+use crate::campaign::{Kind, capitalised};
 use crate::text::fold_phrase;
 use crate::text::vocabulary::{
     FUNCTION_WORDS, KIND_WORDS, MODULE_DIVISIONS, MODULE_HEADINGS, MODULE_KEYS, MODULE_NUMBERS,
 };
+use crate::vault::visibility::is_secret_title;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Numbering {

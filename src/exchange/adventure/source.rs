@@ -1,9 +1,9 @@
 //! A module as a flat list of paragraphs, whichever kind of file it came in.
 
 use super::layout::{self, Line};
-use crate::campaign::is_secret_title;
 use crate::text::printable;
-use crate::vault::{self, Body, Frontmatter};
+use crate::vault::visibility::{Carrier, Visibility};
+use crate::vault::{self, Page};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Form {
@@ -47,23 +47,18 @@ impl Source {
     }
 
     fn of_markdown(text: &str) -> Self {
-        // How deep the open callout is, and whether it is secret.
-        let mut callout: Option<(usize, bool)> = None;
         let mut paragraphs = Vec::new();
-        for block in Body::read(text, Frontmatter::read(text).end).blocks {
+        for block in Page::of_text(text).blocks {
+            // The outline deals with a heading's section, and may find that its title is a name.
+            let is_secret =
+                block.ground.is_some_and(|it| it.visibility == Visibility::Secret && it.carrier > Carrier::Heading);
             let text = match &block.label {
                 Some(label) => format!("{label}: {}", block.text).trim_end().to_owned(),
                 None => block.text,
             };
-            callout.take_if(|(depth, _)| block.quoted < *depth && block.form != vault::Form::Hidden);
             let form = match block.form {
-                vault::Form::Callout => {
-                    let is_inside_secret = callout.is_some_and(|(depth, is_secret)| is_secret && depth < block.quoted);
-                    callout = if is_inside_secret { callout } else { Some((block.quoted, is_secret_title(&text))) };
-                    continue;
-                }
-                vault::Form::Hidden => Form::Secret,
-                _ if callout.is_some_and(|(_, is_secret)| is_secret) => Form::Secret,
+                vault::Form::Callout => continue,
+                _ if is_secret => Form::Secret,
                 vault::Form::Heading(level) => Form::Heading(level.into()),
                 _ if block.depth > 0 => Form::Item,
                 _ if block.quoted > 0 => Form::ReadAloud,

@@ -11,9 +11,10 @@ use super::entry::Entry;
 use super::record::{Cover, Record, Source};
 use super::wording::{self, Wording};
 use super::{Object, own};
-use crate::campaign::{Audience, Campaign, Field, Kind, Note, Standing, field_of, holds_secret};
-use crate::exchange::players::{Handout, LeftOut, Purpose, as_canon};
+use crate::campaign::{Audience, Campaign, Field, Kind, Note, Standing, field_of};
+use crate::exchange::players::{Handout, LeftOut, Purpose};
 use crate::text::fold_phrase;
+use crate::vault::visibility::holds_secret;
 use crate::vault::{self, Frontmatter, NotePath, Settings};
 
 pub struct Export {
@@ -78,7 +79,7 @@ fn pages(root: &Path, campaign: &Campaign, audience: Audience) -> Result<(Vec<Pa
         let record = Record::find(&whole).with_context(|| format!("{path} cannot be exported"))?;
         let text = open.unwrap_or(&whole).to_owned();
         let is_censored = record.is_some() && body(&text, "").trim() != body(&whole, "").trim();
-        let note = Arc::new(Note::read(path.clone(), &as_canon(&text), &campaign.settings));
+        let note = Arc::new(Note::with_page(path, &vault::with_line_feeds(&text), &campaign.settings).0);
         Ok(Page { note, text, record, is_censored })
     };
     if audience == Audience::GameMaster {

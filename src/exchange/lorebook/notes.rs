@@ -9,9 +9,10 @@ use super::book::{Book, Card};
 use super::entry::Entry;
 use super::record::{Cover, Record, Source};
 use super::wording::{self, Wording};
-use crate::campaign::{Campaign, Kind, Note, holds_secret};
+use crate::campaign::{Campaign, Kind, Note};
 use crate::text::{bare_name, fold};
 use crate::update::{Fate, Filed, NewNote, Part, Planner};
+use crate::vault::visibility::holds_secret;
 use crate::vault::{self, NotePath};
 
 const DISABLED: &str = "canon: false";

@@ -44,7 +44,10 @@ fn heading(campaign: &Campaign, id: EntityId) -> String {
         let value = if field == Field::Status { entity.status_fact()?.text() } else { entity.text(field)? };
         Some(format!("{}: {value}", field.to_string().replace('_', " ")))
     };
-    let place = campaign.place_of(id).map(|place| format!("location: {}", campaign[place].name));
+    let place = campaign
+        .place_of(id)
+        .filter(|place| campaign.shows(*place))
+        .map(|place| format!("location: {}", campaign[place].name));
     let facts: Vec<String> = FACTS.into_iter().filter_map(fact).chain(place).collect();
     if facts.is_empty() { entity.name.clone() } else { format!("{} ({})", entity.name, facts.join("; ")) }
 }

@@ -4,7 +4,7 @@ use crate::text::Span;
 use crate::vault::edit::Lines;
 
 /// A line that only divides paragraphs, in a quote or out of one.
-pub(super) fn is_gap(line: &str) -> bool {
+fn is_gap(line: &str) -> bool {
     line.chars().all(|c| c.is_whitespace() || c == '>')
 }
 
@@ -56,11 +56,4 @@ pub(super) fn without(text: &str, spans: &[Span]) -> String {
     }
     while gone.is_some() && kept.pop_if(|last| is_gap(last)).is_some() {}
     kept.concat()
-}
-
-/// `span` with the space after it, if it would leave two together or one at the start of a line.
-pub(super) fn with_its_space(text: &str, span: Span) -> Span {
-    let follows_space = text.get(..span.start).is_some_and(|before| before.is_empty() || before.ends_with([' ', '\n']));
-    let is_spaced = text.get(span.end..).is_some_and(|after| after.starts_with(' '));
-    span.start..span.end + usize::from(follows_space && is_spaced)
 }

@@ -8,14 +8,11 @@ use regex::{Captures, Regex};
 
 use super::names::{key, unspoken};
 use super::{Kept, LeftOut, cut};
-use crate::campaign::marking::is_secret_file;
-use crate::campaign::{Field, field_of};
+use crate::campaign::{Field, UNNAMED, field_of};
 use crate::text::fold_phrase;
 use crate::vault::edit::Lines;
-use crate::vault::{Frontmatter, NotePath, Settings, link, without_note_extension};
+use crate::vault::{Frontmatter, NotePath, Settings, link, visibility, without_note_extension};
 
-/// Stands for a name that the players have not heard.
-const UNNAMED: &str = "…";
 /// Marks where a link has gone, until its line has been looked at.
 const GONE: &str = "\0";
 
@@ -131,7 +128,7 @@ impl<'a> Links<'a> {
             let is_secret_path = || {
                 link.file.contains('/')
                     && !link.file.contains(':')
-                    && is_secret_file(&NotePath::new(&link.file), &[], self.settings)
+                    && visibility::of_path(&NotePath::new(&link.file), false, self.settings).is_some()
             };
             match self.follow(&link, &note.path) {
                 Some(Target::Withheld(file)) => {

@@ -1,17 +1,14 @@
-//! The vault as its players may see it: `files → notes without secrets → links made safe → a folder`.
+//! The vault as its players may see it: `files → notes less what their marks cover → links made safe → a folder`.
 //!
 //! A file is copied only for a reason. Whatever cannot be shown to be safe is left out.
 
-mod blocks;
 mod cut;
 mod destination;
-mod keys;
-mod layout;
 mod links;
 mod names;
-mod note;
-mod sentences;
 mod source;
+mod spans;
+mod spoken;
 
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
@@ -21,9 +18,8 @@ use serde::Serialize;
 use walkdir::WalkDir;
 
 pub use destination::Destination;
-pub use source::as_canon;
 
-use crate::campaign::{Campaign, Secret};
+use crate::campaign::Campaign;
 use crate::vault::{Decoded, NotePath, is_passed_over};
 use links::Links;
 use source::Sorter;
@@ -84,8 +80,8 @@ pub struct Kept {
     pub path: NotePath,
     pub text: String,
     original: Decoded,
-    /// The unrevealed secrets that the reader finds in the original.
-    secrets: Vec<Secret>,
+    /// The padded words of each passage that was cut.
+    withheld: BTreeSet<String>,
 }
 
 impl Kept {

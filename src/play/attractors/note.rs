@@ -5,8 +5,9 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::board::{Attractor, Board, HIGHEST, Source};
-use crate::campaign::{Standing, holds_secret};
+use crate::campaign::Standing;
 use crate::text::Position;
+use crate::vault::visibility::holds_secret;
 use crate::vault::{self, Frontmatter, NotePath, Problem, journal};
 
 const VERSION: usize = 1;

@@ -7,7 +7,7 @@ use crate::context::tokens_in;
 use crate::play::memory::quoted;
 use crate::play::transcript::{self, Entry, Record};
 use crate::text::Prose;
-use crate::vault::{Frontmatter, NotePath, Settings};
+use crate::vault::{self, NotePath, Settings};
 
 pub struct Source(Vec<String>);
 
@@ -17,14 +17,7 @@ impl Source {
         let entries = transcript::entries(path.as_str(), text)?;
         let passages = if entries.is_empty() {
             // Read as canon whatever its frontmatter says, so that its secrets are found.
-            let front = Frontmatter::read(text);
-            let own: String = text[..front.end]
-                .lines()
-                .filter(|line| !line.to_lowercase().starts_with("canon"))
-                .map(|line| format!("{line}\n"))
-                .collect();
-            let head = own.split_once("---\n").map_or("---\n", |(_, rest)| rest);
-            let note = Note::read(path.clone(), &format!("---\ncanon: true\n{head}{}", &text[front.end..]), settings);
+            let (note, _) = Note::with_page(path, &vault::with_line_feeds(text), settings);
             note.entities.iter().flat_map(|entity| entity.open_texts()).map(str::to_owned).collect()
         } else {
             let has_written = |entry: &Entry| matches!(entry.record, Record::End) && !entry.text.is_empty();

@@ -113,7 +113,7 @@ impl Transcript {
 
     /// Adds a record that has nothing to show a reader.
     pub fn add_record(&mut self, record: &Record) -> Result<()> {
-        self.save(None, &format!("{record}\n{}\n\n", super::CLOSE))
+        self.save(None, &super::written(record, None, "", ""))
     }
 
     /// Adds anything but a turn.

@@ -4,13 +4,16 @@
 //! `docs/play.md` describes the format.
 
 mod file;
+mod hands;
 mod record;
 
 pub use file::Transcript;
 pub use record::{Receipt, Record, TurnRecord};
 
-use crate::campaign::is_secret_title;
+use hands::Written;
+
 use crate::text::{Position, Span};
+use crate::vault::visibility::blanked;
 use crate::vault::{self, Frontmatter, Problem};
 
 pub const VERSION: usize = 1;
@@ -36,6 +39,10 @@ pub struct Entry {
     pub message: String,
     /// The reply, summary or description, as it was before it was escaped.
     pub text: String,
+    /// The bytes of the note that a turn's reply was read from, where it is escaped.
+    pub reply: Span,
+    /// `None` if the record does not say.
+    written: Option<Written>,
 }
 
 impl Entry {
@@ -102,25 +109,18 @@ pub fn entries(name: &str, note: &str) -> Result<Vec<Entry>, Problem> {
                 format!("this record cannot be read ({error}); restore it, or delete the line"),
             )
         })?;
-        // A game master's comments in a transcript are secrets like any others.
         let close = note[span.end..end].match_indices(CLOSE).find(|(at, _)| note[..span.end + at].ends_with('\n'));
-        let end = close.map_or(end, |(at, _)| span.end + at + CLOSE.len());
-        let body = vault::without_comments(&note[span.end..end]);
-        let (message, text) = match &record {
-            Record::Turn(_) => exchanges(&body)
-                .into_iter()
-                .next()
-                .map(|found| {
-                    (
-                        found.message,
-                        body[found.reply]
-                            .split_inclusive('\n')
-                            .filter(|line| !line.trim_start().starts_with('>'))
-                            .collect(),
-                    )
-                })
-                .unwrap_or_default(),
-            _ => (String::new(), callout_text(&body)),
+        let (inside, end) = close.map_or((end, end), |(at, _)| (span.end + at, span.end + at + CLOSE.len()));
+        let written = Record::written(line);
+        let body = hands::without_marked(&note[span.end..inside], written.as_ref());
+        let (message, reply) = match record {
+            Record::Turn(_) => turn(&body),
+            _ => (String::new(), 0..0),
+        };
+        let text = if matches!(record, Record::Turn(_)) {
+            without_callouts(&body[reply.clone()])
+        } else {
+            callout_text(&body)
         };
         Ok(Entry {
             start: span.start,
@@ -128,37 +128,62 @@ pub fn entries(name: &str, note: &str) -> Result<Vec<Entry>, Problem> {
             record,
             message: vault::unescaped(&message),
             text: vault::unescaped(text.trim()).replace('\r', ""),
+            reply: span.end + reply.start..span.end + reply.end,
+            written,
         })
     };
     marks.iter().zip(ends).map(entry).collect()
 }
 
-/// What a person has written among `lost`, which are the last entries of the note: all that
-/// stands between them, and each paragraph of theirs that holds a comment or a secret callout.
+/// A recorded turn has one message. All below it is the reply, any quotation included.
+fn turn(body: &str) -> (String, Span) {
+    let Some(Exchange { message, reply }) = exchanges(body).into_iter().next() else { return (String::new(), 0..0) };
+    let rest = &body[reply.start..];
+    (
+        message,
+        body.len() - rest.trim_start().len()
+            ..(reply.start + rest.trim_end().len()).max(body.len() - rest.trim_start().len()),
+    )
+}
+
+/// `text` with spaces for its callouts, which are the game master's.
+pub fn without_callouts(text: &str) -> String {
+    let mut in_callout = false;
+    let line = |line: &str| {
+        let quoted = line.trim_start().strip_prefix('>');
+        in_callout = quoted.is_some_and(|words| in_callout || words.trim_start().starts_with("[!"));
+        blanked(line, in_callout.then_some(0..line.len()), b' ')
+    };
+    text.split_inclusive('\n').map(line).collect()
+}
+
+/// A session note with spaces for all that the game master has marked in it, so that offsets hold.
+pub fn without_marked(note: &str, entries: &[Entry]) -> String {
+    let (mut text, mut from) = (String::new(), 0);
+    for entry in entries {
+        text += &hands::without_marked(&note[from..entry.start], None);
+        text += &hands::without_marked(&note[entry.start..entry.end], entry.written.as_ref());
+        from = entry.end;
+    }
+    text + &hands::without_marked(&note[from..], None)
+}
+
+/// What a person may have written among `lost`, which are the last entries of the note.
 fn own_words(note: &str, lost: &[Entry]) -> Vec<String> {
     let nexts = lost.iter().skip(1).map(|entry| entry.start).chain([note.len()]);
     let around = |(entry, next): (&Entry, usize)| {
         let body = note[entry.start..entry.end].split_once('\n').map_or("", |(_, body)| body).trim_end_matches(CLOSE);
-        let is_aside = |paragraph: &&str| {
-            let is_callout = paragraph
-                .trim_start()
-                .strip_prefix("> [!")
-                .is_some_and(|kind| is_secret_title(kind.split(']').next().unwrap_or_default()));
-            is_callout || paragraph.contains("%%") || vault::without_comments(paragraph) != **paragraph
-        };
-        let body = body.replace("\r\n", "\n");
-        // A comment may run over several paragraphs, so all from the first aside to the last is kept.
-        let paragraphs: Vec<&str> = body.split("\n\n").collect();
-        let asides = paragraphs
-            .iter()
-            .position(is_aside)
-            .zip(paragraphs.iter().rposition(is_aside))
-            .map(|(first, last)| paragraphs[first..=last].join("\n\n"));
-        asides
-            .into_iter()
-            .chain([note[entry.end..next].replace("\r\n", "\n")])
-            .map(|text| text.trim().to_owned())
-            .collect::<Vec<_>>()
+        let own = entry.written.as_ref().map_or_else(|| body.to_owned(), |written| written.blank(body));
+        let lines: Vec<&str> = own.trim().lines().map(str::trim_end).collect();
+        let mut own =
+            lines.chunk_by(|a, b| a.is_empty() && b.is_empty()).map(|run| run[0]).collect::<Vec<_>>().join("\n");
+        // Out of its entry, a quotation would pass for the player's line. In a callout it is never read.
+        if !own.is_empty() && (entry.written.is_none() || !exchanges(&own).is_empty()) {
+            own = own
+                .lines()
+                .fold("> [!gm]- Taken back".to_owned(), |text, line| format!("{text}\n> {line}").trim_end().to_owned());
+        }
+        [own, note[entry.end..next].trim().replace("\r\n", "\n")]
     };
     lost.iter().zip(nexts).flat_map(around).filter(|text| !text.is_empty()).collect()
 }
@@ -176,13 +201,14 @@ fn quoted(text: &str) -> String {
 pub(super) fn written(record: &Record, title: Option<&str>, message: &str, text: &str) -> String {
     let heading =
         title.map(|title| format!("> [!{}] {}\n", record.callout(), vault::escaped(&title.replace('\n', " "))));
-    match record {
+    let body = match record {
         Record::Turn(_) => {
             let heading = heading.map(|line| line + "\n").unwrap_or_default();
-            format!("{record}\n{heading}{}\n{}\n{CLOSE}\n\n", quoted(message), vault::escaped(text))
+            format!("{heading}{}\n{}\n", quoted(message), vault::escaped(text))
         }
-        _ => format!("{record}\n{}{}{CLOSE}\n\n", heading.unwrap_or_default(), quoted(text)),
-    }
+        _ => format!("{}{}", heading.unwrap_or_default(), quoted(text)),
+    };
+    format!("{}\n{body}{CLOSE}\n\n", record.line(&Written::of(&body)))
 }
 
 #[cfg(test)]

@@ -1,9 +1,8 @@
 //! What a transcript keeps for programs: one line of JSON in a comment, which readers never see.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
+use super::hands::Written;
 use crate::play::attractors::Board;
 use crate::play::feats::Attempt;
 use crate::play::prompt::Steering;
@@ -114,6 +113,25 @@ impl Record {
         STASH.read(line)
     }
 
+    /// What a record says of the lines below it.
+    pub(super) fn written(line: &str) -> Option<Written> {
+        #[derive(Deserialize)]
+        struct Only {
+            lines: Written,
+        }
+        STASH.read(line).ok().map(|Only { lines }| lines)
+    }
+
+    pub(super) fn line(&self, lines: &Written) -> String {
+        #[derive(Serialize)]
+        struct Whole<'a> {
+            #[serde(flatten)]
+            record: &'a Record,
+            lines: &'a Written,
+        }
+        STASH.line(&Whole { record: self, lines })
+    }
+
     /// The type of the callout that shows it.
     pub(super) fn callout(&self) -> &'static str {
         match self {
@@ -123,11 +141,5 @@ impl Record {
             Self::Roll | Self::Ruling { .. } | Self::Charges { .. } => "example",
             Self::StandIn { .. } => "quote",
         }
-    }
-}
-
-impl fmt::Display for Record {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&STASH.line(self))
     }
 }

@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::campaign::is_secret_title;
 use crate::check::Finding;
 use crate::play::attractors::Board;
-use crate::play::transcript::{Entry, Exchange, Record, TurnRecord, entries, exchanges};
+use crate::play::transcript::{self, Entry, Exchange, Record, TurnRecord, entries, exchanges};
 use crate::text::{Position, Span, fold_phrase, natural_order};
 use crate::vault::{self, Frontmatter, NotePath, Problem};
 
@@ -51,20 +50,20 @@ impl Source {
             parts.extend([(typed_from(&parts), entry.start, None), (entry.start, entry.end, Some(entry))]);
         }
         parts.push((typed_from(&parts), note.len(), None));
+        let shown = transcript::without_marked(note, &entries);
         let (mut text, mut lines, mut position) = (String::new(), Vec::<Line>::new(), Position::START);
         for (start, end, entry) in parts {
             let mut record = entry.and_then(Entry::turn).cloned();
-            let mut part = vault::without_comments(note.get(start..end).unwrap_or_default());
-            if record.is_none() {
-                part = without_secret_sections(&part);
-            }
-            let mut found = exchanges(&part);
+            let part = shown.get(start..end).unwrap_or_default();
             // A turn whose words were deleted still says what changed.
-            found.extend(
-                (found.is_empty() && record.is_some()).then(|| Exchange { message: String::new(), reply: 0..0 }),
-            );
-            // Only callouts are left of the quotes, once the messages have been read.
-            part = blanked(&part, |line| line.trim_start().starts_with('>'));
+            let found = match entry {
+                Some(entry) if record.is_some() => {
+                    let reply = entry.reply.start - start..entry.reply.end - start;
+                    vec![Exchange { message: vault::escaped(&entry.message), reply }]
+                }
+                _ => exchanges(part),
+            };
+            let part = transcript::without_callouts(part);
             for Exchange { message, reply: bytes } in found {
                 let record = record.take();
                 let read = |text: &str| if record.is_some() { vault::unescaped(text) } else { text.to_owned() };
@@ -127,23 +126,4 @@ impl Line {
             None => fold_phrase(&self.message).split(' ').next() == Some("ooc"),
         }
     }
-}
-
-/// `text` with some of its lines turned to as many spaces.
-fn blanked(text: &str, mut is_hidden: impl FnMut(&str) -> bool) -> String {
-    let blank = |line: &str| line.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect();
-    text.split_inclusive('\n').map(|line| if is_hidden(line) { blank(line) } else { line.to_owned() }).collect()
-}
-
-/// A section runs to the next heading of its rank, as in any note. A note's own title opens none.
-fn without_secret_sections(text: &str) -> String {
-    let mut secret_depth = None;
-    blanked(text, |line| {
-        let title = line.trim_start_matches('#');
-        let depth = Some(line.len() - title.len()).filter(|depth| *depth > 0 && title.starts_with(' '));
-        if depth.is_some_and(|depth| secret_depth.is_none_or(|open| depth <= open)) {
-            secret_depth = depth.filter(|depth| *depth > 1 && is_secret_title(title));
-        }
-        secret_depth.is_some()
-    })
 }

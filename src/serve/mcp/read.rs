@@ -89,7 +89,7 @@ impl Session {
                 Audience::GameMaster => finding.evidence.iter_mut().for_each(Evidence::disclose),
                 // A hidden note's file name may tell its secret.
                 Audience::Table if finding.is_leak() => finding.evidence = finding.evidence.take().filter(is_open),
-                Audience::Table => {}
+                Audience::Table | Audience::Player => {}
             }
         }
         Ok(answer::check(findings.iter().map(|finding| Located { file: "-", finding })))

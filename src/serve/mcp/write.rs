@@ -144,7 +144,9 @@ fn quoted(owner: &Entity, text: &str, audience: Audience) -> Result<Which> {
     let found = owner.secrets().iter().position(|secret| !quote.is_empty() && fold_phrase(&secret.text) == quote);
     let mend = match audience {
         Audience::GameMaster => "give `name` alone to list them by number".to_owned(),
-        Audience::Table => format!("do not guess, but ask the user to run `canon reveal \"{}\"`", owner.name),
+        Audience::Table | Audience::Player => {
+            format!("do not guess, but ask the user to run `canon reveal \"{}\"`", owner.name)
+        }
     };
     let index = found.with_context(|| format!("that is not one of {}'s secrets, word for word; {mend}", owner.name))?;
     Ok(Which::Number(index + 1))

@@ -1,147 +1,74 @@
 //! Finds and writes values in frontmatter.
 
-use serde_yaml::Value;
-
-use super::{Item, Line, Lines, Shape, Slot};
-use crate::text::{Span, fold_phrase};
-use crate::vault::{Frontmatter, yaml};
-
-/// The numbers of the lines between the fences.
-fn inside(lines: &Lines, front: &Frontmatter) -> Option<Span> {
-    let closing = lines.at(front.end.checked_sub(1)?)?;
-    let opening = lines.within(1..closing.number).iter().find(|line| !line.is_blank())?;
-    Some(opening.number + 1..closing.number)
-}
+use super::{Item, Lines, Shape, Slot};
+use crate::text::fold_phrase;
+use crate::vault::Frontmatter;
+use crate::vault::yaml::{self, Pair, Style, Value, Yaml};
 
 /// A slot for every key, nested ones included.
 pub fn key_slots(lines: &Lines, front: &Frontmatter) -> Vec<Slot> {
     let mut slots = Vec::new();
-    let mut parents: Vec<(usize, &str)> = Vec::new();
-    let mut rest = inside(lines, front).map_or(&[][..], |numbers| lines.within(numbers));
-    while let Some((line, below)) = rest.split_first() {
-        rest = below;
-        let Some(key) = key_of(line) else { continue };
-        parents.retain(|(indent, _)| *indent < line.indent());
-        let path: Vec<&str> = parents.iter().map(|(_, key)| *key).chain([key]).collect();
-        let own = own_lines(line, below);
-        let mut slot = Slot {
-            name: fold_phrase(&path.join(" ")),
-            lines: line.number..own.last().unwrap_or(line).number + 1,
-            span: line.start..line.start,
-            shape: Shape::Opaque,
-            items: Vec::new(),
-        };
-        let after_colon = line.start + key.len() + 1;
-        let is_bare = lines.text.get(after_colon..line.end()).is_none_or(is_aside);
-        match own.iter().find(|line| !is_aside(line.text)) {
-            Some(child) if is_bare && key_of(child).is_some() => parents.push((line.indent(), key)),
-            _ => {
-                rest = below.get(own.len()..).unwrap_or_default();
-                if let Some(found) = read_value(lines.text, line, after_colon, own, is_bare) {
-                    (slot.shape, slot.span, slot.items) = found;
-                }
-            }
-        }
-        slots.push(slot);
-    }
+    add_slots(lines, "", &front.pairs, &mut slots);
     slots
 }
 
-/// A line's text up to the colon, if it starts a key.
-fn key_of<'a>(line: &Line<'a>) -> Option<&'a str> {
-    let key = line.text.split_once(": ").or(line.text.split_once(":\t")).map(|(key, _)| key);
-    key.or(line.text.strip_suffix(':')).filter(|key| !key.trim_start().starts_with(['-', '#', '[', '{']))
-}
-
-fn is_aside(text: &str) -> bool {
-    matches!(text.trim_start().chars().next(), None | Some('#'))
-}
-
-fn own_lines<'s, 'a>(key: &Line, below: &'s [Line<'a>]) -> &'s [Line<'a>] {
-    let belongs = |line: &&Line| {
-        let goes_on = line.indent() == key.indent() && line.text.trim_start().starts_with(['-', ']']);
-        is_aside(line.text) || line.indent() > key.indent() || goes_on
-    };
-    let count = below.iter().take_while(belongs).count();
-    let last = below.iter().take(count).rposition(|line| !is_aside(line.text));
-    below.get(..last.map_or(0, |last| last + 1)).unwrap_or_default()
-}
-
-fn read_value(text: &str, key: &Line, from: usize, own: &[Line], is_bare: bool) -> Option<(Shape, Span, Vec<Item>)> {
-    let limit = own.last().unwrap_or(key).end();
-    let start = match own.iter().find(|line| !is_aside(line.text)) {
-        None if is_bare => {
-            let end = if text.get(from..limit)?.trim().is_empty() { limit } else { from };
-            return Some((Shape::Scalar, from..end, Vec::new()));
+fn add_slots(lines: &Lines, parents: &str, pairs: &[Pair], slots: &mut Vec<Slot>) {
+    let number = |offset| lines.at(offset).map_or(0, |line| line.number);
+    for pair in pairs {
+        let (name, whole) = (format!("{parents} {}", pair.name()), pair.span());
+        let opaque = Slot {
+            name: fold_phrase(&name),
+            lines: number(whole.start)..number(whole.end.saturating_sub(1)) + 1,
+            span: whole.start..whole.start,
+            shape: Shape::Opaque,
+            items: Vec::new(),
+        };
+        slots.push(with_value(lines, &pair.value, opaque.clone()).unwrap_or(opaque));
+        if pair.value.style == Style::Plain {
+            add_slots(lines, &name, pair.value.pairs(), slots);
         }
-        Some(first) if is_bare && first.bullet().is_some() => {
-            return Some((Shape::Sequence, first.start..limit, sequence(text, own, first.indent())?));
-        }
-        Some(first) if is_bare => first.start + first.indent(),
-        _ => skip_space(text, from, limit),
-    };
-    match item(text, start..limit, false) {
-        Some(only) => Some((Shape::Scalar, only.span.clone(), vec![only])),
-        None if text.get(start..)?.starts_with('[') => {
-            let mut items = Vec::new();
-            let mut at = skip_space(text, start + 1, limit);
-            while !text.get(at..limit)?.starts_with(']') {
-                let next = item(text, at..limit, true).filter(|next| !next.span.is_empty())?;
-                at = skip_space(text, next.span.end, limit);
-                at = skip_space(text, at + usize::from(text.get(at..)?.starts_with(',')), limit);
-                items.push(next);
-            }
-            Some((Shape::Flow, start..at + 1, items))
-        }
-        None => None,
     }
 }
 
-fn sequence(text: &str, own: &[Line], margin: usize) -> Option<Vec<Item>> {
-    let groups = own.chunk_by(|_, next| next.is_blank() || next.indent() > margin);
-    let item_of = |group: &[Line]| {
-        let (first, last) = (group.first()?, group.iter().rfind(|line| !line.is_blank())?);
-        let found = item(text, first.start + first.bullet()?.len()..last.end(), false)?;
-        Some(Item { whole: first.start..last.next, ..found })
-    };
-    groups.filter(|group| group.first().is_some_and(|line| !is_aside(line.text))).map(item_of).collect()
-}
-
-fn skip_space(text: &str, from: usize, limit: usize) -> usize {
-    limit - text.get(from..limit).unwrap_or_default().trim_start().len()
-}
-
-/// The scalar or unquoted link that `within` starts with.
-fn item(text: &str, within: Span, in_flow: bool) -> Option<Item> {
-    let rest = text.get(within.clone())?;
-    let length = match rest.chars().next() {
-        Some(quote @ ('"' | '\'')) => {
-            let mut closings = rest.match_indices(quote).skip(1).map(|(at, _)| at + 1).take(64);
-            closings.find(|end| {
-                rest.split_at_checked(*end)
-                    .is_some_and(|(raw, after)| !after.starts_with(quote) && decode(raw).is_some())
-            })?
+/// The slot with its value, if that is text or a plain list.
+fn with_value(lines: &Lines, yaml: &Yaml, slot: Slot) -> Option<Slot> {
+    let span = yaml.span.clone();
+    let (shape, span, items) = match (&yaml.value, yaml.style) {
+        (Value::Null, Style::Plain) if span.is_empty() => {
+            let line = lines.at(span.start.saturating_sub(1))?;
+            let start = span.start + usize::from(lines.text.get(span.start..)?.starts_with(':'));
+            let is_bare = lines.text.get(start..line.end())?.trim().is_empty();
+            (Shape::Scalar, start..if is_bare { line.end() } else { start }, Vec::new())
         }
-        Some('[') => rest.starts_with("[[").then(|| rest.find("]]")).flatten()? + 2,
-        Some('|' | '>') => rest.len(),
-        Some('&' | '*' | '!' | '{' | '#') => return None,
-        _ => {
-            let stops = [rest.find(" #"), rest.find("\t#"), rest.find([',', ']']).filter(|_| in_flow)];
-            rest.get(..stops.into_iter().flatten().min().unwrap_or(rest.len()))?.trim_end().len()
+        _ if let Some(only) = item(yaml).filter(|_| yaml.style != Style::Plain || !yaml.is_list()) => {
+            (Shape::Scalar, span, vec![only])
         }
+        (Value::List(items), Style::Flow) => (Shape::Flow, span, items.iter().map(item).collect::<Option<_>>()?),
+        (Value::List(items), Style::Plain) => {
+            let with_lines = |yaml: &Yaml| {
+                let (first, last) =
+                    (lines.at(yaml.span.start.saturating_sub(1))?, lines.at(yaml.span.end.saturating_sub(1))?);
+                first.bullet().and(Some(Item { whole: first.start..last.next, ..item(yaml)? }))
+            };
+            let items: Vec<Item> = items.iter().map(with_lines).collect::<Option<_>>()?;
+            (Shape::Sequence, items.first()?.whole.start..span.end, items)
+        }
+        _ => return None,
     };
-    let raw = rest.get(..length)?;
-    // `[[[A]], [[B]]]` is a list of links, not one.
-    let value = decode(raw).filter(|_| !raw.starts_with("[[["))?;
-    let span = within.start..within.start + length;
-    Some(Item { value, whole: span.clone(), span })
+    Some(Slot { shape, span, items, ..slot })
 }
 
-fn decode(raw: &str) -> Option<String> {
-    match yaml::parse(&format!("k: {raw}")).ok()?.get("k")? {
-        Value::Null => Some(String::new()),
-        value => yaml::scalar(value).or_else(|| yaml::link(value)).map(|text| text.trim_end().to_owned()),
-    }
+fn item(yaml: &Yaml) -> Option<Item> {
+    let value = yaml.text().or(yaml.is_null().then(String::new)).filter(|_| yaml.style != Style::Decorated)?;
+    Some(Item { value: value.trim_end().to_owned(), span: yaml.span.clone(), whole: yaml.span.clone() })
+}
+
+/// Whether text without quotes reads back as itself. Other readers would turn `007` into 7.
+fn stands_bare(value: &str) -> bool {
+    let line = format!("k: {value}");
+    let is_retyped = value.parse::<f64>().is_ok_and(|number| number.to_string() != value);
+    let read = yaml::parse(&line, 0..line.len(), 1).ok().and_then(|keys| item(keys.get("k")?));
+    !is_retyped && read.is_some_and(|item| item.value == value)
 }
 
 /// `value` as YAML, written like `model` where that keeps its meaning.
@@ -156,7 +83,7 @@ pub(super) fn scalar(value: &str, model: &str, in_flow: bool) -> String {
     };
     match model.chars().next() {
         Some('\'') => format!("'{}'", value.replace('\'', "''")),
-        first if first != Some('"') && may_be_bare && decode(value).as_deref() == Some(value) => value.to_owned(),
+        first if first != Some('"') && may_be_bare && stands_bare(value) => value.to_owned(),
         _ => serde_json::Value::from(value).to_string(),
     }
 }
@@ -169,8 +96,8 @@ pub(super) fn flow(values: &[String], model: &str) -> String {
 /// The text with an empty `key:` after the others, in new frontmatter if there is none.
 pub fn add_key(lines: &Lines, front: &Frontmatter, key: &str) -> Option<String> {
     let key = format!("{key}:");
-    match inside(lines, front) {
-        Some(numbers) => lines.insert(numbers.end, &[key]),
+    match front.end.checked_sub(1).and_then(|last| lines.at(last)) {
+        Some(closing) => lines.insert(closing.number, &[key]),
         None => lines.insert(1, &["---".to_owned(), key, "---".to_owned()]),
     }
 }

@@ -50,7 +50,7 @@ fn find(review: &Review) -> Vec<Fault> {
         let tokens = name.or_else(|| quotation(review, folded, &runs)).or_else(|| retold.get(&id).cloned())?;
         let owner = &campaign[id.entity];
         let about =
-            if owner.is_secret { "from the game master's notes".to_owned() } else { format!("about {}", owner.name) };
+            if owner.is_hidden() { "from the game master's notes".to_owned() } else { format!("about {}", owner.name) };
         let fault = Fault::new(
             tokens,
             format!("this gives away an unrevealed secret {about}"),
@@ -96,7 +96,7 @@ impl<'a> Strange<'a> {
 fn name_from_secret(review: &Review, names: &[Strange], id: PassageId, folded: &[String]) -> Option<Span> {
     names.first()?;
     let owner = &review.campaign[id.entity];
-    let title = if owner.is_secret { owner.name.as_str() } else { "" };
+    let title = if owner.is_hidden() { owner.name.as_str() } else { "" };
     let holder = format!(" {} {} ", fold_phrase(title), folded.join(" "));
     let is_written = |word: &Token| {
         [title, &review.campaign[id].text].iter().any(|text| text.contains(&review.reply.prose.text[word.span.clone()]))

@@ -202,7 +202,8 @@ impl Secret {
         self.ideas.iter().find(|idea| idea.is_among(&window.stems, &window.families))?;
         let campaign = reply.campaign;
         let is_public = |idea: &Idea| {
-            let is_open = || !campaign[self.owner].is_secret && campaign.traits(self.owner).stems.contains(&idea.stem);
+            let is_open =
+                || !campaign[self.owner].is_hidden() && campaign.traits(self.owner).stems.contains(&idea.stem);
             idea.is_common || (pass == Pass::Exact && is_open())
         };
         let mut used: FxHashSet<&str> = FxHashSet::default();
@@ -220,7 +221,7 @@ impl Secret {
             }
         }
         let is_described = |id: &EntityId| {
-            !campaign[*id].is_secret
+            !campaign[*id].is_hidden()
                 && window
                     .descriptions
                     .iter()
@@ -231,7 +232,7 @@ impl Secret {
         // A hidden note is about those whom it names.
         let is_at_hand = |id: &EntityId| is_meant(id) || reply.place == Some(*id);
         let is_attached =
-            is_at_hand(&self.owner) || (campaign[self.owner].is_secret && self.others.iter().any(is_at_hand));
+            is_at_hand(&self.owner) || (campaign[self.owner].is_hidden() && self.others.iter().any(is_at_hand));
         let shares_pair = self.ideas.windows(2).any(|pair| {
             pair[0].at + 1 == pair[1].at
                 && !is_public(&pair[0])
@@ -262,7 +263,7 @@ pub(super) fn find(review: &Review) -> FxHashMap<PassageId, Span> {
     let takes_all = campaign.secrets().len() <= 200 || windows.iter().any(|window| window.has_reveal_cue);
     let is_at_hand = |id: &PassageId| {
         let owner = &campaign[id.entity];
-        owner.is_secret
+        owner.is_hidden()
             || owner.kind > Kind::Item
             || turn.scene.place == Some(id.entity)
             || turn.scene.present.contains(&id.entity)

@@ -1,0 +1,66 @@
+//! What a note's marks depend on besides its text.
+
+use super::cue::{Also, Words};
+use super::mark::Cue;
+use crate::text::fold_phrase;
+use crate::text::vocabulary::DAY_WORDS;
+use crate::vault::{NotePath, Settings};
+
+/// The kinds of note in which some cues mean more.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Genre {
+    /// Of no known kind, so its file's name is a title like any other.
+    Loose,
+    /// About someone or something, whose name it bears.
+    Named,
+    Scenario,
+    Session,
+    Timeline,
+}
+
+pub struct Rules<'a> {
+    pub path: &'a NotePath,
+    pub settings: &'a Settings,
+    pub genre: Genre,
+    /// Some of its bytes could not be decoded.
+    pub is_damaged: bool,
+}
+
+/// The day that a title is about: "Day 9", "Night (Day 4)".
+fn day_in(title: &str) -> Option<u32> {
+    fold_phrase(title).split(' ').skip_while(|word| !DAY_WORDS.has_form(word)).nth(1)?.parse().ok()
+}
+
+impl<'a> Rules<'a> {
+    pub fn plain(path: &'a NotePath, settings: &'a Settings) -> Self {
+        Self { path, settings, genre: Genre::Named, is_damaged: false }
+    }
+
+    /// Of a heading, label, key or column.
+    pub(super) fn title_cue(&self, title: &str) -> Option<Cue> {
+        let own = self.settings.keys.iter().find(|(_, spellings)| spellings.contains(&fold_phrase(title)));
+        let also: &[Also] = if self.genre >= Genre::Session { &[Also::Loose, Also::Ahead] } else { &[Also::Loose] };
+        match own.map(|(field, _)| field.name.as_str()) {
+            Some("secret") => Some(Cue::Secret),
+            Some("hooks") => Some(Cue::Hook),
+            _ => Words::of_title(&without_elements(title)).cue(also).or(self.day(title)),
+        }
+    }
+
+    /// Of the heading at the top of a note, which is read as its file's name is.
+    pub(super) fn name_cue(&self, title: &str) -> Option<Cue> {
+        let cue = Words::of_title(title).cue(if self.genre == Genre::Loose { &[Also::Loose] } else { &[] })?;
+        Some(if cue == Cue::Keeper { Cue::Prep } else { cue }).filter(|cue| *cue != Cue::Hook)
+    }
+
+    pub(super) fn day(&self, title: &str) -> Option<Cue> {
+        (self.genre == Genre::Timeline).then(|| day_in(title)).flatten().map(Cue::Day)
+    }
+}
+
+/// `<h2>Secrets</h2>` is "Secrets".
+pub(super) fn without_elements(text: &str) -> String {
+    let pieces =
+        text.split('<').enumerate().map(|(at, it)| it.split_once('>').filter(|_| at > 0).map_or(it, |it| it.1));
+    pieces.collect::<Vec<_>>().join(" ")
+}
