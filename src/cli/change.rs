@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Exit;
 use super::options::{self, Format, Global, Secrets};
 use super::output::{self, BOLD, DIM, GREEN, RED};
-use crate::campaign::Campaign;
+use crate::campaign::{Campaign, Library};
 use crate::update::{self, Change, Diff, EntryId, Planner, Sign};
 
 #[derive(clap::Args)]
@@ -18,15 +18,26 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn run(&self, global: &Global, plan: impl FnOnce(&Campaign, Planner) -> Result<Change>) -> Result<Exit> {
-        let root = global.root(None)?;
+    pub fn run(&self, global: &Global, plan: impl Fn(&Campaign, Planner) -> Result<Change>) -> Result<Exit> {
         let audience = self.secrets.audience();
-        let campaign = options::open(&root, &[])?.campaign(audience);
-        self.make(global, &plan(&campaign, Planner::new(&root, &campaign).showing(audience))?)
+        self.make(global, |library| {
+            let campaign = library.campaign(audience);
+            plan(&campaign, Planner::new(library.root(), &campaign).showing(audience))
+        })
     }
 
-    pub fn make(&self, global: &Global, change: &Change) -> Result<Exit> {
-        let entry = if self.dry_run { None } else { update::apply(&global.root(None)?, change)? };
+    pub fn make(&self, global: &Global, plan: impl Fn(&Library) -> Result<Change>) -> Result<Exit> {
+        let root = global.root(None)?;
+        let mut library = options::open(&root, &[])?;
+        let (change, entry) = if self.dry_run {
+            (plan(&library)?, None)
+        } else {
+            update::make(&root, || {
+                library.refresh()?;
+                plan(&library)
+            })?
+        };
+        change.doubts.iter().for_each(output::warning);
         let outcome = match entry {
             Some(id) => format!("Saved as change {id}; `canon undo` takes it back."),
             None => "The notes already say so; nothing was changed.".to_owned(),

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::options::{self, Format, Global};
 use super::output::{self, DIM};
 use super::{Exit, change};
-use crate::campaign::{Audience, Kind};
+use crate::campaign::{Audience, Campaign, Kind, Library};
 use crate::lookup::{self, ListedSecret, SecretList};
 use crate::update::{Planner, Which};
 
@@ -31,22 +31,22 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {
-    let root = global.root(None)?;
-    let library = options::open(&root, &[])?;
-    let campaign = library.campaign(Audience::GameMaster);
     let audience = args.options.secrets.audience();
     // A hidden note can be named, but a near miss must not suggest it.
-    let find = |name: &str, kinds: &[Kind]| {
-        campaign
-            .lookup(name, kinds)
-            .map_err(|error| library.campaign(audience).lookup(name, kinds).err().unwrap_or(error))
+    let find = |library: &Library, whole: &Campaign, name: &str, kinds: &[Kind]| {
+        whole.lookup(name, kinds).map_err(|error| library.campaign(audience).lookup(name, kinds).err().unwrap_or(error))
     };
-    let id = find(&args.name, &[])?;
     let Some(which) = args.number.map(Which::Number).or(args.all.then_some(Which::All)) else {
-        return list(&lookup::secrets(&campaign, id, audience), global);
+        let library = options::open(&global.root(None)?, &[])?;
+        let whole = library.campaign(Audience::GameMaster);
+        return list(&lookup::secrets(&whole, find(&library, &whole, &args.name, &[])?, audience), global);
     };
-    let planner = Planner::new(&root, &campaign).showing(audience);
-    args.options.make(global, &planner.reveal_to(id, which, &args.to, |name| Ok(find(name, Kind::PEOPLE)?))?)
+    args.options.make(global, |library| {
+        let whole = library.campaign(Audience::GameMaster);
+        let id = find(library, &whole, &args.name, &[])?;
+        let planner = Planner::new(library.root(), &whole).showing(audience);
+        planner.reveal_to(id, which, &args.to, |name| Ok(find(library, &whole, name, Kind::PEOPLE)?))
+    })
 }
 
 fn list(list: &SecretList, global: &Global) -> Result<Exit> {

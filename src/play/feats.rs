@@ -228,9 +228,9 @@ impl Session {
                     .into_iter()
                     .filter(|item| item.len() <= 60 && content_stems(item).any(|stem| told.contains(&stem)))
             };
-            let injuries = named(outcome.injuries).map(|item| (Field::Conditions, Value::Add(vec![item])));
-            let gained = named(outcome.gained).map(|item| (Field::Inventory, Value::Add(vec![item])));
-            let lost = named(outcome.lost).map(|item| (Field::Inventory, Value::Remove(vec![item])));
+            let injuries = named(outcome.injuries).map(|item| (Field::Conditions, Value::with(vec![item])));
+            let gained = named(outcome.gained).map(|item| (Field::Inventory, Value::with(vec![item])));
+            let lost = named(outcome.lost).map(|item| (Field::Inventory, Value::without(vec![item])));
             // What the sheet never had cannot be lost, and the rest may still stand.
             let changes =
                 injuries.chain(gained).chain(lost).filter_map(|(field, value)| planner.set(lead, field, &value).ok());

@@ -147,6 +147,7 @@ impl Capture {
     /// Adds the case at the end of a suite, or makes one. Returns the case's line.
     pub fn append_to(&self, path: &Path) -> Result<usize> {
         let shown = path.display();
+        let file = vault::Reserved::wait_for(path).with_context(|| format!("{shown} cannot be written"))?;
         let old =
             path.exists().then(|| vault::read(path)).transpose().with_context(|| format!("{shown} cannot be read"))?;
         ensure!(old.as_ref().is_none_or(|file| !file.is_damaged), "{shown} {}", vault::Decoded::DAMAGE);
@@ -166,7 +167,7 @@ impl Capture {
         let added = added.with_context(|| {
             format!("a case cannot be added at the end of {shown}; put its `cases` list last, or name a new file")
         })?;
-        vault::rewrite(path, &text).with_context(|| format!("{shown} cannot be written"))?;
+        file.rewrite(&text).with_context(|| format!("{shown} cannot be written"))?;
         Ok(added.line)
     }
 }

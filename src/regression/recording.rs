@@ -1,7 +1,6 @@
 //! The replies and scores kept beside a suite. No prompt is kept, since one may hold secrets.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
@@ -109,14 +108,15 @@ impl<'a> Recordings<'a> {
 pub(super) fn save(job: Job, entry: Entry) -> Result<(), Problem> {
     static WRITING: Mutex<()> = Mutex::new(());
     let _turn = WRITING.lock().unwrap_or_else(PoisonError::into_inner);
-    // Shards record at once. On Windows the lock would keep the others from reading the suite.
-    let _suite = File::open(&job.suite.path).ok().filter(|suite| cfg!(unix) && suite.lock().is_ok());
-    let (path, mut cases) = (path_of(job.suite), read(job.suite)?);
+    let path = path_of(job.suite);
+    let unwritable = |error| Problem::new(path.display(), None, format!("cannot be written: {error}"));
+    // Shards record at once.
+    let file = vault::Reserved::wait_for(&path).map_err(unwritable)?;
+    let mut cases = read(job.suite)?;
     cases.insert(job.case.key.clone(), entry);
     cases.retain(|key, _| job.suite.cases.iter().any(|case| case.key == *key));
     let json = serde_json::to_string_pretty(&Recording { version: VERSION, cases }).map_err(std::io::Error::from);
-    json.and_then(|json| vault::write_atomically(&path, format!("{json}\n").as_bytes()))
-        .map_err(|error| Problem::new(path.display(), None, format!("cannot be written: {error}")))
+    json.and_then(|json| file.rewrite(&format!("{json}\n"))).map_err(unwritable)
 }
 
 #[cfg(test)]

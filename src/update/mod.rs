@@ -1,10 +1,12 @@
 //! Changes to canon. A [`Planner`] works one out and shows it; [`apply`] makes it; [`undo`] takes it back.
+//! Where nobody is asked between the plan and the write, [`make`] does both as one step.
 //!
 //! A change keeps what it means to do, and is worked out again on the notes as they are when it is
 //! applied. So changes planned together can be applied in any order, and an edit made meanwhile
 //! is kept or, if it touched the same value, refused.
 
 mod accept;
+mod amount;
 mod batch;
 mod diff;
 mod house_style;
@@ -54,6 +56,8 @@ pub struct Change {
     /// One line, with no secret in it.
     pub summary: String,
     pub diff: Diff,
+    /// What is allowed but may be a slip.
+    pub doubts: Vec<String>,
     steps: Vec<Step>,
     settings: Arc<Settings>,
 }
@@ -124,7 +128,25 @@ pub fn apply(root: &Path, change: &Change) -> Result<Option<EntryId>> {
     if change.is_empty() {
         return Ok(None);
     }
+    commit(root, &Journal::lock(root)?, change)
+}
+
+/// Plans a change and makes it, with no other writer between the two. `plan` must read the vault afresh.
+pub fn make(root: &Path, mut plan: impl FnMut() -> Result<Change>) -> Result<(Change, Option<EntryId>)> {
+    // The lock is in the journal's folder, which a refusal must not leave behind.
+    if !journal::exists(root) {
+        let trial = plan();
+        if !journal::exists(root) && !trial.as_ref().is_ok_and(|change| !change.is_empty()) {
+            return Ok((trial?, None));
+        }
+    }
     let journal = Journal::lock(root)?;
+    let change = plan()?;
+    let id = commit(root, &journal, &change)?;
+    Ok((change, id))
+}
+
+fn commit(root: &Path, journal: &Journal, change: &Change) -> Result<Option<EntryId>> {
     let writes = rehearse(root, &change.steps, &change.settings)?;
     Ok((!writes.is_empty()).then(|| journal.commit(&change.summary, writes)).transpose()?)
 }
@@ -146,7 +168,9 @@ impl<'a> Planner<'a> {
             changes.retain(|change| !change.is_empty());
         }
         let summaries: Vec<&str> = changes.iter().map(|change| change.summary.as_str()).collect();
-        self.plan(summaries.join("; "), None, changes.iter().flat_map(|change| change.steps.clone()).collect())
+        let steps = changes.iter().flat_map(|change| change.steps.clone()).collect();
+        let doubts = changes.iter().flat_map(|change| change.doubts.clone()).collect();
+        Ok(Change { doubts, ..self.plan(summaries.join("; "), None, steps)? })
     }
 
     /// `detail` follows `what` in the summary, unless it may be secret.
@@ -160,7 +184,7 @@ impl<'a> Planner<'a> {
             Some(detail) => format!("{what}: {}", crate::text::clip(&detail.replace('\n', " "), 100)),
             None => what,
         };
-        Ok(Change { summary, diff, steps, settings: Arc::clone(settings) })
+        Ok(Change { summary, diff, doubts: Vec::new(), steps, settings: Arc::clone(settings) })
     }
 
     fn text_of(&self, path: &NotePath) -> Result<String> {

@@ -2,12 +2,13 @@
 
 use anyhow::{Result, bail, ensure};
 
+use super::amount::Amount;
 use super::key::{Key, slots};
 use super::parsed::{Parsed, Subject};
 use super::value::{Edit, Operation, is_same_item};
 use super::{Action, Change, Planner, Step, listed};
 use crate::campaign::{EntityId, Field, Kind, Status};
-use crate::text::vocabulary::{NOWHERE, PLACEHOLDERS};
+use crate::text::vocabulary::{ERAS, NOWHERE, PLACEHOLDERS, STATUSES};
 use crate::text::{fold_phrase, nearest};
 use crate::vault::edit::{literal, split_list};
 use crate::vault::{NotePath, plain_text};
@@ -19,9 +20,18 @@ const NEW_CAMPAIGN: &str = "---\ntype: campaign\n---\n";
 pub enum Value {
     /// Split at its commas if the key holds a list. Empty text clears the key.
     Text(String),
-    /// Items for a list, or an amount for a number.
-    Add(Vec<String>),
-    Remove(Vec<String>),
+    /// Items for a list, or amounts for a number.
+    Adjust { added: Vec<String>, removed: Vec<String> },
+}
+
+impl Value {
+    pub fn with(added: Vec<String>) -> Self {
+        Self::Adjust { added, removed: Vec::new() }
+    }
+
+    pub fn without(removed: Vec<String>) -> Self {
+        Self::Adjust { added: Vec::new(), removed }
+    }
 }
 
 /// A key as it stands in its note.
@@ -36,7 +46,7 @@ struct Target {
 
 impl Target {
     fn step(&self, operation: Operation) -> Step {
-        let is_list = self.is_list || !matches!(operation, Operation::Replace { .. });
+        let is_list = self.is_list || matches!(operation, Operation::Add(_) | Operation::Remove(_));
         let edit = Edit { subject: self.subject.clone(), key: self.key.clone(), is_list, operation };
         Step { path: self.path.clone(), action: Action::Set(edit) }
     }
@@ -54,11 +64,8 @@ impl Target {
     }
 }
 
-/// The number that a value starts with, and its unit or its maximum: `50 gp`, `12/20`.
-fn amount(value: &str) -> Option<(i64, &str)> {
-    let rest = value.strip_prefix('-').unwrap_or(value).trim_start_matches(|c: char| c.is_ascii_digit());
-    let is_unit = rest.trim_start().starts_with('/') || rest.trim().chars().all(char::is_alphabetic);
-    Some((value.strip_suffix(rest)?.parse().ok()?, rest)).filter(|_| is_unit)
+fn total(numbers: &[String]) -> Option<i64> {
+    numbers.iter().try_fold(0_i64, |sum, number| sum.checked_add(number.trim().parse().ok()?))
 }
 
 fn shown(values: &[String]) -> String {
@@ -141,45 +148,60 @@ impl Planner<'_> {
             let items = items.iter().filter(|item| !literal(item).is_empty());
             items.map(|item| self.written(target, item)).collect::<Result<Vec<_>>>()
         };
-        let number = old.first().and_then(|old| amount(old)).filter(|_| !is_list);
-        let replace = |values: Vec<String>| {
-            let was = Some(shown(old)).filter(|was| !old.is_empty() && *old != values && was.len() < 40);
-            let detail = was.map_or(shown(&values), |was| format!("{was} → {}", shown(&values)));
-            (format!("Set {whose}'s {key}"), detail, target.replace(values))
+        let amount = old.first().and_then(|old| Amount::read(old)).filter(|_| !is_list);
+        let becomes = |values: &[String]| {
+            let was = Some(shown(old)).filter(|was| !old.is_empty() && old != values && was.len() < 40);
+            was.map_or(shown(values), |was| format!("{was} → {}", shown(values)))
         };
+        let replace = |values: Vec<String>| (format!("Set {whose}'s {key}"), becomes(&values), target.replace(values));
+        let mut doubts = Vec::new();
         let (what, detail, step) = match value {
             Value::Text(text) if *is_list => replace(all(&split_list(text))?),
             Value::Text(text) if literal(text).is_empty() => replace(Vec::new()),
             Value::Text(text) => {
                 let is_counted =
                     matches!(key.field, Some(Field::Hp | Field::Gold)) && text.trim().parse::<i64>().is_ok();
-                let unit = number.filter(|_| is_counted).map_or("", |(_, unit)| unit);
-                replace(vec![self.written(target, text)? + unit])
+                let written = self.written(target, text)? + amount.filter(|_| is_counted).map_or("", |old| old.unit);
+                doubts.extend(self.doubt(target, &written));
+                replace(vec![written])
             }
-            Value::Add(items) | Value::Remove(items) if number.is_some() || (!is_list && key.field.is_some()) => {
-                let sign = if matches!(value, Value::Add(_)) { 1 } else { -1 };
-                let sum = |(start, unit): (i64, &str)| {
-                    let add =
-                        |sum: i64, item: &String| sum.checked_add(item.trim().parse::<i64>().ok()?.checked_mul(sign)?);
-                    Some(format!("{}{unit}", items.iter().try_fold(start, add)?))
-                };
+            Value::Adjust { added, removed } if amount.is_some() || (!is_list && key.field.is_some()) => {
                 ensure!(!old.is_empty(), "{whose} has no `{key}` key or label to add to or take from; give it in full");
-                let Some(total) = number.and_then(sum) else {
+                let by = total(added).zip(total(removed)).and_then(|(added, removed)| added.checked_sub(removed));
+                let Some((amount, by)) = amount.zip(by) else {
                     bail!("only lists and whole numbers can be added to or taken from; give {whose}'s {key} in full");
                 };
-                replace(vec![total])
+                let sum = Amount { number: amount.number.saturating_add(by), ..amount };
+                (format!("Set {whose}'s {key}"), becomes(&[sum.to_string()]), target.step(Operation::Shift(by)))
             }
-            Value::Add(items) => {
-                let items = all(items)?;
+            Value::Adjust { added, removed } if removed.is_empty() => {
+                let items = all(added)?;
                 (format!("Add to {whose}'s {key}"), shown(&items), target.step(Operation::Add(items)))
             }
-            Value::Remove(items) => {
-                let items = items.iter().map(|item| self.held(target, whose, item)).collect::<Result<Vec<_>>>()?;
+            Value::Adjust { added, removed } if added.is_empty() => {
+                let items = removed.iter().map(|item| self.held(target, whose, item)).collect::<Result<Vec<_>>>()?;
                 (format!("Remove from {whose}'s {key}"), shown(&items), target.step(Operation::Remove(items)))
+            }
+            Value::Adjust { added, removed } => {
+                let halves = [Value::without(removed.clone()), Value::with(added.clone())];
+                let changes = halves.iter().map(|half| self.change(target, whose, half, first.clone()));
+                return self.join(changes.collect::<Result<_>>()?);
             }
         };
         let is_open = target.owner.is_none_or(|id| !self.campaign[id].is_secret);
-        self.plan(what, is_open.then_some(detail), first.into_iter().chain([step]).collect())
+        let steps = first.into_iter().chain([step]).collect();
+        Ok(Change { doubts, ..self.plan(what, is_open.then_some(detail), steps)? })
+    }
+
+    /// Any value is allowed, but a slip in one that has a meaning loses that meaning.
+    fn doubt(&self, target: &Target, value: &str) -> Option<String> {
+        let known = match target.key.field? {
+            Field::Status => &STATUSES,
+            Field::Era => &ERAS,
+            field => return Amount::read(value)?.doubt(field, &self.campaign[target.owner?]),
+        };
+        let near = nearest(value, known.rows().map(|(group, _)| group)).filter(|_| !known.is_in(value))?;
+        Some(format!("`{value}` is kept as typed, but no rule knows it; did you mean `{near}`?"))
     }
 
     /// An item as it goes in the note: as it stands there already, as a reference, or as plain text.

@@ -28,8 +28,8 @@ fn changes_planned_together_apply_in_any_order() {
         let mut changes = vec![
             planner.set(wren, Field::Hp, &text("4")),
             planner.set(wren, Field::Gold, &text("3")),
-            planner.set(wren, Field::Inventory, &Value::Add(vec!["lamp".to_owned()])),
-            planner.set(wren, Field::Inventory, &Value::Remove(vec!["rope".to_owned()])),
+            planner.set(wren, Field::Inventory, &Value::with(vec!["lamp".to_owned()])),
+            planner.set(wren, Field::Inventory, &Value::without(vec!["rope".to_owned()])),
             planner.reveal(wren, Which::Number(1), &Listener::Party),
             planner.reveal(wren, Which::Number(2), &Listener::Party),
             planner.set_campaign(Field::Day, &text("2")),
@@ -56,6 +56,16 @@ fn changes_planned_together_apply_in_any_order() {
         assert_eq!(read("wren.md"), WREN);
         assert_eq!(fs::read_dir(root.path()).unwrap().count(), 2, "only the note and the journal are left");
     }
+}
+
+#[test]
+fn a_sum_is_made_on_the_number_that_is_there_by_then() {
+    let (root, campaign) = vault();
+    let (planner, wren) = (Planner::new(root.path(), &campaign), campaign.lookup("Wren", &[]).unwrap());
+    let wound = planner.set(wren, Field::Hp, &Value::without(vec!["4".to_owned()])).unwrap();
+    let outcomes = [(); 3].map(|()| apply(root.path(), &wound).is_ok());
+    assert_eq!(outcomes, [true, true, false]);
+    assert_eq!(fs::read_to_string(root.path().join("wren.md")).unwrap(), WREN.replace("hp: 9", "hp: 1"));
 }
 
 #[test]

@@ -2,9 +2,10 @@
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::amount::Amount;
 use super::key::{Key, slots};
 use super::parsed::{Parsed, Subject};
-use crate::campaign::{Field, Origin, capitalised, holds_secret};
+use crate::campaign::{Entity, Field, Origin, capitalised, holds_secret};
 use crate::text::fold_phrase;
 use crate::text::vocabulary::PLACEHOLDERS;
 use crate::vault::edit::{self, Slot, split_list};
@@ -19,6 +20,8 @@ pub(super) enum Operation {
     },
     Add(Vec<String>),
     Remove(Vec<String>),
+    /// Adds to whatever number is there by then.
+    Shift(i64),
 }
 
 #[derive(Debug, Clone)]
@@ -45,7 +48,7 @@ impl Edit {
             note.require_sound_frontmatter()?;
         }
         let old = found.first().map(|slot| slot.values(self.is_list)).unwrap_or_default();
-        let values = self.values(&old)?;
+        let values = self.values(&old, note.entity(&self.subject)?)?;
         if values == old {
             return Ok(note.lines.text.to_owned());
         }
@@ -72,12 +75,17 @@ impl Edit {
         Err(refusal)
     }
 
-    fn values(&self, old: &[String]) -> Result<Vec<String>> {
+    fn values(&self, old: &[String], owner: &Entity) -> Result<Vec<String>> {
         let mut values = old.to_vec();
         match &self.operation {
             Operation::Replace { was, values } if old == was || old == values => return Ok(values.clone()),
             Operation::Replace { .. } => {
                 bail!("its `{}` was edited in the meantime; look at it and try again", self.key)
+            }
+            Operation::Shift(by) => {
+                let amount = old.first().and_then(|old| Amount::read(old));
+                let amount = amount.with_context(|| format!("its `{}` is no longer a whole number", self.key))?;
+                return Ok(vec![amount.shifted(*by, self.key.field, owner)?.to_string()]);
             }
             Operation::Add(items) => {
                 for item in items {

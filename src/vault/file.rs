@@ -1,9 +1,11 @@
 //! Reading and writing one text file.
 
 use std::borrow::Cow;
+use std::env;
 use std::fs::{self, File};
+use std::hash::BuildHasher;
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use encoding_rs::{Encoding, UTF_8};
 use tempfile::NamedTempFile;
@@ -78,16 +80,58 @@ pub fn line_ending(text: &str) -> &'static str {
 
 /// Replaces a file's text, in the encoding that it was saved in.
 pub fn rewrite(path: &Path, text: &str) -> io::Result<()> {
-    write_atomically(path, &read(path).map_or_else(|_| text.into(), |old| old.encode(text)))
+    write_atomically(path, &encoded_like(path, text))
+}
+
+fn encoded_like(path: &Path, text: &str) -> Vec<u8> {
+    read(path).map_or_else(|_| text.into(), |old| old.encode(text))
 }
 
 /// Replaces a file in one step, so that a reader sees all of the old or all of the new.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    if fs::metadata(&path).is_ok_and(|file| file.permissions().readonly()) {
+    overwrite(&real_path(path)?, bytes, None)
+}
+
+fn real_path(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize().or_else(|_| std::path::absolute(path))
+}
+
+fn overwrite(path: &Path, bytes: &[u8], turn: Option<&File>) -> io::Result<()> {
+    if fs::metadata(path).is_ok_and(|file| file.permissions().readonly()) {
         return Err(io::Error::other("it is read-only; make it writable"));
     }
-    save(&path, bytes, |draft| replace(draft, &path))
+    save(path, bytes, turn, |draft| replace(draft, path))
+}
+
+/// The right to read and then replace a file that the journal does not keep. Others wait until it is dropped.
+pub struct Reserved {
+    path: PathBuf,
+    /// `None` on a drive that has no locks.
+    turn: Option<File>,
+}
+
+impl Reserved {
+    pub fn wait_for(path: &Path) -> io::Result<Self> {
+        let path = real_path(path)?;
+        let folder = path.parent().unwrap_or(Path::new("."));
+        fs::create_dir_all(folder).map_err(with_mend)?;
+        // Windows cannot lock a folder, and a lock on the file would not outlast its replacement.
+        let stand_in = |_| {
+            let name = fnv::FnvBuildHasher::default().hash_one(folder.canonicalize()?);
+            File::options()
+                .create(true)
+                .append(true)
+                .read(true)
+                .open(env::temp_dir().join(format!("canon-{name:x}.lock")))
+        };
+        let turn = File::open(folder).or_else(stand_in).ok().filter(|turn| turn.lock().is_ok());
+        Ok(Self { path, turn })
+    }
+
+    /// As [`rewrite`] does.
+    pub fn rewrite(self, text: &str) -> io::Result<()> {
+        overwrite(&self.path, &encoded_like(&self.path, text), self.turn.as_ref())
+    }
 }
 
 /// Makes a file in one step, unless there is one. Says whether it did.
@@ -96,20 +140,26 @@ pub fn write_new(path: &Path, bytes: &[u8]) -> io::Result<bool> {
     if is_taken() {
         return Ok(false);
     }
-    match save(&std::path::absolute(path)?, bytes, |draft| Ok(draft.persist_noclobber(path).map(drop)?)) {
+    match save(&std::path::absolute(path)?, bytes, None, |draft| Ok(draft.persist_noclobber(path).map(drop)?)) {
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists && is_taken() => Ok(false),
         other => other.map(|()| true),
     }
 }
 
-fn save(path: &Path, bytes: &[u8], place: impl FnOnce(NamedTempFile) -> io::Result<()>) -> io::Result<()> {
+/// `turn` is the folder's lock, if the caller has it.
+fn save(
+    path: &Path,
+    bytes: &[u8],
+    turn: Option<&File>,
+    place: impl FnOnce(NamedTempFile) -> io::Result<()>,
+) -> io::Result<()> {
     const DRAFT: &str = ".canon-save";
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder).map_err(with_mend)?;
     // Whoever has the folder's lock uses one name, and so clears away what a kill left under it.
-    let turn = File::open(folder).ok().filter(|folder| folder.try_lock().is_ok());
+    let taken = File::open(folder).ok().filter(|folder| turn.is_none() && folder.try_lock().is_ok());
     let is_clear = || fs::remove_file(folder.join(DRAFT)).err().is_none_or(|why| why.kind() == io::ErrorKind::NotFound);
-    let random_letters = if turn.is_some() && is_clear() { 0 } else { 6 };
+    let random_letters = if turn.or(taken.as_ref()).is_some() && is_clear() { 0 } else { 6 };
     let draft = draft(path, bytes, tempfile::Builder::new().prefix(DRAFT).rand_bytes(random_letters), false);
     draft.and_then(place).map_err(with_mend)
 }

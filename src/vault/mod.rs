@@ -26,8 +26,8 @@ pub use aside::{asides, is_marked, is_only_a_mark};
 pub use block::{Block, Form, Margin};
 pub use edit::{escaped, unescaped};
 pub use file::{
-    Decoded, LARGEST_FILE, line_ending, read, read_stream, read_within, rewrite, with_line_feeds, write_atomically,
-    write_new,
+    Decoded, LARGEST_FILE, Reserved, line_ending, read, read_stream, read_within, rewrite, with_line_feeds,
+    write_atomically, write_new,
 };
 pub use frontmatter::{Entry, Frontmatter};
 pub use hidden::{Stretch, comments, set_aside, without_comments};

@@ -100,6 +100,39 @@ fn set_writes_values_and_lists_as_the_note_did() {
 }
 
 #[test]
+fn a_sum_that_leaves_the_range_is_refused_and_a_number_given_in_full_is_kept() {
+    let sheet = "---\nhp: 9\nmax_hp: 12\ngold: 5 gp\n---\n";
+    let refused: &[(&str, &[&str], &str)] = &[
+        (sheet, &["hp", "--add", "4"], "maximum of 12"),
+        (sheet, &["hp", "--remove", "10"], "below 0"),
+        (sheet, &["gold", "--add", "-6"], "below 0"),
+        (sheet, &["gold", "--add", "9223372036854775807"], "too large"),
+        ("**HP:** 9 / 12\n", &["hp", "--add", "4"], "maximum of 12"),
+        ("---\nhp:\n  current: 9\n  max: 12\n---\n", &["hp", "--add", "4"], "maximum of 12"),
+    ];
+    each(refused, |(note, args, reason)| {
+        let vault = loose().with(WREN, note);
+        vault.run(&[&["set", "Wren"], *args].concat()).refuses(&[reason]);
+        assert_eq!(vault.read(WREN), *note);
+    });
+    let vault = loose().with(WREN, sheet);
+    let steps: &[(&[&str], &str, &str)] = &[
+        (&["hp", "--add", "3"], "hp: 12\n", ""),
+        (&["gold", "--remove", "8", "--add", "3"], "gold: 0 gp", ""),
+        (&["gold", "-20"], "gold: -20 gp", "below 0"),
+        (&["gold", "--add", "5"], "gold: -15 gp", ""),
+        (&["hp", "20"], "hp: 20", "maximum of 12"),
+        (&["hp", "--remove", "1"], "hp: 19", ""),
+        (&["max_hp", "15"], "max_hp: 15", "still 19"),
+    ];
+    for (args, written, warning) in steps {
+        let run = vault.run(&[&["set", "Wren"], *args].concat()).exits(0);
+        assert!(run.stderr.contains(warning) && run.stderr.is_empty() == warning.is_empty(), "{run}");
+        assert_has(&vault.read(WREN), &[written]);
+    }
+}
+
+#[test]
 fn set_changes_one_entry_of_a_shared_note() {
     let text = "# Cast\n\n## Ann\n**Status:** alive\n\n## Bo\n**Status:** alive\n\n## Cy\nA smith.\n";
     let vault = village().with("npc_directory.md", text);

@@ -109,6 +109,52 @@ fn writers_at_once_lose_nothing() {
     assert_eq!(vault.read(JAKE), before);
 }
 
+/// Starts all of the commands before waiting for any, and gives their exit codes.
+fn at_once(vault: &Vault, commands: &[&[&str]]) -> Vec<i32> {
+    std::thread::scope(|scope| {
+        let runs: Vec<_> = commands.iter().map(|args| scope.spawn(|| vault.run(args).code)).collect();
+        runs.into_iter().map(|run| run.join().unwrap()).collect()
+    })
+}
+
+#[test]
+fn equal_changes_at_once_each_count() {
+    let vault = template();
+    let (earn, spend, note): (&[&str], &[&str], &[&str]) =
+        (&["set", "Jake", "gold", "--add", "3"], &["set", "Jake", "gold", "--remove", "1"], &["log", "A gull cries."]);
+    let commands = [earn, earn, spend, note, earn, &["go", "docks"], spend, note, &["go", "north gate"], earn];
+    assert_eq!(at_once(&vault, &commands), [0; 10]);
+    assert_has(&vault.read(JAKE), &["gold: 60\n"]);
+    assert_eq!(vault.read("timeline.md").matches("A gull cries.").count(), 2);
+}
+
+#[test]
+fn of_rivals_for_one_thing_only_one_succeeds() {
+    let vault = template();
+    let accepts = ["npc", "item", "faction", "location"].map(|kind| ["accept", "Tarn", "--as", kind]);
+    let sell: &[&str] = &["set", "Jake", "inventory", "--remove", "spellbook"];
+    let splurge: &[&str] = &["set", "Jake", "gold", "--remove", "30"];
+    each([accepts.each_ref().map(|args| &args[..]), [sell; 4], [splurge; 4]], |rivals| {
+        assert_eq!(at_once(&vault, &rivals).iter().filter(|code| **code == 0).count(), 1);
+    });
+}
+
+#[test]
+fn cases_added_to_one_suite_at_once_are_all_kept() {
+    let vault = template().with("night.md", format!("---\ncanon: false\n---\n{}", "> I wait.\n\nRain.\n\n".repeat(6)));
+    let adds = ["1", "2", "3", "4", "5", "6"].map(|turn| ["test", "--add-from", "night.md", "--turn", turn]);
+    assert_eq!(at_once(&vault, &adds.each_ref().map(|args| &args[..])), [0; 6]);
+    assert_eq!(vault.json(&["test"])["passed"], 6);
+}
+
+#[test]
+fn a_refusal_leaves_no_journal() {
+    let vault = template();
+    vault.run(&["go", "Atlantis"]).exits(2);
+    vault.run(&["set", "Jake", "gold", "50"]).exits(0);
+    assert!(!vault.path(".canon").exists());
+}
+
 #[test]
 fn a_failed_write_takes_back_those_before_it() {
     let vault = template();

@@ -177,7 +177,7 @@ impl Piece {
                 planner.set(
                     campaign.lookup(name, &[Kind::Pc])?,
                     Field::Inventory,
-                    &if *is_gained { Value::Add(items) } else { Value::Remove(items) },
+                    &if *is_gained { Value::with(items) } else { Value::without(items) },
                 )
             }
             Self::Name(NewName { name, kind, about }) => {

@@ -60,49 +60,50 @@ impl Session {
         Planner::new(self.vault.root(), campaign).showing(self.audience)
     }
 
-    fn make(&mut self, change: &Change, is_dry_run: bool) -> Result<Value> {
-        let id = if is_dry_run { None } else { update::apply(self.vault.root(), change)? };
+    fn make(&mut self, is_dry_run: bool, plan: impl Fn(&Campaign, Planner) -> Result<Change>) -> Result<Value> {
+        let plan = || {
+            let campaign = self.campaign()?;
+            plan(&campaign, self.planner(&campaign))
+        };
+        let (change, id) = if is_dry_run { (plan()?, None) } else { update::make(self.vault.root(), plan)? };
         self.changes.extend(id.map(|id| (id, change.summary.clone())));
         Ok(change.diff.report(&change.summary, id, is_dry_run))
     }
 
     pub(super) fn go(&mut self, args: &Go) -> Result<Value> {
-        let campaign = self.campaign()?;
-        let change = self.planner(&campaign).go_to(&args.place, args.with.as_deref(), args.pc.as_deref())?;
-        self.make(&change, args.dry_run)
+        self.make(args.dry_run, |_, planner| planner.go_to(&args.place, args.with.as_deref(), args.pc.as_deref()))
     }
 
     pub(super) fn log(&mut self, Log { event, day, time, dry_run }: Log) -> Result<Value> {
-        let campaign = self.campaign()?;
-        let change = self.planner(&campaign).log(&event, &Clock { day, time })?;
-        self.make(&change, dry_run)
+        let clock = Clock { day, time };
+        self.make(dry_run, |_, planner| planner.log(&event, &clock))
     }
 
     /// The schema leaves out `pc`: what all the player characters know is revealed, so a vault's
     /// first one, given the name of someone who knows a secret, would disclose it.
     pub(super) fn accept(&mut self, args: &Accept) -> Result<Value> {
-        let (campaign, kind) = (self.campaign()?, args.kind.parse()?);
-        let change = self.planner(&campaign).accept_at(&args.name, kind, &args.about, args.at.as_deref())?;
-        self.make(&change, args.dry_run)
+        let kind = args.kind.parse()?;
+        self.make(args.dry_run, |_, planner| planner.accept_at(&args.name, kind, &args.about, args.at.as_deref()))
     }
 
     /// What is revealed can be read, and then undone. So a model that may not see secrets can
     /// reveal only one that it quotes whole, and learns nothing by it.
     pub(super) fn reveal(&mut self, args: &Reveal) -> Result<Value> {
-        let campaign = self.campaign()?;
-        let id = campaign.lookup(&args.name, &[])?;
-        let which = match (&args.text, args.number, args.all, self.audience) {
-            (Some(text), None, false, _) => quoted(&campaign[id], text, self.audience)?,
-            (None, Some(number), false, Audience::GameMaster) => Which::Number(number),
-            (None, None, true, Audience::GameMaster) => Which::All,
-            (None, None, false, Audience::GameMaster) => {
-                return Ok(json!(lookup::secrets(&campaign, id, self.audience)));
-            }
-            _ => bail!("give just one of `text`, `number` and `all`"),
-        };
-        let find = |name: &str| Ok(campaign.lookup(name, Kind::PEOPLE)?);
-        let change = self.planner(&campaign).reveal_to(id, which, &args.to, find)?;
-        self.make(&change, args.dry_run)
+        let audience = self.audience;
+        if (&args.text, args.number, args.all, audience) == (&None, None, false, Audience::GameMaster) {
+            let campaign = self.campaign()?;
+            return Ok(json!(lookup::secrets(&campaign, campaign.lookup(&args.name, &[])?, audience)));
+        }
+        self.make(args.dry_run, |campaign, planner| {
+            let id = campaign.lookup(&args.name, &[])?;
+            let which = match (&args.text, args.number, args.all, audience) {
+                (Some(text), None, false, _) => quoted(&campaign[id], text, audience)?,
+                (None, Some(number), false, Audience::GameMaster) => Which::Number(number),
+                (None, None, true, Audience::GameMaster) => Which::All,
+                _ => bail!("give just one of `text`, `number` and `all`"),
+            };
+            planner.reveal_to(id, which, &args.to, |name| Ok(campaign.lookup(name, Kind::PEOPLE)?))
+        })
     }
 
     pub(super) fn undo(&mut self, args: &Undo) -> Result<Value> {

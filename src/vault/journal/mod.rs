@@ -167,6 +167,11 @@ pub fn lock_for_play(root: &Path) -> Result<File, Problem> {
     }
 }
 
+/// Whether anyone has begun to write in this vault.
+pub fn exists(root: &Path) -> bool {
+    Store::at(root).is_ok_and(|store| store.exists())
+}
+
 /// The changes on record, newest first.
 pub fn entries(root: &Path) -> Result<Vec<Entry>, Problem> {
     Store::at(root)?.entries()
