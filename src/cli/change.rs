@@ -6,7 +6,7 @@ use super::Exit;
 use super::options::{self, Format, Global, Secrets};
 use super::output::{self, BOLD, DIM, GREEN, RED};
 use crate::campaign::{Campaign, Library};
-use crate::update::{self, Change, Diff, EntryId, Planner, Sign};
+use crate::update::{self, Author, Change, Diff, EntryId, Planner, Sign};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -22,7 +22,7 @@ impl Options {
         let audience = self.secrets.audience();
         self.make(global, |library| {
             let campaign = library.campaign(audience);
-            plan(&campaign, Planner::new(library.root(), &campaign).showing(audience))
+            plan(&campaign, Planner::new(library.root(), &campaign).showing(audience).in_words_of(Author::User))
         })
     }
 

@@ -102,7 +102,7 @@ impl Planner<'_> {
 
     /// One paragraph that sets no field, as "Status: dead" would.
     pub(super) fn as_prose(&self, description: &str) -> String {
-        let text = literal(description);
+        let text = self.line(description);
         let is_field =
             |label: &str| field_of(label, &self.campaign.settings).is_some_and(|field| field != Field::Secret);
         let sets_field = text.split_once(": ").is_some_and(|(label, _)| is_field(label));

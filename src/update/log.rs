@@ -6,7 +6,6 @@ use super::timeline::Event;
 use super::{Action, Change, Planner, Step};
 use crate::campaign::{Field, Kind};
 use crate::vault::NotePath;
-use crate::vault::edit::literal;
 
 const NEW_TIMELINE: &str = "# Timeline\n";
 
@@ -20,14 +19,14 @@ pub struct Clock {
 impl Planner<'_> {
     pub fn log(&self, event: &str, clock: &Clock) -> Result<Change> {
         let campaign = self.campaign;
-        let text = literal(event);
+        let text = self.line(event);
         ensure!(text.contains(char::is_alphanumeric), "the event is empty; say what happened");
         let today = campaign.fact(Field::Day);
         // The time of today says nothing about another day.
         let is_today = clock.day.is_none() || clock.day == today;
         let time = clock.time.clone().or_else(|| campaign.fact(Field::Time).filter(|_| is_today));
         let [day, time] = [clock.day.clone().or(today), time]
-            .map(|part| part.as_deref().map(literal).filter(|part| !part.is_empty()));
+            .map(|part| part.as_deref().map(|part| self.line(part)).filter(|part| !part.is_empty()));
         let event = Event::new(text.clone(), day, time);
         let blank = || campaign.of_kind(Kind::Timeline).find(|id| campaign.passages(*id).next().is_none());
         let mut steps = Vec::new();

@@ -40,7 +40,7 @@ pub use set::Value;
 
 use crate::campaign::{Audience, Campaign};
 use crate::vault::journal::{self, Journal, Write};
-use crate::vault::{NotePath, Settings};
+use crate::vault::{NotePath, Settings, edit};
 use parsed::Parsed;
 
 /// Plans changes against one state of a vault. It reads notes, and writes nothing.
@@ -48,7 +48,17 @@ pub struct Planner<'a> {
     root: &'a Path,
     campaign: &'a Campaign,
     audience: Audience,
+    author: Author,
     taken: OnceLock<accept::Taken>,
+}
+
+/// Whose words a change writes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Author {
+    /// The user, who means the links and tags that they type.
+    User,
+    /// A model or an imported file, which may supply only words.
+    Other,
 }
 
 #[derive(Debug, Clone)]
@@ -154,12 +164,25 @@ fn commit(root: &Path, journal: &Journal, change: &Change) -> Result<Option<Entr
 impl<'a> Planner<'a> {
     /// Its diffs withhold unrevealed secrets, whoever `campaign` was read for.
     pub fn new(root: &'a Path, campaign: &'a Campaign) -> Self {
-        Self { root, campaign, audience: Audience::Table, taken: OnceLock::new() }
+        Self { root, campaign, audience: Audience::Table, author: Author::Other, taken: OnceLock::new() }
     }
 
     #[must_use]
     pub fn showing(self, audience: Audience) -> Self {
         Self { audience, ..self }
+    }
+
+    #[must_use]
+    pub fn in_words_of(self, author: Author) -> Self {
+        Self { author, ..self }
+    }
+
+    /// The author's text as one line that is safe in a note.
+    fn line(&self, text: &str) -> String {
+        match self.author {
+            Author::User => edit::as_typed(text),
+            Author::Other => edit::literal(text),
+        }
     }
 
     /// One change, and so one entry to undo, that makes all of these in turn.

@@ -211,9 +211,15 @@ impl Planner<'_> {
         if let Some((owner, field, kinds)) = target.refers_to().filter(|_| is_name) {
             let id = self.campaign.lookup(item, kinds)?;
             ensure!(id != owner, "{} cannot be their own {}", self.campaign[id].name, target.key);
-            return Ok(self.reference(id, owner, field, &target.old));
+            let typed = self.line(item);
+            let is_link = typed.starts_with("[[") && typed.ends_with("]]");
+            let is_there = target.old.iter().any(|old| self.referent(old, owner, kinds) == Some(id));
+            let is_kept = is_link && !is_there && self.referent(&typed, owner, kinds) == Some(id);
+            return Ok(if is_kept { typed } else { self.reference(id, owner, field, &target.old) });
         }
-        let item = literal(item);
+        // Readers skip tags, so `status: #dead` would say nothing.
+        let is_read = |line: &String| target.key.field.is_none() || !plain_text(line).is_empty();
+        let item = Some(self.line(item)).filter(is_read).unwrap_or_else(|| literal(item));
         Ok(target.old.iter().find(|old| target.is_list && is_same_item(old, &item)).cloned().unwrap_or(item))
     }
 

@@ -172,6 +172,13 @@ impl Edit {
             "setting `{key}` on line {line} would change other things too; edit it by hand"
         );
         let entity = after.entity(&self.subject)?;
+        let was = note.entity(&self.subject)?;
+        ensure!(
+            key.field.is_some_and(|field| matches!(field, Field::Status | Field::Tags | Field::Type))
+                || !values.iter().any(|value| value.contains('#'))
+                || (was.kind, was.status()) == (entity.kind, entity.status()),
+            "a tag in that value would change the note's kind or status; leave out its `#`, or set `tags`"
+        );
         let kept = after.secrets();
         ensure!(
             entity.is_secret || note.secrets().iter().all(|secret| kept.iter().any(|new| new.text == secret.text)),

@@ -193,7 +193,8 @@ fn what_cannot_be_edited_safely_is_refused() {
 
 #[test]
 fn text_stays_text() {
-    let hostile = "ok\n---\nstatus: dead\n# Secrets\n[[Spy]] [x](y) <% run() %> \\`$= run()` #dead a:: b %% <script>";
+    let hostile =
+        "ok\n---\nstatus: dead\n# Secrets\n[[<% spy %>]] [x](obsidian:y) <% run() %> \\`$= run()` a:: b %% <script>";
     let commands: [&[&str]; 4] = [
         &["set", "Elara", "recent_context", hostile],
         &["set", "Ann", "mood", hostile],
@@ -208,9 +209,31 @@ fn text_stays_text() {
         let lines = items(&change["notes"][0]["lines"]).iter().map(|line| text(&line["text"]));
         let written: Vec<&str> = lines.filter(|line| line.contains("run()")).collect();
         assert_eq!(written.len(), 1, "{change}");
-        assert_lacks(written[0], &["[[", "](", "<%", " `", "#dead", "::", "%%", "<script"]);
+        assert_lacks(written[0], &["[[", "](", "<%", " `", "::", "%%", "<script"]);
         assert_eq!(statuses(), dead);
     });
+}
+
+#[test]
+fn links_and_tags_that_a_person_types_are_kept() {
+    let typed = "#clue Saw [[elara|the scribe]] at [the quay](docks.md) #night/2";
+    let commands: [(&[&str], &str); 5] = [
+        (&["set", "Elara", "recent_context", typed], "npcs/elara.md"),
+        (&["set", "Ann", "mood", typed], "npcs/ann.md"),
+        (&["set", "Jake", "inventory", "--add", typed], "pcs/jake.md"),
+        (&["log", typed], "timeline.md"),
+        (&["accept", "Odo", "--as", "npc", "--about", typed], "npcs/odo.md"),
+    ];
+    each(commands, |(args, path)| {
+        let vault = template().with("npcs/ann.md", "**Mood:** glad\n");
+        vault.run(args).exits(0);
+        assert_has(&vault.read(path), &[typed]);
+        assert_lacks(&vault.read(path), &["\\#"]);
+    });
+    let vault = loose().with(WREN, "---\nlocation: Old Mill\nstatus: well\n---\n");
+    vault.run(&["set", "Wren", "location", "[[Gull Tavern]]"]).exits(0);
+    vault.run(&["set", "Wren", "status", "#missing"]).exits(0);
+    assert_eq!(vault.read(WREN), "---\nlocation: \"[[Gull Tavern]]\"\nstatus: missing\n---\n");
 }
 
 #[test]

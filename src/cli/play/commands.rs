@@ -11,7 +11,7 @@ use crate::play::state::SceneRecord;
 use crate::play::transcript::Record;
 use crate::text::vocabulary::{NOBODY, PARTY_WORDS};
 use crate::text::{Prose, clip, fold_phrase};
-use crate::update::{Change, Planner, Value, Which};
+use crate::update::{Author, Change, Planner, Value, Which};
 use crate::vault::yaml;
 
 /// Each with its arguments and what it does.
@@ -153,8 +153,9 @@ impl Table {
         let is_hour = matches!(fold_phrase(rest).as_str(), "am" | "pm" | "a m" | "p m" | "o'clock");
         let (day, time) = if first.parse::<u32>().is_ok() && !is_hour { (first, rest.trim()) } else { ("", words) };
         let given = [(Field::Day, day), (Field::Time, time)].into_iter().filter(|(_, value)| !value.is_empty());
-        let changes = given.map(|(field, value)| self.planner().set_campaign(field, &Value::Text(value.to_owned())));
-        self.amend(&self.planner().join(changes.collect::<Result<_>>()?)?)
+        let planner = self.planner().in_words_of(Author::User);
+        let changes = given.map(|(field, value)| planner.set_campaign(field, &Value::Text(value.to_owned())));
+        self.amend(&planner.join(changes.collect::<Result<_>>()?)?)
     }
 
     fn accept(&mut self, words: &str) -> Result<()> {

@@ -31,6 +31,7 @@ pub fn literal(text: &str) -> String {
 pub fn opening_a_line(text: &str) -> String {
     let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
     match text.strip_suffix(rest) {
+        Some("") if rest.strip_prefix('#').is_some_and(|tag| tag.starts_with(char::is_alphabetic)) => text.to_owned(),
         Some("") if rest.starts_with(['#', '>', '-', '+', '=', '|']) => format!("\\{text}"),
         Some("") if ["[ ]", "[x]", "[X]", "[!", "[^"].iter().any(|mark| rest.starts_with(mark)) => format!("\\{text}"),
         Some(number) if !number.is_empty() && matches!(rest.split(' ').next(), Some("." | ")")) => {

@@ -8,12 +8,14 @@ mod keys;
 mod labels;
 mod lines;
 mod literal;
+mod typed;
 
 pub use escape::{escaped, inert, unescaped};
 pub use keys::{add_key, key_slots};
 pub use labels::{add_label, label_slots, mark_slot};
 pub use lines::{Line, Lines, end_of_words, splice};
 pub use literal::{literal, opening_a_line};
+pub use typed::as_typed;
 
 use crate::text::Span;
 
