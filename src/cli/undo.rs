@@ -32,8 +32,14 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         return list(&update::entries(&root)?, global);
     }
     let planner = Planner::new(&root, &campaign).showing(audience);
-    let Undone { id, summary, diff } = update::take_back(&planner, args.id, args.options.dry_run)?;
-    let outcome = if diff.notes.is_empty() { "The notes were already back as they had been." } else { "Undone." };
+    let Undone { id, summary, diff, notice } = update::take_back(&planner, args.id, args.options.dry_run)?;
+    notice.iter().for_each(output::warning);
+    let outcome = match (diff.notes.is_empty(), notice) {
+        (true, None) => "The notes were already back as they had been.",
+        (true, Some(_)) => "No note was changed.",
+        (false, None) => "Undone.",
+        (false, Some(_)) => "The rest was undone.",
+    };
     args.options.report(global, &summary, &diff, Some(id), outcome)
 }
 

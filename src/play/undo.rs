@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use super::Session;
 use super::transcript::{Receipt, Record};
 use crate::text::clip;
-use crate::update;
+use crate::update::{self, Reversal};
 
 impl Session {
     /// Takes back the last turn, roll or change, and says which.
@@ -24,12 +24,8 @@ impl Session {
         let what = entry
             .turn()
             .map_or(entry.text.clone(), |record| format!("turn {}, \"{}\"", record.turn, clip(&entry.message, 60)));
-        let is_whole = self.take_back(self.first_prelude(last))?;
-        Ok(if is_whole {
-            what
-        } else {
-            format!("{what}. The journal has no record of its change, so the notes are as they were")
-        })
+        let notices = self.take_back(self.first_prelude(last))?;
+        Ok([what].into_iter().chain(notices).collect::<Vec<_>>().join(". But "))
     }
 
     /// Rulings on a message that was never answered must not bear on the next one.
@@ -43,8 +39,8 @@ impl Session {
         before - self.transcript.entries[..before].iter().rev().take_while(|entry| entry.record.is_prelude()).count()
     }
 
-    /// Removes the entries from `position` on. False if the journal has lost one of their changes.
-    fn take_back(&mut self, position: usize) -> Result<bool> {
+    /// Removes the entries from `position` on. Says what of their changes may be left in the notes.
+    fn take_back(&mut self, position: usize) -> Result<Vec<String>> {
         let lost = &self.transcript.entries[position..];
         let loses_summary = lost.iter().any(|entry| matches!(entry.record, Record::Summary { .. }));
         let receipts: Vec<&Receipt> = lost.iter().rev().filter_map(|entry| entry.record.receipt()).collect();
@@ -54,8 +50,11 @@ impl Session {
         // One may have been taken back from outside, or by a run that was killed half-way.
         let standing = || known.iter().filter(|entry| !entry.is_undone);
         standing().try_for_each(|entry| update::preview_undo(self.root(), Some(entry.id)).map(drop))?;
-        standing().try_for_each(|entry| update::undo(self.root(), Some(entry.id)).map(drop))?;
-        let is_whole = known.len() == receipts.len();
+        let undone = standing().map(|entry| update::undo(self.root(), Some(entry.id))).collect::<Result<Vec<_>>>()?;
+        let mut notices: Vec<String> = undone.iter().filter_map(Reversal::notice).collect();
+        if known.len() < receipts.len() {
+            notices.push("the journal has no record of its change, so the notes are as they were".to_owned());
+        }
         self.rewind_board(position)?;
         self.transcript.save(Some(position), "")?;
         self.proposed.clear();
@@ -67,6 +66,6 @@ impl Session {
         self.grounded.take_if(|(_, turn)| *turn > last_turn || loses_summary);
         self.restore_overrides(position);
         self.reload(loses_summary)?;
-        Ok(is_whole)
+        Ok(notices)
     }
 }

@@ -13,6 +13,8 @@ pub struct Undone {
     pub id: EntryId,
     pub summary: String,
     pub diff: Diff,
+    /// Why it may not all be gone.
+    pub notice: Option<String>,
 }
 
 impl Planner<'_> {
@@ -51,6 +53,8 @@ impl Planner<'_> {
 /// Takes back a change, by default the latest, and tells of it as `planner` would.
 pub fn take_back(planner: &Planner, id: Option<EntryId>, is_dry_run: bool) -> Result<Undone> {
     let undo = if is_dry_run { preview_undo } else { undo };
-    let Reversal { id, summary, writes } = undo(planner.root, id)?;
-    Ok(Undone { id, summary: format!("Undo change {id}: {summary}"), diff: planner.diff(&writes) })
+    let reversal = undo(planner.root, id)?;
+    let Reversal { id, summary, writes, .. } = &reversal;
+    let summary = format!("Undo change {id}: {summary}");
+    Ok(Undone { id: *id, summary, diff: planner.diff(writes), notice: reversal.notice() })
 }

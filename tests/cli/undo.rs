@@ -64,6 +64,25 @@ fn undo_refuses_whole_when_a_later_edit_meets_it() {
 }
 
 #[test]
+fn undo_refuses_while_a_new_note_lives_under_another_name() {
+    let rows = [("npcs/odo-brandt.md", ""), ("people/odo.md", ""), ("npcs/ferryman.md", "He rows.\n")];
+    each(rows, |(path, more)| {
+        let vault = template();
+        vault.run(&["accept", "Odo", "--as", "npc"]).exits(0);
+        vault.write(path, vault.read("npcs/odo.md") + more);
+        fs::remove_file(vault.path("npcs/odo.md")).unwrap();
+        vault.run(&["undo", "--dry-run"]).refuses(&["npcs/odo.md", "renamed or moved"]);
+        vault.run(&["undo"]).refuses(&["npcs/odo.md", "renamed or moved"]);
+        assert_eq!(vault.json(&["undo", "--list"])["changes"][0]["undone"], false);
+
+        fs::remove_file(vault.path(path)).unwrap();
+        let said = vault.run(&["undo"]).exits(0).all();
+        assert_has(&said, &["npcs/odo.md could not be found"]);
+        assert_lacks(&said, &["already back"]);
+    });
+}
+
+#[test]
 fn a_kill_between_any_two_steps_is_settled_by_the_next_writer() {
     let paths = [JAKE, "npcs/gareth.md"];
     let rows = [false, true].into_iter().flat_map(|is_undo| (0..=2).map(move |written| (is_undo, written)));

@@ -108,8 +108,9 @@ impl Session {
 
     pub(super) fn undo(&mut self, args: &Undo) -> Result<Value> {
         let (campaign, id) = (self.campaign()?, self.own_change(args.id)?);
-        let Undone { summary, diff, .. } = update::take_back(&self.planner(&campaign), Some(id), args.dry_run)?;
+        let Undone { summary, diff, notice, .. } = update::take_back(&self.planner(&campaign), Some(id), args.dry_run)?;
         self.changes.retain(|(own, _)| args.dry_run || *own != id);
+        let summary = [summary].into_iter().chain(notice).collect::<Vec<_>>().join(". But ");
         Ok(diff.report(&summary, Some(id), args.dry_run))
     }
 

@@ -4,6 +4,7 @@
 //! replaced one by one, and the record is filed. The next writer settles what a kill leaves:
 //! it finishes a change that reached any note, and forgets one that reached none.
 
+mod moved;
 mod notes;
 mod reverse;
 mod store;
@@ -62,6 +63,17 @@ pub struct Reversal {
     pub id: EntryId,
     pub summary: String,
     pub writes: Vec<Write>,
+    /// New notes that are no longer where the change put them.
+    pub missing: Vec<NotePath>,
+}
+
+impl Reversal {
+    /// What the user must know besides that it is done.
+    pub fn notice(&self) -> Option<String> {
+        let (first, others) = self.missing.split_first()?;
+        let more = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
+        Some(format!("{first}{more} could not be found; a note that was renamed or moved is still in the vault"))
+    }
 }
 
 /// The right to write in a vault. Other processes wait for it until it is dropped.
@@ -133,9 +145,9 @@ pub fn undo(root: &Path, id: Option<EntryId>) -> anyhow::Result<Reversal> {
     let store = Store::at(root)?;
     anyhow::ensure!(store.exists(), store::NOTHING_TO_UNDO);
     let journal = Journal::lock(root)?;
-    let record = reversed(root, store.standing(id)?)?;
+    let (record, reversal) = reversed(root, &store, store.standing(id)?)?;
     journal.carry_out(&record)?;
-    Ok(record.into())
+    Ok(reversal)
 }
 
 /// What [`undo`] would do. It writes nothing.
@@ -145,14 +157,25 @@ pub fn preview_undo(root: &Path, id: Option<EntryId>) -> anyhow::Result<Reversal
         Some(_) => return Err(store::unsettled().into()),
         None => store.standing(id)?,
     };
-    Ok(reversed(root, record)?.into())
+    Ok(reversed(root, &store, record)?.1)
 }
 
-fn reversed(root: &Path, record: Record) -> Result<Record, Problem> {
-    let writes = record.writes.iter().map(|write| reverse::of(write, read_note(root, &write.path)?));
-    let mut writes = writes.collect::<Result<Vec<_>, _>>()?;
+fn reversed(root: &Path, store: &Store, record: Record) -> Result<(Record, Reversal), Problem> {
+    let (mut writes, mut gone) = (Vec::new(), Vec::new());
+    for write in &record.writes {
+        let now = read_note(root, &write.path)?;
+        gone.extend((write.before.is_none() && now.is_none()).then_some(write));
+        writes.push(reverse::of(write, now)?);
+    }
+    if let Some(write) = moved::find(root, &gone, &record.writes, store.made_at(record.id)) {
+        let message = "the note has been renamed or moved since that change, so nothing was undone; \
+                       move it back, or delete it by hand";
+        return Err(Problem::new(&write.path, None, message));
+    }
     writes.retain(|write| write.before != write.after);
-    Ok(Record { writes, is_undo: true, ..record })
+    let missing = gone.iter().map(|write| write.path.clone()).collect();
+    let reversal = Reversal { id: record.id, summary: record.summary.clone(), writes: writes.clone(), missing };
+    Ok((Record { writes, is_undo: true, ..record }, reversal))
 }
 
 /// The right to play in a vault, for as long as the file is held. Two games would move one party.
@@ -175,10 +198,4 @@ pub fn exists(root: &Path) -> bool {
 /// The changes on record, newest first.
 pub fn entries(root: &Path) -> Result<Vec<Entry>, Problem> {
     Store::at(root)?.entries()
-}
-
-impl From<Record> for Reversal {
-    fn from(record: Record) -> Self {
-        Self { id: record.id, summary: record.summary, writes: record.writes }
-    }
 }

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
@@ -137,6 +138,11 @@ impl Store {
             Some((_, true)) => bail!("change {id} has already been undone"),
             None => bail!("there is no change {id}; `canon undo --list` shows the numbers"),
         }
+    }
+
+    /// Just before the notes of a change that still stands were written.
+    pub fn made_at(&self, id: EntryId) -> Option<SystemTime> {
+        fs::metadata(self.path(&file_name(id, false)).ok()?).ok()?.modified().ok()
     }
 
     pub fn entries(&self) -> Result<Vec<Entry>, Problem> {
