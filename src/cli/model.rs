@@ -47,7 +47,7 @@ impl ModelArgs {
         let kind = |name: &str| name.split(':').next().unwrap_or_default().trim().to_owned();
         let stored = Self::stored()?;
         let Some(name) = given(&self.model).or_else(|| given(&stored.model)) else { return Ok(None) };
-        // One provider's key must not go to the address that was stored for another.
+        // The address that was stored for one kind of model would not speak another's protocol.
         let applies = stored.model.as_deref().is_none_or(|stored| kind(stored) == kind(&name));
         let stored = if applies { stored } else { Self::default() };
         let setup = Setup {
@@ -56,11 +56,12 @@ impl ModelArgs {
             temperature: self.temperature.or(stored.temperature),
             timeout: self.timeout.or(stored.timeout),
         };
-        Ok(Some(Model::new(&name, &setup)?))
+        let model = Model::new(&name, &setup)?;
+        model.withheld_key().into_iter().for_each(output::note);
+        Ok(Some(model))
     }
 
-    /// Another model, with these options. The address, and so the other's key, goes with it only
-    /// if it is of the same kind as `first`.
+    /// Another model, with these options. The address goes with it only if it is of the same kind as `first`.
     pub fn require_other(&self, name: &str, base_url: Option<&str>, first: Option<&Model>) -> Result<Model> {
         let is_alike = first.is_none_or(|first| first.name().split(':').next() == name.split(':').next());
         let base_url = base_url.map(str::to_owned).or(self.base_url.clone().filter(|_| is_alike));

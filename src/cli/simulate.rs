@@ -11,6 +11,7 @@ use super::options::{self, Format, Global, SceneArgs};
 use super::play::aids::AidArgs;
 use super::{Exit, output};
 use crate::campaign::{Audience, Library};
+use crate::model::Cancel;
 use crate::model::Usage;
 use crate::play::state::reference;
 use crate::play::transcript::Transcript;
@@ -52,10 +53,8 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let campaign = options::open(&root, &[])?.campaign(Audience::Table);
     let pcs = args.scene.start(&campaign)?.pcs;
     ensure!(!pcs.is_empty(), "there is no player character to stand in for; make one with `canon accept NAME --as pc`");
-    ensure!(
-        !args.model.require()?.is_manual(),
-        "a simulation makes many calls, so it needs a model other than `manual`"
-    );
+    let model = args.model.require()?;
+    ensure!(!model.is_manual(), "a simulation makes many calls, so it needs a model other than `manual`");
     let aids = Aids {
         stand_ins: pcs[1..].iter().map(|id| reference(&campaign, *id)).collect(),
         temper: args.players,
@@ -76,8 +75,14 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         copy_vault(&root, copy.path()).context("the vault cannot be copied")?;
         let aids = Aids { seed: aids.seed.map(|seed| seed.wrapping_add(run)), ..aids.clone() };
         let (library, transcript) = (Library::open_once(copy.path())?, Transcript::latest(copy.path(), true)?);
-        let mut session =
-            Session::new(library, transcript, args.model.require()?, args.guard, args.scene.overrides(), aids)?;
+        let mut session = Session::new(
+            library,
+            transcript,
+            model.for_caller(Cancel::default()),
+            args.guard,
+            args.scene.overrides(),
+            aids,
+        )?;
         let measures = session.simulate(args.turns.into(), &mut |event| match event {
             Event::Asking(Purpose::Narrate) => bar.inc(1),
             Event::Notice(text) => bar.suspend(|| output::note(text)),

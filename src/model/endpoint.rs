@@ -26,6 +26,31 @@ impl Provider {
         }
     }
 
+    /// Names the one other server that may have the key. The providers' own libraries pair the two likewise.
+    pub fn address_variable(self) -> &'static str {
+        match self {
+            Self::Ollama => "OLLAMA_BASE_URL",
+            Self::OpenAi => "OPENAI_BASE_URL",
+            Self::OpenRouter => "OPENROUTER_BASE_URL",
+            Self::Anthropic => "ANTHROPIC_BASE_URL",
+        }
+    }
+
+    /// Whether the provider itself answers there.
+    fn owns(self, url: &Url) -> bool {
+        let domain = match self {
+            Self::Ollama => "ollama.com",
+            Self::OpenAi => "api.openai.com",
+            Self::OpenRouter => "openrouter.ai",
+            Self::Anthropic => "api.anthropic.com",
+        };
+        let region = url.domain().and_then(|host| host.strip_suffix(domain));
+        let is_service = url.scheme() == "https" && region.is_some_and(|it| it.is_empty() || it.ends_with('.'));
+        is_service
+            || is_same_server(self.home(), url)
+            || is_same_server(&self.home().replace("127.0.0.1", "localhost"), url)
+    }
+
     pub fn key(self) -> Option<String> {
         std::env::var(self.key_variable()).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty())
     }
@@ -52,11 +77,16 @@ impl Provider {
     }
 }
 
+fn is_same_server(address: &str, url: &Url) -> bool {
+    Url::parse(address.trim()).is_ok_and(|address| address.origin() == url.origin())
+}
+
 pub(super) struct Endpoint {
     pub provider: Provider,
     pub url: Url,
     /// It is the provider's own paid service, and not a server that speaks like it.
     pub is_hosted: bool,
+    may_have_key: bool,
 }
 
 impl Endpoint {
@@ -67,8 +97,18 @@ impl Endpoint {
             .filter(|url| matches!(url.scheme(), "http" | "https"))
             .ok_or_else(|| Error::new("the base URL is not a web address; write it like http://localhost:1234/v1"))?;
         url.set_path(&provider.path(url.path()));
-        let is_home = Url::parse(provider.home()).is_ok_and(|home| home.origin() == url.origin());
-        Ok(Self { provider, url, is_hosted: is_home && provider != Provider::Ollama })
+        let is_hosted = is_same_server(provider.home(), &url) && provider != Provider::Ollama;
+        let is_paired = std::env::var(provider.address_variable()).is_ok_and(|paired| is_same_server(&paired, &url));
+        Ok(Self { provider, may_have_key: is_paired || provider.owns(&url), url, is_hosted })
+    }
+
+    /// Says so, if there is a key that this server may not have.
+    pub fn withheld_key(&self) -> Option<String> {
+        let (key, address) = (self.provider.key_variable(), self.provider.address_variable());
+        let server = self.url.origin().ascii_serialization();
+        (!self.may_have_key && self.provider.key().is_some()).then(|| {
+            format!("{key} is not sent to {server}, which is not its provider; if the key is for that server, set {address}={server}")
+        })
     }
 
     /// The address without any password or query.
@@ -97,7 +137,7 @@ impl Endpoint {
         if self.provider == Provider::Anthropic {
             headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
         }
-        let (name, value) = match self.provider.key() {
+        let (name, value) = match self.provider.key().filter(|_| self.may_have_key) {
             Some(key) if self.provider == Provider::Anthropic => ("x-api-key", key),
             Some(key) => ("authorization", format!("Bearer {key}")),
             None if self.is_hosted => {
@@ -132,6 +172,25 @@ mod tests {
             (Anthropic, Some("http://box/x/v1"), "http://box/x/v1/messages"),
         ] {
             assert_eq!(Endpoint::new(provider, base).unwrap().shown(), whole);
+        }
+    }
+
+    #[test]
+    fn a_provider_owns_only_its_own_addresses() {
+        for (provider, base, is_own) in [
+            (OpenAi, "https://api.openai.com/v1", true),
+            (OpenAi, "https://eu.api.openai.com/v1", true),
+            (Ollama, "http://localhost:11434", true),
+            (Ollama, "https://ollama.com", true),
+            (OpenAi, "http://api.openai.com/v1", false),
+            (OpenAi, "https://api.openai.com.example/v1", false),
+            (OpenAi, "https://api.openai.com@example.org/v1", false),
+            (OpenAi, "https://openrouter.ai/api/v1", false),
+            (OpenRouter, "https://notopenrouter.ai", false),
+            (Anthropic, "http://localhost:11434", false),
+            (Ollama, "http://localhost:1234", false),
+        ] {
+            assert_eq!(provider.owns(&Url::parse(base).unwrap()), is_own, "{base}");
         }
     }
 

@@ -39,6 +39,7 @@ fn read(status: Option<u64>, error: &Value, endpoint: &Endpoint) -> Error {
         Some(408 | 409 | 429 | 500..) => Error::passing(cause),
         None if says(PASSING) => Error::passing(cause),
         Some(400 | 422) => Error::new(cause).with_kind(Kind::Invalid),
+        Some(401 | 403) if let Some(withheld) = endpoint.withheld_key() => Error::new(cause).mend(withheld),
         Some(401) => Error::new(cause).mend(format!("Check {}", endpoint.provider.key_variable())),
         Some(404) if endpoint.provider == Provider::Ollama && says(&["model"]) => {
             Error::new(cause).mend("`ollama list` shows the models, and `ollama pull` fetches one")

@@ -143,6 +143,14 @@ impl Model {
         self.window
     }
 
+    /// What to tell the user, if they have set a key that this model's server is not given.
+    pub fn withheld_key(&self) -> Option<String> {
+        match &*self.source {
+            Source::Server(server) => server.endpoint.withheld_key(),
+            Source::Program(_) | Source::Manual(_) => None,
+        }
+    }
+
     pub fn is_manual(&self) -> bool {
         matches!(*self.source, Source::Manual(_))
     }

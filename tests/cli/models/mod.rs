@@ -45,13 +45,33 @@ fn each_provider_gets_its_own_key_at_its_own_path() {
     ];
     each(rows, |(wire, path, bearer, key)| {
         let server = Server::new(wire).says(ANSWER);
-        assert_has(&assert_answered(ask_with(&server.args(&[]), &keys)).stderr, &["1200 tokens in, 34 out"]);
+        let paired = ["OPENAI_BASE_URL", "OPENROUTER_BASE_URL", "ANTHROPIC_BASE_URL"].map(|name| (name, &*server.url));
+        let run = assert_answered(ask_with(&server.args(&[]), &[keys, paired].concat()));
+        assert_has(&run.stderr, &["1200 tokens in, 34 out"]);
+        assert_lacks(&run.stderr, &["not sent"]);
         let request = &server.requests()[0];
         let header = |name: &str| request.headers.get(name).map(String::as_str);
         assert_eq!((request.path.as_str(), header("authorization"), header("x-api-key")), (path, bearer, key));
         assert_eq!(header("anthropic-version").is_some(), wire == Wire::Anthropic);
         assert_eq!((&request.body["model"], &request.body["stream"]), (&json!("teller"), &json!(true)));
         assert_has(&request.prompt(), &[REPLY, "Cobb Mill"]);
+    });
+}
+
+#[test]
+fn a_key_is_held_back_from_a_server_that_it_is_not_paired_with() {
+    let rows = [
+        (Wire::Ollama, "OLLAMA"),
+        (Wire::OpenAi, "OPENAI"),
+        (Wire::OpenRouter, "OPENROUTER"),
+        (Wire::Anthropic, "ANTHROPIC"),
+    ];
+    each(rows, |(wire, provider)| {
+        let (server, other) = (Server::new(wire).says(ANSWER), Server::new(wire));
+        let [key, address] = ["API_KEY", "BASE_URL"].map(|what| format!("{provider}_{what}"));
+        let run = assert_answered(ask_with(&server.args(&[]), &[(&key, "sesame"), (&address, &other.url)]));
+        assert_line(&run.stderr, &[&key, "not sent", &format!("{address}={}", server.url)]);
+        assert_lacks(&format!("{:?}{}", server.requests()[0].headers, run.all()), &["sesame"]);
     });
 }
 
