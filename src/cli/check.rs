@@ -96,7 +96,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let warnings = located().count() - errors;
     match global.format {
         Format::Json => _ = output::json(&answer::check(located().map(|(each, _)| each)))?,
-        Format::Github => located().try_for_each(|(each, _)| output::print(each.annotation()).map(drop))?,
+        Format::Github => located().try_for_each(|(each, _)| each.annotate().map(drop))?,
         Format::Text => {
             located().try_for_each(|(each, text)| output::show(each.render(text)).map(drop))?;
             let summary = format!("{}, {}.", output::count(errors, "error"), output::count(warnings, "warning"));

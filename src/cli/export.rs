@@ -79,7 +79,7 @@ fn lorebook(args: &Args, global: &Global, root: &Path, campaign: &Campaign) -> R
             count(export.shortened, "long note")
         ));
     }
-    let Some(file) = file else { return output::print(export.json).map(drop) };
+    let Some(file) = file else { return output::encoded(&export.json).map(drop) };
     vault::write_atomically(file, (export.json + "\n").as_bytes())
         .with_context(|| format!("{} cannot be written", file.display()))?;
     if global.format == Format::Json {

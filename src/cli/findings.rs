@@ -1,8 +1,9 @@
 //! Findings as a compiler would show them, or as GitHub annotations.
 
 use annotate_snippets::{AnnotationKind, Element, Level as Severity, Origin, Renderer, Snippet};
+use anyhow::Result;
 
-use super::output::plain;
+use super::output::{self, plain};
 use crate::answer::Located;
 use crate::check::Level;
 use crate::regression::report::github::Annotation;
@@ -53,8 +54,8 @@ impl Located<'_> {
         Renderer::styled().term_width(width).render(&[report]) + "\n"
     }
 
-    pub fn annotation(&self) -> String {
+    pub fn annotate(&self) -> Result<bool> {
         let file = (self.file != "-").then(|| crate::vault::from_here(self.file.as_ref()));
-        Annotation::of(self.finding, file.as_deref()).to_string()
+        output::workflow(&Annotation::of(self.finding, file.as_deref()))
     }
 }

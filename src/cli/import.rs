@@ -63,7 +63,7 @@ struct Import {
 
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     if args.print_pdf_lines {
-        output::print(serde_json::to_string(&pdf::pages(&std::fs::read(&args.file)?))?)?;
+        output::encoded(&serde_json::to_string(&pdf::pages(&std::fs::read(&args.file)?))?)?;
         return Ok(Exit::Clean);
     }
     let root = global.root(None)?;

@@ -125,7 +125,15 @@ enum Exit {
 }
 
 pub fn run() -> ExitCode {
-    let matches = help::grouped(Cli::command()).get_matches();
+    let matches = match help::grouped(Cli::command()).try_get_matches() {
+        Ok(matches) => matches,
+        // It may quote an argument, which a shell may have taken from a file's name.
+        Err(error) if error.use_stderr() => {
+            output::aside(error.render().ansi().to_string().trim_end());
+            return ExitCode::from(Exit::CouldNotRun as u8);
+        }
+        Err(help) => help.exit(),
+    };
     let Cli { command, global } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let result = match command {
         _ if global.format == options::Format::Github

@@ -1,7 +1,8 @@
-//! Data goes to stdout; warnings and progress go to stderr.
+//! Data goes to stdout; warnings and progress go to stderr. Only [`workflow`] can give a CI runner a command.
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::{Mutex, PoisonError};
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
@@ -11,8 +12,10 @@ use unicode_width::UnicodeWidthStr;
 
 use super::width;
 use crate::answer::Versioned;
+use crate::regression::report::Digest;
+use crate::regression::report::github::{self, Annotation};
 pub use crate::text::count;
-use crate::text::printable;
+use crate::text::{Defuser, defused, defused_json, printable};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -41,6 +44,22 @@ pub fn show(text: impl Display) -> Result<bool> {
 
 /// Like [`print`], for text that need not end a line.
 pub fn write(text: impl Display) -> Result<bool> {
+    // A reply streams in, and a command may be split between two of its pieces.
+    static WRITTEN: Mutex<Defuser> = Mutex::new(Defuser::new());
+    verbatim(WRITTEN.lock().unwrap_or_else(PoisonError::into_inner).push(&text.to_string()))
+}
+
+pub fn workflow(annotation: &Annotation) -> Result<bool> {
+    verbatim(format_args!("{annotation}\n"))
+}
+
+/// For `--format github`.
+pub fn annotate(digest: &Digest) -> Result<bool> {
+    github::annotations(digest).iter().try_for_each(|each| workflow(each).map(drop))?;
+    print(plain(&digest.headline))
+}
+
+fn verbatim(text: impl Display) -> Result<bool> {
     let mut out = anstream::stdout().lock();
     match write!(out, "{text}").and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
@@ -49,12 +68,17 @@ pub fn write(text: impl Display) -> Result<bool> {
 }
 
 pub fn json(value: &impl Serialize) -> Result<bool> {
-    print(serde_json::to_string(&Versioned::new(value))?)
+    encoded(&serde_json::to_string(&Versioned::new(value))?)
+}
+
+/// Prints JSON that is already text.
+pub fn encoded(json: &str) -> Result<bool> {
+    verbatim(format_args!("{}\n", defused_json(json)))
 }
 
 pub fn aside(text: impl Display) {
     // There is nowhere left to report a failure to write here.
-    let _ = writeln!(anstream::stderr().lock(), "{}", width::fit(&text.to_string(), width::of_errors()));
+    let _ = writeln!(anstream::stderr().lock(), "{}", defused(&width::fit(&text.to_string(), width::of_errors())));
 }
 
 pub fn note(text: impl Display) {

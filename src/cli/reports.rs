@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::regression::report::{Digest, html, junit, markdown};
+use crate::text::defused;
 use crate::vault;
 
 /// A summary quotes the model's inventions, and in the vault it would make them canon.
@@ -70,6 +71,7 @@ pub fn spare_note(path: &Path, roots: &[&Path]) -> Result<()> {
 pub fn write(path: &Path, text: &str) -> Result<()> {
     // A pipe or a device must be written to, not replaced.
     let is_stream = fs::metadata(path).is_ok_and(|found| !found.is_file());
-    let written = if is_stream { fs::write(path, text) } else { vault::write_atomically(path, text.as_bytes()) };
+    let written =
+        if is_stream { fs::write(path, defused(text)) } else { vault::write_atomically(path, text.as_bytes()) };
     written.with_context(|| format!("{} cannot be written", path.display()))
 }

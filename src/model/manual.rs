@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::draft::Draft;
 use super::{Error, Message, Request, Role};
-use crate::text::printable;
+use crate::text::{defused, printable};
 
 /// What the person's chat holds.
 #[derive(Default)]
@@ -51,7 +51,7 @@ impl Manual {
         // Held throughout, since a person answers one prompt at a time.
         let mut chat = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let pasted = io::stderr()
-            .write_all(chat.prompt(request).as_bytes())
+            .write_all(defused(&chat.prompt(request)).as_bytes())
             .and_then(|()| read_reply(io::stdin().lock()))
             .map_err(|error| Error::new(format!("the reply cannot be read: {error}")))?;
         draft.write(&pasted)?;

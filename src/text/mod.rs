@@ -1,5 +1,6 @@
 //! Words, sentences and quoted speech, with byte spans into the original text.
 
+mod defuse;
 mod dictionary;
 mod fold;
 mod forms;
@@ -10,6 +11,7 @@ mod term;
 mod token;
 pub mod vocabulary;
 
+pub use defuse::{Defuser, defused, defused_json};
 pub use dictionary::is_ordinary;
 pub use fold::{
     bare_name, clip, count, fold, fold_phrase, is_phrase, natural_order, nearest, padded, printable, push_folded, words,

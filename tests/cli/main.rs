@@ -40,3 +40,5 @@ mod undo;
 mod undo_properties;
 mod vault_forms;
 mod watch;
+#[cfg(unix)]
+mod workflow;

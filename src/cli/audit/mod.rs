@@ -17,7 +17,6 @@ use crate::judge::Judge;
 use crate::model::Model;
 use crate::regression::Outcome;
 use crate::regression::audit::{self, Auditor, Baseline, Event, Measures, Session, Source};
-use crate::regression::report::github;
 use crate::vault::{self, NotePath};
 
 #[derive(clap::Args)]
@@ -77,7 +76,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     args.reports.write(&digest, &[&root])?;
     match global.format {
         Format::Json => output::json(&measures)?,
-        Format::Github => output::print(github::render(&digest))?,
+        Format::Github => output::annotate(&digest)?,
         Format::Text => output::show(text::render(&sessions, &digest))?,
     };
     Ok(if digest.outcome == Outcome::Passed { Exit::Clean } else { Exit::Findings })

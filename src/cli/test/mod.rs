@@ -20,7 +20,6 @@ use super::reports::Reports;
 use crate::campaign::Audience;
 use crate::context::Prompts;
 use crate::regression::failed::Marks;
-use crate::regression::report::github;
 use crate::regression::{Grounding, Job, Outcome, Replay, Report, Stage, Suite};
 use live::{Bar, LiveArgs};
 use select::{Filters, Selection};
@@ -110,7 +109,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     args.reports.write(&digest, &roots)?;
     match global.format {
         Format::Json => output::json(&report)?,
-        Format::Github => output::print(github::render(&digest))?,
+        Format::Github => output::annotate(&digest)?,
         Format::Text => output::show(render(&report, true))?,
     };
     Ok(match report.outcome() {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Digest, Item, describe};
 use crate::check::{Finding, Level};
-use crate::text::printable;
+use crate::text::{defused, printable};
 
 pub struct Annotation<'a> {
     level: Level,
@@ -23,7 +23,7 @@ impl<'a> Annotation<'a> {
 
 impl fmt::Display for Annotation<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let data = |text: &str| printable(text).replace('%', "%25").replace('\n', "%0A");
+        let data = |text: &str| defused(&printable(text)).replace('%', "%25").replace('\n', "%0A");
         let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
         let place = self.place.map(|(file, line, column)| format!("file={},line={line},col={column},", property(file)));
         let Self { level, title, message, .. } = self;
@@ -31,15 +31,15 @@ impl fmt::Display for Annotation<'_> {
     }
 }
 
-/// Errors come first, since GitHub keeps only a step's first annotations. The headline comes last.
-pub fn render(digest: &Digest) -> String {
+/// Errors come first, since GitHub keeps only a step's first annotations.
+pub fn annotations(digest: &Digest) -> Vec<Annotation<'_>> {
     let items = digest.groups.iter().flat_map(|group| group.items.iter().map(|item| (group.file.as_str(), item)));
-    let mut all: Vec<Annotation> = items.flat_map(|(file, item)| annotations(file, item)).collect();
+    let mut all: Vec<Annotation> = items.flat_map(|(file, item)| of_item(file, item)).collect();
     all.sort_by_key(|annotation| annotation.level != Level::Error);
-    all.iter().map(ToString::to_string).chain([digest.headline.clone()]).collect::<Vec<_>>().join("\n")
+    all
 }
 
-fn annotations<'a>(file: &'a str, item: &'a Item) -> impl Iterator<Item = Annotation<'a>> {
+fn of_item<'a>(file: &'a str, item: &'a Item) -> impl Iterator<Item = Annotation<'a>> {
     let at_item = move |level, kind: &str, message| Annotation {
         level,
         place: Some((file, item.line, 1)),
