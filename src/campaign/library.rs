@@ -66,7 +66,8 @@ impl Library {
         let cache =
             cache.filter(|_| files.iter().map(|(_, stamp)| cost(stamp.version)).sum::<u64>() >= FEWEST_CACHED_BYTES);
         let mut library = Self {
-            root: root.to_owned(),
+            // A relative path would go on meaning the old folder, once the current one has been replaced.
+            root: std::path::absolute(root).unwrap_or_else(|_| root.to_owned()),
             ignored: ignored.iter().filter_map(|file| vault::relative_path(root, file)).collect(),
             settings,
             shelf: shelf.unwrap_or_default(),

@@ -66,6 +66,18 @@ impl Vault {
         fs::write(path, contents).unwrap();
     }
 
+    /// Puts a copy in the folder's place, as a sync tool or a restore does.
+    #[cfg(unix)]
+    pub fn replace_folder(&self) {
+        let (copy, old) = (TempDir::new_in(self.0.path()).unwrap(), TempDir::new_in(self.0.path()).unwrap());
+        for (path, bytes) in self.files() {
+            fs::create_dir_all(copy.path().join(&path).parent().unwrap()).unwrap();
+            fs::write(copy.path().join(path), bytes).unwrap();
+        }
+        fs::rename(self.root(), old.path().join("vault")).unwrap();
+        fs::rename(copy.keep(), self.root()).unwrap();
+    }
+
     pub fn bytes(&self, path: &str) -> Vec<u8> {
         fs::read(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
     }

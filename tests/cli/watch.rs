@@ -251,3 +251,30 @@ fn survives_settings_that_are_broken_for_a_while() {
     eventually(|| vault.read("now.md").contains("Fenwold"));
     watch.catch_up();
 }
+
+#[cfg(unix)]
+#[test]
+fn it_follows_a_vault_whose_folder_is_replaced() {
+    each([&[][..], &["--vault", "."], &["--vault", ".", "--poll"]], |args| {
+        let vault = template().with(NOTE, OPENING);
+        let mut watch = Watch::start(&vault, &[args, &["--session", NOTE, "--output", "block.md"]].concat());
+        for gold in ["gold: 7", "gold: 8"] {
+            vault.replace_folder();
+            watch.catch_up();
+            vault.write("pcs/jake.md", format!("---\ntype: pc\nlocation: docks\n{gold}\n---\n"));
+            eventually(|| vault.read("block.md").contains(&gold.replace(':', "")));
+        }
+        Save::InPlace.append(&vault, "> I listen.\n");
+        assert_eq!(watch.next("context")["message"], "I listen.");
+    });
+}
+
+#[cfg(unix)]
+#[test]
+fn a_change_that_raises_no_event_is_found() {
+    let vault = village().with("../elsewhere.md", "A beekeeper.");
+    fs::hard_link(vault.path("../elsewhere.md"), vault.path("odo.md")).unwrap();
+    let mut watch = Watch::start(&vault, &[]);
+    vault.write("../elsewhere.md", "A ferryman now.");
+    assert_eq!(watch.next("changed")["paths"], json!(["odo.md"]));
+}

@@ -72,8 +72,8 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         None => args.model.require()?,
     };
     let transcript = match &args.session {
-        Some(note) => Transcript::open(&root, note_path(&root, note)?)?,
-        None => Transcript::latest(&root, args.new)?,
+        Some(note) => Transcript::open(library.root(), note_path(&root, note)?)?,
+        None => Transcript::latest(library.root(), args.new)?,
     };
     let screen = Screen::new(global.format, !model.is_manual());
     let aids = Aids { stand_ins: args.stand_in.clone(), ..args.aids.aids() };

@@ -38,7 +38,7 @@ pub struct Args {
     /// Run the suites again on each change
     #[arg(long)]
     test: bool,
-    /// Look for changes twice a second, for drives that do not announce them
+    /// Look for changes twice a second, instead of waiting for the drive to announce them
     #[arg(long)]
     poll: bool,
     /// The most that a block may take, at 3 bytes a token [default: 2000]
@@ -70,11 +70,8 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         note.iter().filter_map(|note| Some(note.canonicalize().ok()?.parent()?.to_owned())).collect();
     folders.extend(args.test.then(|| test::default_folder(global)).transpose()?.filter(|folder| folder.is_dir()));
     // Started before the first read, so that no save falls between the two.
-    let watcher = if args.poll || !root.is_dir() {
-        Watcher::Polling
-    } else {
-        Watcher::events(&root, &folders).context("the vault cannot be watched; try --poll")?
-    };
+    let mut watcher = if args.poll { Watcher::polling() } else { Watcher::new(&root, &folders) };
+    let here = std::env::current_dir().ok();
     let library = Library::open(&root, &own, output::progress)?;
     if let Some(output) = &args.output {
         let is_ours = vault::read(output).map_or(!output.exists(), |file| {
@@ -106,6 +103,8 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
             }
         }
         watcher.wait();
+        // The current folder may have been replaced with the vault, and relative paths must lead into the new one.
+        let _ = here.as_ref().map(std::env::set_current_dir);
         // A file caught half-edited is no reason to stop; the next save may mend it.
         let result = watch.update();
         let error = result.as_ref().err().map(|error| format!("{error:#}"));

@@ -146,3 +146,14 @@ fn undo_takes_back_only_what_this_client_did() {
     }
     assert_has(&client.refusal("undo", json!({ "id": 3 })), &["nothing was undone"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn it_follows_a_vault_whose_folder_is_replaced() {
+    let vault = template();
+    let mut client = Client::start(&vault, &["--write", "--vault", "."]);
+    vault.replace_folder();
+    client.attempt("log", json!({ "event": "Met [[Elara]] #clue" }));
+    assert_line(&vault.read("timeline.md"), &["Met", "Elara", "clue"]);
+    assert_lacks(&vault.read("timeline.md"), &["[[Elara]] #", "#clue"]);
+}
