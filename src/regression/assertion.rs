@@ -1,16 +1,9 @@
 //! What a case may assert of a reply or a context block.
 
-use regex::{Regex, RegexBuilder};
-
-use crate::text::{Position, Prose, Span, Term, clip};
+use super::matcher::{Anchors, Matcher};
+use crate::text::{Position, Prose, Span, clip};
 use crate::vault::Problem;
 use crate::vault::yaml::Node;
-
-#[derive(Debug, Clone)]
-enum Matcher {
-    Term(Term),
-    Pattern(Regex),
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Expect {
@@ -25,22 +18,6 @@ pub struct Assertion {
     pub key: String,
     expect: Expect,
     matchers: Vec<Matcher>,
-}
-
-impl Matcher {
-    fn find(&self, prose: &Prose) -> Option<Span> {
-        match self {
-            Self::Term(term) => term.find(prose).next().map(|tokens| prose.bytes(&tokens)),
-            Self::Pattern(pattern) => pattern.find(prose.text).map(|found| found.range()),
-        }
-    }
-
-    fn shown(&self) -> String {
-        match self {
-            Self::Term(term) => format!("\"{}\"", term.written()),
-            Self::Pattern(pattern) => format!("/{}/", pattern.as_str()),
-        }
-    }
 }
 
 impl Assertion {
@@ -62,18 +39,26 @@ impl Assertion {
             "must_not_contain" | "must_not_contain_pattern" | "context_excludes" => Expect::None,
             _ => Expect::All,
         };
+        let anchors = match key {
+            "context_includes" | "context_excludes" => Some(Anchors::EachLine),
+            _ => key.ends_with("pattern").then_some(Anchors::WholeText),
+        };
+        // A lone phrase that must be found fails aloud if it was meant as a list.
+        let is_list_likely = expect == Expect::None || key.ends_with("_any") || key.ends_with("_all");
+        if let Some(text) = node.text().ok().filter(|text| is_list_likely && has_divider(text, anchors.is_some())) {
+            return Err(node.problem(format!(
+                "`{key}` would look for `{}` as one phrase; write a list such as [a, b], or [\"a, b\"] if it is one",
+                clip(&text.trim().replace('\n', " "), 80)
+            )));
+        }
         let matcher = |item: &Node| {
             let text = item.text()?;
-            if text.is_empty() || !(key.ends_with("pattern") || key.starts_with("context")) {
-                return Term::new(&text)
-                    .map(Matcher::Term)
-                    .ok_or_else(|| item.problem(format!("`{key}` has an empty entry; remove it")));
-            }
-            RegexBuilder::new(&text).case_insensitive(true).crlf(true).build().map(Matcher::Pattern).map_err(|error| {
-                let cause = error.to_string();
-                let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
-                item.problem(format!("bad regex `{text}`: {cause}; put a backslash before a character meant as itself"))
-            })
+            let matcher = match anchors {
+                _ if text.is_empty() => return Err(item.problem(format!("`{key}` has an empty entry; remove it"))),
+                Some(anchors) => Matcher::pattern(&text, anchors),
+                None => Matcher::term(&text),
+            };
+            matcher.map_err(|cause| item.problem(format!("in `{key}`, {cause}")))
         };
         let matchers: Vec<Matcher> = node.items().iter().map(matcher).collect::<Result<_, _>>()?;
         if matchers.is_empty() {
@@ -111,6 +96,19 @@ impl Assertion {
         };
         if failures.is_empty() { Ok(None) } else { Err(failures) }
     }
+}
+
+/// Whether the text reads as several things. In a regex, brackets hold commas of their own.
+fn has_divider(text: &str, is_regex: bool) -> bool {
+    let mut depth = 0_usize;
+    text.trim().chars().any(|c| {
+        match c {
+            '(' | '[' | '{' => depth += 1,
+            ')' | ']' | '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth == 0 && (",;\n，、".contains(c) || (c == '/' && !is_regex && !text.contains('<')))
+    })
 }
 
 /// A match's position, and the match in brackets among the words around it.

@@ -78,6 +78,11 @@ impl Case {
         if case.steps.is_empty() {
             return Err(mapping.problem("`turns` is empty; give it a turn, or remove it"));
         }
+        if let Some(node) = entries.iter().find(|node| node.key == "min_score")
+            && case.steps.iter().all(|step| step.rubric.is_none())
+        {
+            return Err(node.problem("`min_score` has no `rubric` to score, so it could never fail; add one"));
+        }
         if !case.steps.iter().any(Step::asserts_anything) {
             return Err(mapping.problem("this case asserts nothing; add an assertion, or remove `canon: false`"));
         }
@@ -112,6 +117,6 @@ impl Case {
     }
 
     pub(super) fn is_known_bad(&self) -> bool {
-        self.steps.iter().any(|step| !step.expect_findings.is_empty() || !step.expect_failures.is_empty())
+        self.steps.iter().any(Step::is_known_bad)
     }
 }

@@ -11,6 +11,7 @@ mod from_play;
 mod grade;
 mod inputs;
 mod live;
+mod matcher;
 mod pool;
 mod rate;
 mod recording;

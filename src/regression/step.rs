@@ -84,6 +84,7 @@ impl Step {
         if let Some(second) = entries.iter().filter(|node| node.key.starts_with("reply")).nth(1) {
             return Err(second.problem("a case takes `reply` or `reply_file`, not both; keep one"));
         }
+        let (inherits_minimum, inherits_rubric) = (self.min_words.is_some(), self.rubric.is_some());
         for node in entries {
             let text = || (!node.value.is_null()).then(|| node.text()).transpose();
             match node.key.as_str() {
@@ -99,7 +100,13 @@ impl Step {
                 "expect_failures" => {
                     self.expect_failures = listed(node)?.iter().map(|key| fold_phrase(key).replace(' ', "_")).collect()
                 }
-                "min_words" => self.min_words = Some(node.number()?),
+                "min_words" if node.number()? == 0 && !inherits_minimum => {
+                    return Err(node.problem("`min_words: 0` could never fail; raise it or remove it"));
+                }
+                "min_score" if node.number()? == 1 && !inherits_rubric => {
+                    return Err(node.problem("`min_score: 1` could never fail, as scores run from 1 to 5; raise it"));
+                }
+                "min_words" => self.min_words = Some(node.number()?).filter(|least| *least > 0),
                 "max_words" => self.max_words = Some(node.number()?),
                 "rubric" => {
                     let rubric = text()?.filter(|text| !text.trim().is_empty());
@@ -130,10 +137,19 @@ impl Step {
                 node.problem("`expect_findings` needs the rules that `canon: false` turns off; keep one of the two")
             );
         }
+        if self.reply.is_none() && self.is_known_bad() {
+            return Err(node.problem(
+                "`expect_findings` and `expect_failures` test only a stored reply; add `reply` or `reply_file`",
+            ));
+        }
         if self.min_words.zip(self.max_words).is_some_and(|(least, most)| least > most) {
             return Err(node.problem("`min_words` is over `max_words`, so no reply could pass; change one"));
         }
         Ok(self)
+    }
+
+    pub fn is_known_bad(&self) -> bool {
+        !self.expect_findings.is_empty() || !self.expect_failures.is_empty()
     }
 
     fn keys_on_reply(&self) -> impl Iterator<Item = &str> {

@@ -137,6 +137,42 @@ fn a_term_matches_whole_words_and_is_never_stemmed() {
 }
 
 #[test]
+fn an_assertion_that_could_never_fail_is_refused_with_the_cause() {
+    let rows = [
+        ("must_not_contain: ale, wyvern", "one phrase"),
+        ("must_not_contain: |\n    ale\n    wyvern", "one phrase"),
+        ("context_excludes: ale; Jake", "one phrase"),
+        ("must_not_contain: [ale|wyvern]", "`_pattern` key"),
+        (r"must_not_contain_pattern: '\\bwyvern'", "write just one"),
+        ("must_not_contain_pattern: /wyvern/i", "slashes"),
+        ("must_contain_pattern: ale|", "any text"),
+        ("min_words: 0", "never fail"),
+        ("min_score: 3", "no `rubric`"),
+    ];
+    each(rows, |(assertion, cause)| {
+        with_suite(&format!("- reply: A wyvern lands.\n  {assertion}\n")).run(&["test"]).refuses(&["s.yaml:2", cause]);
+    });
+    with_suite("- expect_findings: [dead-npc]\n").run(&["test", "--list"]).refuses(&["only a stored reply"]);
+}
+
+#[test]
+fn an_assertion_means_what_its_writer_meant() {
+    assert_outcomes(
+        r#"reply: "Well, well. A wyvern lands.\n", min_words: 2"#,
+        &[
+            (r#"must_not_contain_pattern: "\bwyvern\b""#, "must_not_contain_pattern"),
+            (r#"must_not_contain_pattern: "\bvern\b""#, ""),
+            (r"must_not_contain_pattern: 'lands\.$'", "must_not_contain_pattern"),
+            ("must_not_contain_pattern: 'l{3,}'", ""),
+            (r#"must_not_contain: ["well, well"]"#, "must_not_contain"),
+            (r#"must_contain: "well, well""#, ""),
+            ("context_excludes: '^## People'", "context_excludes"),
+            ("reply: Rain., min_words: 0", ""),
+        ],
+    );
+}
+
+#[test]
 fn filters_select_cases() {
     let vault = with_suite(MIXED);
     let filters = [
