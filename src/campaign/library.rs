@@ -1,5 +1,6 @@
 //! The notes of a vault, kept current by re-reading only what has changed.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use super::progress::{Progress, SILENT};
 use super::search::Store;
 use super::{Audience, Campaign};
 use crate::vault::cache::{self, Cache, Digest};
-use crate::vault::{self, Decoded, NotePath, Problem, Settings, Stamp, Version};
+use crate::vault::{self, Decoded, NotePath, Problem, Settings, Stale, Stamp, Version};
 
 const CACHED_NOTES: &str = "notes";
 /// A smaller vault is read in a few milliseconds, and is not worth a cache.
@@ -42,6 +43,7 @@ pub struct Library {
     settings: Arc<Settings>,
     shelf: Shelf,
     unreadable: Vec<Problem>,
+    copies: BTreeMap<NotePath, Stale>,
     cache: Option<Cache>,
     /// The work that the cache would spare the next run, if it were written now.
     unsaved: u64,
@@ -72,6 +74,7 @@ impl Library {
             settings,
             shelf: shelf.unwrap_or_default(),
             unreadable,
+            copies: BTreeMap::new(),
             index: Arc::new(Store::new(cache.clone(), progress)),
             cache,
             unsaved: 0,
@@ -103,13 +106,15 @@ impl Library {
     /// Makes the shelf agree with `files`, which are in the order of their paths.
     fn take_in(&mut self, files: Vec<(NotePath, Stamp)>) -> Vec<NotePath> {
         let settings = &self.settings;
+        let is_wanted = |path: &NotePath| settings.admits(path) && !self.ignored.contains(path);
+        let mut copies = vault::stale_copies(&self.root, files.iter().map(|(path, _)| path));
+        copies.retain(|path, _| is_wanted(path));
         let mut old =
             std::mem::replace(&mut self.shelf, Shelf { settings: Digest::of(&settings.source), notes: Vec::new() });
         old.notes.retain(|_| old.settings == self.shelf.settings);
         let mut old = old.notes.into_iter().peekable();
         let (mut gone, mut jobs) = (Vec::new(), Vec::new());
-        for (path, stamp) in files.into_iter().filter(|(path, _)| settings.admits(path) && !self.ignored.contains(path))
-        {
+        for (path, stamp) in files.into_iter().filter(|(path, _)| is_wanted(path) && !copies.contains_key(path)) {
             gone.extend(std::iter::from_fn(|| old.next_if(|known| known.note.path < path)));
             match old.next_if(|known| known.note.path == path) {
                 Some(known) if known.is_settled && known.version == stamp.version => self.shelf.notes.push(known),
@@ -130,6 +135,8 @@ impl Library {
         self.shelf.notes.sort_by(|a, b| a.note.path.cmp(&b.note.path));
         self.save();
         changed.extend(gone.iter().map(|known| known.note.path.clone()));
+        changed.extend(copies.keys().filter(|path| !self.copies.contains_key(path)).cloned());
+        self.copies = copies;
         changed
     }
 
@@ -146,10 +153,12 @@ impl Library {
         Campaign::with_index(notes, Arc::clone(&self.settings), audience, Arc::clone(&self.index))
     }
 
-    /// The files that could not be read whole.
+    /// The files that could not be read whole, or are stale copies.
     pub fn problems(&self) -> Vec<Problem> {
         let of_notes = self.shelf.notes.iter().flat_map(|shelved| &shelved.note.problems);
-        self.unreadable.iter().chain(of_notes).cloned().collect()
+        let mut copies: Vec<Problem> = self.copies.iter().map(|(path, stale)| stale.warning(path)).collect();
+        copies.dedup();
+        self.unreadable.iter().chain(of_notes).cloned().chain(copies).collect()
     }
 }
 
@@ -184,6 +193,10 @@ fn shelve(known: Option<Shelved>, path: NotePath, stamp: &Stamp, settings: &Sett
         Ok(file) if file.text.contains('\0') => Arc::new(Note::unread(
             path,
             "skipped: it is not valid UTF-8, or is UTF-16 with no byte-order mark; save it as UTF-8".to_owned(),
+        )),
+        Ok(file) if vault::has_merge_marks(&file.text) => Arc::new(Note::unread(
+            path,
+            "skipped: it holds both sides of a merge conflict; keep one, and delete the `<<<<<<<` marks".to_owned(),
         )),
         Ok(file) if file.is_damaged => {
             let mut note = Note::read(path, &file.text, settings);

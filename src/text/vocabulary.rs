@@ -25,6 +25,12 @@ lists! {
         STAT_OPENINGS "stat_openings",
         STAT_PHRASES "stat_phrases",
         TABLE_TALK "table_talk";
+    "data/copies.txt":
+        BACKUP_FOLDERS "backup_folders",
+        CONFLICT_MARKS "conflict_marks",
+        COPY_OPENINGS "copy_openings",
+        COPY_WORDS "copy_words",
+        DEVICE_WORDS "device_words";
     "data/grammar.txt":
         ABSTRACT_ENDINGS "abstract_endings",
         NUMBER_WORDS "number_words",

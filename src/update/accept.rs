@@ -176,7 +176,9 @@ impl Planner<'_> {
             keys.push(format!("type: {kind}"));
         }
         let has_title = |model: &&Parsed| model.blocks.first().is_some_and(|block| block.form == Form::Heading(1));
-        let is_titled = is_usual(models.iter().filter(has_title).count()) || !path.stem().ends_with(name);
+        // Untitled, "Odo 2" might be taken for a sync tool's copy of "Odo".
+        let needs_title = !path.stem().ends_with(name) || !name.ends_with(char::is_alphabetic);
+        let is_titled = needs_title || is_usual(models.iter().filter(has_title).count());
         let tag = commonest(peers.iter().map(|peer| shared_tag(peer))).flatten();
         let body = [is_titled.then(|| format!("# {name}")), tag, Some(description.to_owned())];
         let body: Vec<String> = body.into_iter().flatten().filter(|part| !part.is_empty()).collect();

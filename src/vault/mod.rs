@@ -3,6 +3,7 @@
 mod aside;
 mod block;
 pub mod cache;
+mod copies;
 pub mod edit;
 mod file;
 pub mod footnote;
@@ -24,6 +25,7 @@ use std::fmt;
 
 pub use aside::{asides, is_marked, is_only_a_mark};
 pub use block::{Block, Form, Margin};
+pub use copies::{Stale, has_merge_marks, stale_copies};
 pub use edit::{escaped, unescaped};
 pub use file::{
     Decoded, LARGEST_FILE, Reserved, line_ending, read, read_stream, read_within, rewrite, with_line_feeds,

@@ -9,6 +9,7 @@ mod check;
 #[cfg(unix)]
 mod confinement;
 mod context;
+mod copies;
 mod docs;
 mod export;
 #[cfg(unix)]

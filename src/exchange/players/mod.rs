@@ -24,7 +24,7 @@ pub use destination::Destination;
 pub use source::as_canon;
 
 use crate::campaign::{Campaign, Secret};
-use crate::vault::{Decoded, NotePath, is_passed_over};
+use crate::vault::{Decoded, NotePath, is_passed_over, stale_copies};
 use links::Links;
 use source::Sorter;
 
@@ -50,6 +50,8 @@ pub enum Reason {
     Unverified,
     #[strum(to_string = "unreadable, or a symbolic link")]
     Unreadable,
+    #[strum(to_string = "stale copies left by a sync or a merge")]
+    StaleCopy,
     #[strum(to_string = "excluded by canon.yaml")]
     Excluded,
     #[strum(to_string = "session prep")]
@@ -120,7 +122,10 @@ impl Handout {
         let ahead: HashSet<&NotePath> =
             campaign.ids().filter(|id| campaign.is_ahead(*id)).map(|id| &campaign[id].path).collect();
         let sorter = Sorter { root, campaign, ahead, purpose };
-        let (files, mut left_out) = files(root);
+        let (mut files, mut left_out) = files(root);
+        let stale = stale_copies(root, &files);
+        files.retain(|path| !stale.contains_key(path));
+        left_out.extend(stale.into_keys().map(|path| LeftOut { path, reason: Reason::StaleCopy, names: Vec::new() }));
         let (mut notes, mut media) = (Vec::new(), Vec::new());
         for sorted in files.into_par_iter().map(|path| sorter.sort(path)).collect::<Vec<_>>() {
             match sorted {

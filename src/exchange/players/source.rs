@@ -81,6 +81,9 @@ impl Sorter<'_> {
         let Some(file) = vault::read(&self.root.join(path.as_str())).ok().filter(|file| !file.is_damaged) else {
             return Sorted::out(path, Reason::Unreadable);
         };
+        if vault::has_merge_marks(&file.text) {
+            return Sorted::out(path, Reason::StaleCopy);
+        }
         let original = Original::read(&path, &file.text, self.campaign);
         match self.cut(&original) {
             Ok(text) => Sorted::Note(Kept { path, text, secrets: original.untold().collect(), original: file }),

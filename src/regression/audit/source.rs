@@ -12,6 +12,8 @@ use crate::vault::{self, Frontmatter, NotePath, Problem};
 /// The notes of `type: transcript` in a folder, in the order of their names.
 pub fn transcripts_in(folder: &Path) -> Vec<PathBuf> {
     let (mut notes, _) = vault::walk(folder);
+    let stale = vault::stale_copies(folder, notes.iter().map(|(path, _)| path));
+    notes.retain(|(path, _)| !stale.contains_key(path));
     notes.retain(|(_, stamp)| vault::read(&stamp.file).is_ok_and(|file| Frontmatter::read(&file.text).is_transcript()));
     notes.sort_by(|(a, _), (b, _)| natural_order(a.as_str(), b.as_str()));
     notes.into_iter().map(|(_, stamp)| stamp.file).collect()
