@@ -210,3 +210,30 @@ fn shelve(known: Option<Shelved>, path: NotePath, stamp: &Stamp, settings: &Sett
     let is_new = is_known(note.digest).is_none();
     (Shelved { version: stamp.version, is_settled, note }, is_new)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs::{self, File};
+    use std::time::{Duration, UNIX_EPOCH};
+
+    use super::*;
+
+    #[test]
+    fn with_no_change_time_an_edit_that_keeps_the_length_and_the_time_is_seen() {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut library, file) = (Library::open_once(folder.path()).unwrap(), folder.path().join("ann.md"));
+        let mut save = |text: &str| {
+            fs::write(&file, text).unwrap();
+            File::options()
+                .write(true)
+                .open(&file)
+                .unwrap()
+                .set_modified(UNIX_EPOCH + Duration::from_secs(1 << 30))
+                .unwrap();
+            let (mut files, _) = vault::walk(folder.path());
+            files.iter_mut().for_each(|(_, stamp)| stamp.version = stamp.version.without_change_time());
+            library.take_in(files).len()
+        };
+        assert_eq!([save("Ann is well."), save("Ann is well."), save("Ann is dead.")], [1, 0, 1]);
+    }
+}

@@ -38,7 +38,7 @@ pub use markdown::{Body, OPTIONS as MARKDOWN};
 pub use path::{NotePath, from_here, is_note, is_passed_over, relative_path, without_note_extension};
 pub use settings::{FILE as SETTINGS_FILE, Settings};
 pub use stash::Stash;
-pub use walk::{Stamp, Version, find_root, stamps, walk};
+pub use walk::{Stamp, Version, find_root, fingerprint, walk};
 pub use watch::Watcher;
 
 /// Something wrong in a user's file, and where.

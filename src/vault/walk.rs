@@ -9,15 +9,16 @@ use rayon::iter::Either;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
+use super::cache::Digest;
 use super::{NotePath, Problem, is_note, is_passed_over, relative_path};
 
 /// Enough about a file to tell that it has changed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Version {
     pub length: u64,
     /// Since the epoch.
     modified: Option<Duration>,
-    /// On Unix, a time that no tool can put back. Windows offers only that of the file's creation.
+    /// A time that no tool can put back. Only Unix gives one.
     changed: Option<Duration>,
 }
 
@@ -33,13 +34,20 @@ impl Version {
                 .map(|(seconds, nanos)| Duration::from_secs(seconds).saturating_add(Duration::from_nanos(nanos)))
         };
         #[cfg(not(unix))]
-        let changed = since_epoch(metadata.created());
+        let changed = None;
         Self { length: metadata.len(), modified: since_epoch(metadata.modified()), changed }
     }
 
-    /// Two saves in one tick of the disk's clock get the same time, so a recent one proves nothing.
+    /// As on Windows.
+    #[cfg(test)]
+    pub fn without_change_time(self) -> Self {
+        Self { changed: None, ..self }
+    }
+
+    /// Whether any later edit must alter the version. Two saves in one tick of the disk's clock get
+    /// the same time, so a recent one proves nothing; nor does one that a tool can put back.
     pub fn is_settled(self) -> bool {
-        let Some(time) = self.modified.max(self.changed) else { return false };
+        let Some(time) = self.changed.and(self.modified.max(self.changed)) else { return false };
         let tick = if time.subsec_nanos() == 0 { Duration::from_secs(3) } else { Duration::from_millis(50) };
         UNIX_EPOCH.elapsed().is_ok_and(|now| now.saturating_sub(time) >= tick)
     }
@@ -113,9 +121,11 @@ pub fn walk(root: &Path) -> (Vec<(NotePath, Stamp)>, Vec<Problem>) {
     (notes, problems)
 }
 
-/// The stamp of every file under a folder, which need not exist.
-pub fn stamps(folder: &Path) -> Vec<Stamp> {
+/// Of the name and contents of every file under a small folder, which need not exist.
+pub fn fingerprint(folder: &Path) -> Digest {
     let entries =
         WalkDir::new(folder).sort_by_file_name().into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    entries.filter(|entry| !is_passed_over(entry.file_name())).flat_map(|entry| Stamp::of(entry.into_path())).collect()
+    let files = entries.filter(|entry| !is_passed_over(entry.file_name()));
+    let digest = |path: &Path| Digest::of((path, super::read(path).map(|file| file.text).ok()));
+    Digest::of(files.map(|entry| digest(entry.path())).collect::<Vec<_>>())
 }

@@ -94,7 +94,6 @@ fn edits_of_every_size_are_seen() {
     assert_lacks(&faithful_answers(&vault), &["hand-1.md", "hand-106.md"]);
 }
 
-#[cfg(unix)]
 #[test]
 fn an_edit_that_keeps_the_length_and_the_time_is_seen() {
     let (vault, note) = (town(), "npcs/hand-1.md");

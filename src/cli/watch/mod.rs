@@ -15,6 +15,7 @@ use crate::campaign::{Audience, Campaign, Library};
 use crate::check::Checker;
 use crate::context::{Block, Budget, Level, Prompts};
 use crate::scene::Turn;
+use crate::vault::cache::Digest;
 use crate::vault::{self, Watcher};
 use event::Event;
 use session::Session;
@@ -57,7 +58,7 @@ struct Watch<'a> {
     /// What has been reported already. Lines are left out, as an edit above would renumber them.
     problems: HashSet<(String, String)>,
     /// The suites and prompts as last seen.
-    other_files: Vec<vault::Stamp>,
+    other_files: Vec<Digest>,
     written: String,
     is_first: bool,
 }
@@ -123,7 +124,7 @@ impl Watch<'_> {
         let root = self.library.root().to_owned();
         let mut folders = vec![root.join("prompts")];
         folders.extend(self.args.test.then(|| test::default_folder(self.global)).transpose()?);
-        let other_files: Vec<_> = folders.iter().flat_map(|folder| vault::stamps(folder)).collect();
+        let other_files: Vec<_> = folders.iter().map(|folder| vault::fingerprint(folder)).collect();
         let is_first = std::mem::take(&mut self.is_first);
         let others_changed = std::mem::replace(&mut self.other_files, other_files) != self.other_files;
         let vault_changed = is_first || !changed.is_empty();
