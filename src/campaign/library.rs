@@ -5,36 +5,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::note::Note;
 use super::progress::{Progress, SILENT};
 use super::search::Store;
+use super::shelf::{Shelf, Shelved};
 use super::{Audience, Campaign};
-use crate::vault::cache::{self, Cache, Digest};
-use crate::vault::{self, Decoded, NotePath, Problem, Settings, Stale, Stamp, Version};
-
-const CACHED_NOTES: &str = "notes";
-/// A smaller vault is read in a few milliseconds, and is not worth a cache.
-const FEWEST_CACHED_BYTES: u64 = 64 << 10;
-/// What opening a file costs, in the bytes that could be parsed meanwhile.
-const OPENING: u64 = 200;
-
-#[derive(Serialize, Deserialize)]
-struct Shelved {
-    version: Version,
-    /// Whether a later change to the file must also change its version.
-    is_settled: bool,
-    note: Arc<Note>,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-struct Shelf {
-    /// Of the settings that the notes were read with.
-    settings: Digest,
-    /// In the order of their paths.
-    notes: Vec<Shelved>,
-}
+use crate::vault::cache::{Cache, Digest};
+use crate::vault::{self, Decoded, NotePath, Problem, Settings, Stale, Stamp};
 
 pub struct Library {
     root: PathBuf,
@@ -45,8 +23,6 @@ pub struct Library {
     unreadable: Vec<Problem>,
     copies: BTreeMap<NotePath, Stale>,
     cache: Option<Cache>,
-    /// The work that the cache would spare the next run, if it were written now.
-    unsaved: u64,
     index: Arc<Store>,
     progress: Progress,
 }
@@ -56,17 +32,23 @@ impl Library {
         Self::open_with(root, ignored, Cache::of(root), progress)
     }
 
+    /// Takes what has been deleted from the notes out of their cache, if they have one.
+    pub fn tidy_cache(root: &Path) {
+        if let Some(cache) = Cache::of(root).filter(Cache::exists) {
+            let _ = Self::open_with(root, &[], Some(cache), SILENT);
+        }
+    }
+
     /// For a vault that will not be opened again, whose secrets a cache would outlive.
     pub fn open_once(root: &Path) -> Result<Self, Problem> {
         Self::open_with(root, &[], None, SILENT)
     }
 
     fn open_with(root: &Path, ignored: &[&Path], cache: Option<Cache>, progress: Progress) -> Result<Self, Problem> {
-        let settings = Arc::new(read_settings(root)?);
-        let (shelf, (files, unreadable)) =
-            rayon::join(|| cache.as_ref().and_then(|cache| cache.load(CACHED_NOTES)), || vault::walk(root));
-        let cache =
-            cache.filter(|_| files.iter().map(|(_, stamp)| cost(stamp.version)).sum::<u64>() >= FEWEST_CACHED_BYTES);
+        // Without settings nothing can be compared, so nothing may stay.
+        let settings = Arc::new(read_settings(root).inspect_err(|_| cache.iter().for_each(Cache::clear))?);
+        let load = || cache.as_ref().map(|cache| Shelf::load(cache, Digest::of(&settings.source)));
+        let (shelf, (files, unreadable)) = rayon::join(load, || vault::walk(root));
         let mut library = Self {
             // A relative path would go on meaning the old folder, once the current one has been replaced.
             root: std::path::absolute(root).unwrap_or_else(|_| root.to_owned()),
@@ -75,9 +57,8 @@ impl Library {
             shelf: shelf.unwrap_or_default(),
             unreadable,
             copies: BTreeMap::new(),
-            index: Arc::new(Store::new(cache.clone(), progress)),
+            index: Arc::default(),
             cache,
-            unsaved: 0,
             progress,
         };
         library.take_in(files);
@@ -122,30 +103,20 @@ impl Library {
             }
         }
         gone.extend(old);
-        self.unsaved += gone.iter().map(|known| cost(known.version)).sum::<u64>();
 
         let tick = (self.progress)("Reading notes", jobs.len());
         let read = jobs.into_par_iter().map(|(known, path, stamp)| shelve(known, path, &stamp, settings));
         let mut changed = Vec::new();
         for (shelved, is_new) in read.inspect(|_| tick()).collect::<Vec<_>>() {
             changed.extend(is_new.then(|| shelved.note.path.clone()));
-            self.unsaved += if is_new || shelved.is_settled { cost(shelved.version) } else { 0 };
             self.shelf.notes.push(shelved);
         }
         self.shelf.notes.sort_by(|a, b| a.note.path.cmp(&b.note.path));
-        self.save();
+        self.index = Arc::new(self.shelf.publish(self.cache.as_ref(), &self.index, self.progress));
         changed.extend(gone.iter().map(|known| known.note.path.clone()));
         changed.extend(copies.keys().filter(|path| !self.copies.contains_key(path)).cloned());
         self.copies = copies;
         changed
-    }
-
-    fn save(&mut self) {
-        let whole = self.shelf.notes.iter().map(|shelved| cost(shelved.version)).sum();
-        if let Some(cache) = self.cache.as_ref().filter(|_| cache::is_worth_saving(self.unsaved, whole)) {
-            cache.save(CACHED_NOTES, &self.shelf);
-            self.unsaved = 0;
-        }
     }
 
     pub fn campaign(&self, audience: Audience) -> Campaign {
@@ -173,10 +144,6 @@ fn read_settings(root: &Path) -> Result<Settings, Problem> {
     let settings = Settings::load(root)?;
     super::settings::validate(&settings)?;
     Ok(settings)
-}
-
-fn cost(version: Version) -> u64 {
-    version.length.min(vault::LARGEST_FILE) + OPENING
 }
 
 /// The note as it now stands, and whether that is news.

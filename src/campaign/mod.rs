@@ -26,6 +26,7 @@ mod schema;
 mod search;
 mod secrets;
 mod settings;
+mod shelf;
 mod standing;
 mod story;
 mod title;

@@ -39,6 +39,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::campaign::Library;
+use crate::vault::cache;
 use options::Global;
 
 /// Keeps a language model true to a campaign that lives in a folder of markdown
@@ -135,6 +137,9 @@ pub fn run() -> ExitCode {
         Err(help) => help.exit(),
     };
     let Cli { command, global } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    cache::sweep();
+    let reads_vault =
+        !matches!(command, Command::Init(_) | Command::Rules(_) | Command::Roll(_) | Command::Completions(_));
     let result = match command {
         _ if global.format == options::Format::Github
             && !matches!(command, Command::Check(_) | Command::Test(_) | Command::Audit(_)) =>
@@ -168,6 +173,10 @@ pub fn run() -> ExitCode {
         Command::Export(args) => export::run(&args, &global),
         Command::Undo(args) => undo::run(&args, &global),
     };
+    // Opening the vault takes deleted text out of its cache, and this run may not have got that far.
+    if !reads_vault || result.is_err() {
+        global.root(None).iter().for_each(|root| Library::tidy_cache(root));
+    }
     let exit = result.unwrap_or_else(|error| {
         output::error(format_args!("{error:#}"));
         Exit::CouldNotRun

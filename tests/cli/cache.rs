@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use crate::support::*;
 
@@ -63,13 +63,75 @@ fn cache_files(vault: &Vault) -> Vec<PathBuf> {
     entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
 }
 
+fn cache_times(vault: &Vault) -> Vec<(SystemTime, PathBuf)> {
+    cache_files(vault).into_iter().map(|path| (fs::metadata(&path).unwrap().modified().unwrap(), path)).collect()
+}
+
+/// The kinds of cache file in which a word stands.
+fn kinds_with(vault: &Vault, word: &str) -> Vec<String> {
+    let has_word = |path: &&PathBuf| String::from_utf8_lossy(&fs::read(path).unwrap()).contains(word);
+    let kind = |path: &PathBuf| path.extension().unwrap_or_default().to_string_lossy().into_owned();
+    cache_files(vault).iter().filter(has_word).map(kind).collect()
+}
+
+#[test]
+fn deleted_text_leaves_the_cache_on_the_next_run() {
+    const NOTE: &str = "npcs/odo.md";
+    type Deletion = fn(&Vault);
+    let rows: [(Deletion, &[&str]); 7] = [
+        (|vault| vault.write(NOTE, "A ferryman.\n"), &["list"]),
+        (|vault| vault.write(NOTE, "A ferryman.\n"), &["roll", "d6"]),
+        (|vault| fs::remove_file(vault.path(NOTE)).unwrap(), &["test", "no-such-suite.yaml"]),
+        (|vault| vault.write("canon.yaml", "exclude: [npcs/odo.md]\n"), &["list"]),
+        (|vault| vault.write("canon.yaml", "exclude: ["), &["list"]),
+        (|vault| fs::remove_dir_all(vault.path("npcs")).unwrap(), &["list"]),
+        (
+            |vault| fs::rename(vault.root(), vault.path("../old")).and_then(|()| fs::create_dir(vault.root())).unwrap(),
+            &["list"],
+        ),
+    ];
+    each(rows.iter().enumerate(), |(_, (delete, args))| {
+        let vault = town().with(NOTE, "A ferryman.\n\n## Secrets\nHe hoards marzipan.\n");
+        vault.run(&["search", "ferryman"]).exits(0);
+        let index = cache_files(&vault).into_iter().find(|path| path.extension().is_some_and(|kind| kind == "index"));
+        assert_eq!(kinds_with(&vault, "marzipan"), ["notes"]);
+        delete(&vault);
+        vault.run(args);
+        assert_eq!(kinds_with(&vault, "marzipan"), [""; 0]);
+        // An index keeps words in pieces, so no search of its bytes would show one.
+        assert!(!index.unwrap().exists());
+    });
+}
+
+#[test]
+fn the_cache_of_a_vault_that_is_gone_goes_too() {
+    let vault = town().with("../other/canon.yaml", "");
+    fs::rename(vault.root(), vault.path("../old")).unwrap();
+    let mut command = vault.command(&["list"]);
+    command.current_dir(vault.root().with_file_name("other"));
+    Run::of(command, "").exits(0);
+    assert!(files_under(&vault.root().with_file_name("cache")).is_empty());
+}
+
+#[test]
+fn one_edit_replaces_one_part_of_a_large_cache() {
+    let vault = town();
+    (0..12).for_each(|number| vault.write(&format!("lore/tome-{number}.md"), "Dust. ".repeat(16_000)));
+    assert!((0..100).any(|_| cache_files(&vault) == (vault.run(&["search", "amber"]), cache_files(&vault)).1));
+    let before = cache_files(&vault);
+    vault.write("npcs/hand-3.md", person(3, "saffron"));
+    assert_has(&vault.run(&["search", "saffron"]).stdout, &["Hand 3"]);
+    assert!(before.len() > 8);
+    assert_eq!(before.iter().filter(|path| !path.exists()).count(), 2, "one of notes and one of the index");
+}
+
 #[test]
 fn a_warm_run_uses_the_cache_and_writes_nothing() {
     let vault = town();
     // A disk with a coarse clock needs longer to settle, and then one more save.
-    let is_steady = (0..100).any(|_| cache_files(&vault) == (answers(&vault, "cache"), cache_files(&vault)).1);
+    let is_steady = (0..100).any(|_| cache_times(&vault) == (answers(&vault, "cache"), cache_times(&vault)).1);
     assert!(is_steady);
-    assert_eq!(cache_files(&vault).len(), 2);
+    assert_eq!(kinds_with(&vault, "Buried the tithe"), ["notes"]);
     assert_has(&faithful_answers(&vault), &["sells amber", "Zorvath", "secret-leak"]);
 }
 
@@ -121,14 +183,15 @@ fn a_damaged_cache_or_one_from_another_build_is_replaced() {
     let vault = town();
     let wanted = answers(&vault, "cache");
     for damage in damages {
-        let before = cache_files(&vault);
-        for path in &before {
-            let mut bytes = fs::read(path).unwrap();
+        let mut damaged = Vec::new();
+        for path in cache_files(&vault).into_iter().filter(|path| path.extension().is_some()) {
+            let mut bytes = fs::read(&path).unwrap();
             damage(&mut bytes);
-            fs::write(path, bytes).unwrap();
+            fs::write(path, &bytes).unwrap();
+            damaged.push(bytes);
         }
         assert_eq!(answers(&vault, "cache"), wanted);
-        assert!(cache_files(&vault).iter().all(|path| !before.contains(path)));
+        assert!(cache_files(&vault).iter().all(|path| !damaged.contains(&fs::read(path).unwrap())));
     }
 }
 

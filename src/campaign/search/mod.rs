@@ -30,10 +30,13 @@ pub(super) struct Index {
     memories: Ranking<(usize, usize)>,
 }
 
+fn has_text(note: &Note) -> bool {
+    !note.entities.is_empty() || !note.memories.is_empty()
+}
+
 impl Campaign {
     fn build_index(&self) -> tantivy::Result<Index> {
-        let has_text = |note: &&Note| !note.entities.is_empty() || !note.memories.is_empty();
-        let segments = self.store.covering(&self.notes().filter(has_text).collect::<Vec<_>>())?;
+        let segments = self.store.covering(&self.notes().filter(|note| has_text(note)).collect::<Vec<_>>())?;
         let mut starts = FxHashMap::default();
         for (segment, held) in segments.iter().enumerate() {
             starts

@@ -33,7 +33,7 @@ pub(super) struct Segment {
 }
 
 impl Segment {
-    pub fn build(notes: &[&Note], tick: &Tick) -> tantivy::Result<Self> {
+    pub fn build<'a>(notes: impl Iterator<Item = &'a Note>, terms: &mut Terms, tick: &Tick) -> tantivy::Result<Self> {
         let mut schema = Schema::builder();
         let indexing = TextFieldIndexing::default()
             .set_tokenizer("whitespace")
@@ -45,7 +45,6 @@ impl Segment {
         let mut writer =
             Index::builder().schema(schema.build()).single_segment_index_writer(directory.clone(), 500_000)?;
         let mut contents = Contents { notes: Vec::new(), lengths: Vec::new(), files: Vec::new() };
-        let mut terms = Terms::default();
         for note in notes {
             contents.notes.push((note.digest, contents.lengths.len()));
             let mut add = |texts: &mut dyn Iterator<Item = &str>| {

@@ -1,79 +1,88 @@
 //! Keeps segments from one campaign to the next and from one run to the next, so that only
-//! changed notes are indexed again.
+//! the parts of a vault that have changed are indexed again.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::HashSet;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::segment::{Contents, Segment};
+use super::segment::Segment;
+use super::terms::Terms;
 use crate::campaign::Note;
 use crate::campaign::progress::{Progress, SILENT};
-use crate::vault::cache::{self, Cache, Digest};
+use crate::vault::cache::{Cache, Digest};
 
-const CACHED_INDEX: &str = "index";
-const LARGEST: usize = 5000;
-/// Segments of fewer notes than this are made into one when there are too many of them.
-const SMALL: usize = 100;
-const MOST_SMALL: usize = 8;
-
-#[derive(Clone)]
-struct Held {
-    segments: Vec<Arc<Segment>>,
-    /// Notes indexed since the cache was written.
-    unsaved: usize,
+/// Some notes, which share a segment.
+struct Part {
+    key: Digest,
+    notes: Vec<Arc<Note>>,
+    segment: OnceLock<Arc<Segment>>,
 }
 
+/// For one state of a vault.
 pub struct Store {
     cache: Option<Cache>,
     progress: Progress,
-    held: Mutex<Option<Held>>,
+    parts: Vec<Arc<Part>>,
 }
 
 impl Default for Store {
     fn default() -> Self {
-        Self::new(None, SILENT)
+        Self { cache: None, progress: SILENT, parts: Vec::new() }
     }
 }
 
 impl Store {
-    pub fn new(cache: Option<Cache>, progress: Progress) -> Self {
-        Self { cache, progress, held: Mutex::default() }
+    /// The kind of its files in the cache.
+    pub const CACHED: &str = "index";
+
+    /// The store for the vault's next state, whose notes come in these groups.
+    pub fn next(&self, groups: Vec<Vec<Arc<Note>>>, cache: Option<Cache>, progress: Progress) -> Self {
+        let part = |mut notes: Vec<Arc<Note>>| {
+            notes.retain(|note| super::has_text(note));
+            let key = Digest::of(notes.iter().map(|note| note.digest).collect::<Vec<_>>());
+            let known = self.parts.iter().find(|part| part.key == key).cloned();
+            (!notes.is_empty())
+                .then(|| known.unwrap_or_else(|| Arc::new(Part { key, notes, segment: OnceLock::new() })))
+        };
+        Self { cache, progress, parts: groups.into_iter().filter_map(part).collect() }
     }
 
-    /// Segments that hold all of `notes`, and perhaps others that have since changed.
-    pub(super) fn covering(&self, notes: &[&Note]) -> tantivy::Result<Vec<Arc<Segment>>> {
-        let held = self.held.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        let Held { mut segments, mut unsaved } = held.unwrap_or_else(|| self.load());
-        let mut missing: FxHashSet<Digest> = notes.iter().map(|note| note.digest).collect();
-        let is_small = |segment: &Segment| segment.contents.notes.len() < SMALL;
-        let is_cluttered = segments.iter().filter(|segment| is_small(segment)).count() > MOST_SMALL;
-        segments.retain(|segment| {
-            let held = &segment.contents.notes;
-            let current = held.iter().filter(|(digest, _)| missing.contains(digest)).count();
-            let is_kept = current * 2 > held.len() && !(is_cluttered && is_small(segment));
-            held.iter().filter(|_| is_kept).for_each(|(digest, _)| _ = missing.remove(digest));
-            is_kept
-        });
+    pub fn keys(&self) -> HashSet<Digest> {
+        self.parts.iter().map(|part| part.key).collect()
+    }
 
-        let missing: Vec<&Note> = notes.iter().copied().filter(|note| missing.contains(&note.digest)).collect();
-        let tick = (self.progress)("Indexing notes", missing.len());
-        let share = missing.len().div_ceil(rayon::current_num_threads()).clamp(SMALL, LARGEST);
-        let built = missing.par_chunks(share).map(|notes| Segment::build(notes, &tick).map(Arc::new));
-        segments.extend(built.collect::<tantivy::Result<Vec<_>>>()?);
-        unsaved += missing.len();
-        if let Some(cache) = self.cache.as_ref().filter(|_| cache::is_worth_saving(unsaved as u64, notes.len() as u64))
-        {
-            cache.save(CACHED_INDEX, &segments.iter().map(|segment| &segment.contents).collect::<Vec<_>>());
-            unsaved = 0;
+    /// Segments that hold all of `notes`, and perhaps others.
+    pub(super) fn covering(&self, notes: &[&Note]) -> tantivy::Result<Vec<Arc<Segment>>> {
+        let unopened = self.parts.par_iter().filter(|part| part.segment.get().is_none());
+        let missing: Vec<&Arc<Part>> = unopened.filter(|part| self.load(part).is_none()).collect();
+        let tick = (self.progress)("Indexing notes", missing.iter().map(|part| part.notes.len()).sum());
+        // One share for each thread, since most words come again in every part.
+        let share = missing.len().div_ceil(rayon::current_num_threads()).max(1);
+        missing.par_chunks(share).try_for_each(|parts| {
+            let mut terms = Terms::default();
+            for part in parts {
+                let segment = Segment::build(part.notes.iter().map(Arc::as_ref), &mut terms, &tick)?;
+                self.cache.iter().for_each(|cache| cache.save(Self::CACHED, part.key, &segment.contents));
+                part.segment.get_or_init(|| Arc::new(segment));
+            }
+            tantivy::Result::Ok(())
+        })?;
+        let mut segments: Vec<Arc<Segment>> =
+            self.parts.iter().filter_map(|part| part.segment.get().cloned()).collect();
+
+        // A campaign may have notes that the vault does not, such as those that a case's `state` amends.
+        let held: FxHashSet<Digest> = self.parts.iter().flat_map(|part| &part.notes).map(|note| note.digest).collect();
+        let mut others = notes.iter().copied().filter(|note| !held.contains(&note.digest)).peekable();
+        if others.peek().is_some() {
+            segments.push(Arc::new(Segment::build(others, &mut Terms::default(), &tick)?));
         }
-        *self.held.lock().unwrap_or_else(PoisonError::into_inner) = Some(Held { segments: segments.clone(), unsaved });
         Ok(segments)
     }
 
-    fn load(&self) -> Held {
-        let stored: Vec<Contents> = self.cache.as_ref().and_then(|cache| cache.load(CACHED_INDEX)).unwrap_or_default();
-        let segments = stored.into_par_iter().filter_map(|contents| Segment::open(contents).ok().map(Arc::new));
-        Held { segments: segments.collect(), unsaved: 0 }
+    fn load<'p>(&self, part: &'p Part) -> Option<&'p Arc<Segment>> {
+        let segment = Segment::open(self.cache.as_ref()?.load(Self::CACHED, part.key)?).ok()?;
+        Some(part.segment.get_or_init(|| Arc::new(segment)))
     }
 }

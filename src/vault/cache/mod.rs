@@ -1,33 +1,40 @@
 //! What was worked out from a vault, kept in the user's cache folder.
 //!
+//! It is kept in parts, each named for all that it was worked out from. So an edit replaces one
+//! small file, and a part that holds what the notes no longer say is known by its name alone.
+//!
 //! A file is used only if it is whole and this very build wrote it. Any failure means that the
 //! work is done again, so none is reported.
 
 mod stored;
 
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::fmt;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use etcetera::BaseStrategy;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tantivy::directory::{Directory, MmapDirectory};
+use tantivy::directory::{Directory, MmapDirectory, OwnedBytes};
+use tempfile::NamedTempFile;
 
 pub use stored::{Bytes, Lazy};
 
 /// The source alone does not tell builds apart, since an install may pick other releases of the dependencies.
 static BUILD: LazyLock<String> = LazyLock::new(|| {
     let program = std::env::current_exe().and_then(fs::metadata).ok().map(|file| (file.len(), file.modified().ok()));
-    format!("{:016x}", Digest::of((env!("CANON_BUILD"), program)).0)
+    Digest::of((env!("CANON_BUILD"), program)).to_string()
 });
 /// A vault's cache goes when it has not been written for this long.
 const KEPT: Duration = Duration::from_secs(60 * 60 * 24 * 60);
-/// No writer takes this long, so an older draft is one that was killed.
-const ABANDONED: Duration = Duration::from_secs(60 * 10);
+/// The file that says which vault a cache is of.
+const ROOT: &str = "root";
 
 /// Stands for a value within one build.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -38,6 +45,16 @@ impl Digest {
         let mut hasher = DefaultHasher::new();
         value.hash(&mut hasher);
         Self(hasher.finish())
+    }
+
+    fn parse(name: &str) -> Option<Self> {
+        u64::from_str_radix(name, 16).ok().map(Self).filter(|digest| digest.to_string() == name)
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
     }
 }
 
@@ -55,76 +72,104 @@ pub fn create_private(folder: &Path) -> io::Result<()> {
     builder.recursive(true).create(folder)
 }
 
-/// Whether enough has changed to be worth writing the whole of a cache again.
-pub fn is_worth_saving(changed: u64, whole: u64) -> bool {
-    changed > 0 && changed.saturating_mul(200) >= whole
-}
-
 /// One vault's cache.
 #[derive(Debug, Clone)]
-pub struct Cache(PathBuf);
+pub struct Cache {
+    root: PathBuf,
+    folder: PathBuf,
+}
 
 impl Cache {
     pub fn of(root: &Path) -> Option<Self> {
-        let Digest(name) = Digest::of(root.canonicalize().ok()?);
-        Some(Self(folder()?.join("vaults").join(format!("{name:016x}"))))
+        let root = root.canonicalize().ok()?;
+        Some(Self { folder: folder()?.join("vaults").join(Digest::of(&root).to_string()), root })
     }
 
-    pub fn load<T: DeserializeOwned>(&self, kind: &str) -> Option<T> {
-        let (_, newest) = dated(&self.0).filter(|(_, path)| is_of(path, kind)).max()?;
-        let name = Path::new(newest.file_name()?);
-        let file = MmapDirectory::open(&self.0).ok()?.open_read(name).ok()?.read_bytes().ok()?;
-        let (body, sum) = file.split_last_chunk()?;
-        let value = body.strip_prefix(BUILD.as_bytes())?;
-        (crc32fast::hash(body) == u32::from_le_bytes(*sum)).then(|| stored::decode_within(&file, value))?
+    pub fn exists(&self) -> bool {
+        self.folder.exists()
     }
 
-    pub fn save(&self, kind: &str, value: &impl Serialize) {
-        if let Ok(saved) = self.write(kind, value) {
-            self.tidy(kind, &saved);
+    /// The parts of one kind that are there.
+    pub fn keys(&self, kind: &str) -> HashSet<Digest> {
+        entries(&self.folder).filter_map(|path| key_of(&path, kind)).collect()
+    }
+
+    /// A part that is of no use is deleted.
+    pub fn load<T: DeserializeOwned>(&self, kind: &str, key: Digest) -> Option<T> {
+        let name = format!("{key}.{kind}");
+        let decode = |file: OwnedBytes| {
+            let (body, sum) = file.split_last_chunk()?;
+            let value = body.strip_prefix(BUILD.as_bytes())?;
+            (crc32fast::hash(body) == u32::from_le_bytes(*sum)).then(|| stored::decode_within(&file, value))?
+        };
+        let value = self.bytes(&name).and_then(decode);
+        if value.is_none() {
+            let _ = fs::remove_file(self.folder.join(name));
         }
+        value
     }
 
-    /// Each save has a new name, since Windows will not replace a file that is mapped.
-    fn write(&self, kind: &str, value: &impl Serialize) -> io::Result<PathBuf> {
-        create_private(&self.0)?;
-        let draft = tempfile::NamedTempFile::new_in(&self.0)?;
-        let mut out = BufWriter::with_capacity(1 << 20, flate2::CrcWriter::new(draft));
+    fn bytes(&self, name: &str) -> Option<OwnedBytes> {
+        // Windows will not delete a file that is mapped.
+        if cfg!(windows) {
+            return fs::read(self.folder.join(name)).ok().map(OwnedBytes::new);
+        }
+        MmapDirectory::open(&self.folder).ok()?.open_read(Path::new(name)).ok()?.read_bytes().ok()
+    }
+
+    pub fn save(&self, kind: &str, key: Digest, value: &impl Serialize) {
+        let _ = self.write(&format!("{key}.{kind}"), value);
+    }
+
+    fn write(&self, name: &str, value: &impl Serialize) -> io::Result<()> {
+        if !self.folder.join(ROOT).exists() {
+            create_private(&self.folder)?;
+            let mut draft = NamedTempFile::new_in(&self.folder)?;
+            draft.write_all(self.root.to_string_lossy().as_bytes())?;
+            draft.persist(self.folder.join(ROOT))?;
+        }
+        let draft = NamedTempFile::new_in(&self.folder)?;
+        let mut out = BufWriter::with_capacity(1 << 16, flate2::CrcWriter::new(draft));
         out.write_all(BUILD.as_bytes())?;
         postcard::to_io(value, &mut out).map_err(io::Error::other)?;
         let summed = out.into_inner()?;
         let (sum, mut draft) = (summed.crc().sum(), summed.into_inner());
         draft.write_all(&sum.to_le_bytes())?;
-        let path = self.0.join(format!("{:016x}.{kind}", fastrand::u64(..)));
-        draft.persist(&path)?;
-        Ok(path)
+        draft.persist(self.folder.join(name))?;
+        Ok(())
     }
 
-    fn tidy(&self, kind: &str, saved: &Path) {
-        let is_over = |time: SystemTime, age| time.elapsed().is_ok_and(|elapsed| elapsed > age);
-        for (time, path) in dated(&self.0).filter(|(_, path)| path != saved) {
-            if is_of(&path, kind) || (path.extension().is_none() && is_over(time, ABANDONED)) {
-                let _ = fs::remove_file(path);
-            }
-        }
-        let is_ours = |path: &Path| {
-            path.file_name()
-                .and_then(|name| name.to_str())
-                .is_some_and(|name| name.len() == 16 && name.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    /// Deletes all else, drafts too: one may be what a kill left, and a living writer loses only its save.
+    pub fn keep_only(&self, kinds: &[(&str, &HashSet<Digest>)]) {
+        let is_kept = |path: &Path| {
+            let is_among =
+                |(kind, keys): &(&str, &HashSet<_>)| key_of(path, kind).is_some_and(|key| keys.contains(&key));
+            path.ends_with(ROOT) || kinds.iter().any(is_among)
         };
-        for (time, other) in self.0.parent().into_iter().flat_map(dated) {
-            if is_ours(&other) && is_over(time, KEPT) {
-                let _ = fs::remove_dir_all(other);
-            }
+        entries(&self.folder).filter(|path| !is_kept(path)).for_each(|path| _ = fs::remove_file(path));
+    }
+
+    pub fn clear(&self) {
+        let _ = fs::remove_dir_all(&self.folder);
+    }
+}
+
+/// Deletes the caches of vaults that have been moved or deleted, or left alone for long.
+pub fn sweep() {
+    let is_ours = |path: &PathBuf| path.file_name().and_then(OsStr::to_str).and_then(Digest::parse).is_some();
+    for cache in folder().iter().flat_map(|folder| entries(&folder.join("vaults"))).filter(is_ours) {
+        let age = fs::metadata(&cache).and_then(|folder| folder.modified()).ok().and_then(|time| time.elapsed().ok());
+        let has_vault = fs::read_to_string(cache.join(ROOT)).is_ok_and(|root| Path::new(&root).exists());
+        if age > Some(KEPT) || !has_vault {
+            let _ = fs::remove_dir_all(cache);
         }
     }
 }
 
-fn is_of(path: &Path, kind: &str) -> bool {
-    path.extension().is_some_and(|extension| extension == kind)
+fn key_of(path: &Path, kind: &str) -> Option<Digest> {
+    Digest::parse(path.file_name()?.to_str()?.strip_suffix(kind)?.strip_suffix('.')?)
 }
 
-fn dated(folder: &Path) -> impl Iterator<Item = (SystemTime, PathBuf)> + use<> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path())))
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
