@@ -73,7 +73,8 @@ impl Session {
         let (mut played, mut labels): (Vec<Played>, Vec<Labels>) = (Vec::new(), Vec::new());
         for _ in 0..turns {
             let lead = *self.scene()?.pcs.first().context("there is no player character to stand in for")?;
-            let line = self.voice(lead, None, events)?.unwrap_or(SILENCE.to_owned());
+            // The transcript keeps the links in a player's message, and this one is a model's.
+            let line = self.voice(lead, None, events)?.map_or(SILENCE.to_owned(), |line| line.replace(['[', ']'], ""));
             events(Event::Aside { who: &self.campaign[lead].name, text: &line });
             played.push(self.say(&line, false, events)?);
             labels.extend(self.label(&line, events));

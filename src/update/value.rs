@@ -8,7 +8,7 @@ use super::parsed::{Parsed, Subject};
 use crate::campaign::{Entity, Field, Origin, capitalised, holds_secret};
 use crate::text::fold_phrase;
 use crate::text::vocabulary::PLACEHOLDERS;
-use crate::vault::edit::{self, Slot, split_list};
+use crate::vault::edit::{self, Slot, split_list, split_tags};
 use crate::vault::{Block, Form, plain_text};
 
 #[derive(Debug, Clone)]
@@ -108,7 +108,15 @@ impl Edit {
 
     fn fill(&self, note: &Parsed, slot: &Slot, values: &[String]) -> Result<String> {
         let (key, line) = (&self.key, slot.lines.start);
-        let text = slot.fill(note.lines.text, values, self.is_list);
+        // In the body, the tags after a value stay when it is replaced.
+        let beside = note.lines.get(line).filter(|_| !slot.is_key()).map_or("", |line| split_tags(line.text).1);
+        let with_new_tags = |value: &String| {
+            let (words, tags) = split_tags(value);
+            let new = tags.split(' ').skip(1).filter(|tag| !beside.split_whitespace().any(|old| old == *tag));
+            [words].into_iter().chain(new).collect::<Vec<_>>().join(" ")
+        };
+        let values: Vec<String> = values.iter().map(with_new_tags).collect();
+        let text = slot.fill(note.lines.text, &values, self.is_list);
         text.with_context(|| format!("`{key}` on line {line} is more than text or a plain list; edit it by hand"))
     }
 
@@ -156,8 +164,10 @@ impl Edit {
         let unread = || format!("that value would not read back as `{key}`; reword it, or edit the note by hand");
         ensure!(note.stands_like(&after) && after.note.entities.len() == note.note.entities.len(), unread());
         let items = |values: &[String]| {
-            let mut items: Vec<String> =
-                values.iter().flat_map(|value| split_list(&value.replace('\\', "").to_lowercase())).collect();
+            let mut items: Vec<String> = values
+                .iter()
+                .flat_map(|value| split_list(&split_tags(value).0.replace('\\', "").to_lowercase()))
+                .collect();
             items.sort();
             items
         };

@@ -230,6 +230,11 @@ fn links_and_tags_that_a_person_types_are_kept() {
         assert_has(&vault.read(path), &[typed]);
         assert_lacks(&vault.read(path), &["\\#"]);
     });
+    let vault = loose().with(WREN, "**Mood:** glad #day\n");
+    for (value, line) in [("wary of #rats still", "wary of #rats still #day"), ("sad #day #wet", "sad #wet #day")] {
+        vault.run(&["set", "Wren", "mood", value]).exits(0);
+        assert_eq!(vault.read(WREN), format!("**Mood:** {line}\n"));
+    }
     let vault = loose().with(WREN, "---\nlocation: Old Mill\nstatus: well\n---\n");
     vault.run(&["set", "Wren", "location", "[[Gull Tavern]]"]).exits(0);
     vault.run(&["set", "Wren", "status", "#missing"]).exits(0);

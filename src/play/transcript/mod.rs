@@ -168,8 +168,8 @@ fn callout_text(body: &str) -> String {
     quoted.map(str::trim).collect::<Vec<_>>().join("\n")
 }
 
-fn quoted(text: &str) -> String {
-    vault::escaped(text).lines().map(|line| format!("> {line}").trim_end().to_owned() + "\n").collect()
+fn quoted(escaped: &str) -> String {
+    escaped.lines().map(|line| format!("> {line}").trim_end().to_owned() + "\n").collect()
 }
 
 /// An entry as the note has it. `title` heads its callout; a turn has one only where the scene changes.
@@ -179,9 +179,13 @@ pub(super) fn written(record: &Record, title: Option<&str>, message: &str, text:
     match record {
         Record::Turn(_) => {
             let heading = heading.map(|line| line + "\n").unwrap_or_default();
-            format!("{record}\n{heading}{}\n{}\n{CLOSE}\n\n", quoted(message), vault::escaped(text))
+            format!(
+                "{record}\n{heading}{}\n{}\n{CLOSE}\n\n",
+                quoted(&vault::edit::escaped_as_typed(message)),
+                vault::escaped(text)
+            )
         }
-        _ => format!("{record}\n{}{}{CLOSE}\n\n", heading.unwrap_or_default(), quoted(text)),
+        _ => format!("{record}\n{}{}{CLOSE}\n\n", heading.unwrap_or_default(), quoted(&vault::escaped(text))),
     }
 }
 

@@ -90,7 +90,7 @@ fn value_length(rest: &str, is_bracketed: bool) -> usize {
     let mut depth = 0_usize;
     let mut is_end = |at: usize, c: char| {
         let (before, after) = rest.split_at_checked(at).unwrap_or_default();
-        let is_tag = after.strip_prefix(" #").is_some_and(|tag| tag.starts_with(char::is_alphabetic));
+        let is_tag = after.starts_with(" #") && super::typed::is_only_tags(after);
         match c {
             '[' | '(' => depth += 1,
             ']' | ')' if depth == 0 => return is_bracketed,

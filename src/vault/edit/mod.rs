@@ -15,7 +15,7 @@ pub use keys::{add_key, key_slots};
 pub use labels::{add_label, label_slots, mark_slot};
 pub use lines::{Line, Lines, end_of_words, splice};
 pub use literal::{literal, opening_a_line};
-pub use typed::as_typed;
+pub use typed::{as_typed, escaped_as_typed, split_tags};
 
 use crate::text::Span;
 

@@ -1,6 +1,6 @@
 //! Keeps the links and tags that a person types, and nothing else that is markup.
 
-use super::literal;
+use super::{escaped, literal};
 
 /// Stands for a link or tag while the rest is escaped. It is of private use, so no text needs it.
 const KEPT: char = '\u{f8f0}';
@@ -9,25 +9,48 @@ const LONGEST_LINK: usize = 1000;
 
 /// As [`literal`], but for plain links and tags.
 pub fn as_typed(text: &str) -> String {
-    let text = text.replace(KEPT, "").split_whitespace().collect::<Vec<_>>().join(" ");
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    escaping_around(&line, literal, |previous, rest| match previous {
+        ' ' | '(' if rest.starts_with('#') => tag(rest),
+        '!' => wikilink(rest),
+        _ => wikilink(rest).or_else(|| markdown_link(rest)),
+    })
+}
+
+/// As [`escaped`], which spares tags and markdown links itself, but for plain wikilinks.
+pub fn escaped_as_typed(text: &str) -> String {
+    escaping_around(text, escaped, |previous, rest| wikilink(rest).filter(|_| previous != '!'))
+}
+
+/// `find` is given the character before a place and the text from there, and gives what to keep of it.
+fn escaping_around(text: &str, escape: fn(&str) -> String, find: fn(char, &str) -> Option<&str>) -> String {
+    let text = text.replace(KEPT, "");
     let (mut prose, mut kept, mut rest) = (String::new(), Vec::new(), text.as_str());
     while let Some(first) = rest.chars().next() {
-        let near = &rest[..rest.floor_char_boundary(LONGEST_LINK)];
-        let found = match prose.chars().next_back() {
-            None | Some(' ' | '(') if first == '#' => tag(near),
-            // With what stands before it, a link would be something else.
-            Some('[' | ']') => None,
-            Some('!') => wikilink(near),
-            _ => wikilink(near).or_else(|| markdown_link(near)),
-        };
-        // `[[Ann]](x)` is a link to x.
-        let found = found.filter(|found| !rest[found.len()..].starts_with(['(', ']']));
+        let previous = prose.chars().next_back().unwrap_or(' ');
+        // Next to other brackets a link is something else: `[[Ann]](x)` leads to x.
+        let is_apart = |found: &&str| !matches!(previous, '[' | ']') && !rest[found.len()..].starts_with(['(', ']']);
+        let found = find(previous, &rest[..rest.floor_char_boundary(LONGEST_LINK)]).filter(is_apart);
         prose.push(if found.is_some() { KEPT } else { first });
         kept.extend(found);
         rest = &rest[found.map_or(first.len_utf8(), str::len)..];
     }
-    let safe = literal(&prose);
-    safe.split(KEPT).zip(kept.into_iter().chain([""])).flat_map(|(prose, kept)| [prose, kept]).collect()
+    escape(&prose).split(KEPT).zip(kept.into_iter().chain([""])).flat_map(|(prose, kept)| [prose, kept]).collect()
+}
+
+/// Whether the rest of a line is tags with no words after them. Such tags are beside a value, not in it.
+pub(super) fn is_only_tags(rest: &str) -> bool {
+    let mut after = rest;
+    while let Some(found) = after.strip_prefix(' ').and_then(tag) {
+        after = &after[1 + found.len()..];
+    }
+    after.len() < rest.len() && !after.trim_start_matches([' ', ',', ';', '.', ':']).starts_with(char::is_alphanumeric)
+}
+
+/// A value without the tags at its end, and those tags.
+pub fn split_tags(value: &str) -> (&str, &str) {
+    let start = value.match_indices(" #").map(|(at, _)| at).find(|at| is_only_tags(&value[*at..]));
+    value.split_at(start.unwrap_or(value.len()))
 }
 
 fn tag(text: &str) -> Option<&str> {

@@ -117,3 +117,12 @@ fn undoing_a_move_returns_to_the_scene_that_was_asked_for() {
     play(&vault, &narrator(&["Gulls cry."]), &["--at", "docks"], &["/go north gate", "/undo", "I wait."]).exits(0);
     assert_eq!(records(&vault)[0]["at"], "The Docks");
 }
+
+#[test]
+fn a_link_is_kept_if_the_player_typed_it_and_not_if_the_model_did() {
+    let (vault, server) = (template(), narrator(&["Rain falls on [[Seagate]]."]));
+    play(&vault, &server, &[], &["I think of [[Elara|her]] <% run() %>", "/time dusk of [[Tidefest]]"]).exits(0);
+    assert_has(&vault.read(TRANSCRIPT), &["> I think of [[Elara|her]] "]);
+    assert_lacks(&vault.read(TRANSCRIPT), &["[[Seagate", "<%"]);
+    assert_has(&vault.read("campaign.md"), &["dusk of [[Tidefest]]"]);
+}
