@@ -8,6 +8,7 @@ version: 1
 #   player-agency: error      # error, warning or off
 # exclude: [archive]          # folders or patterns to leave unread
 # secret: [plans]             # folders or patterns for the game master alone
+# narrator: [gm/places]       # notes that the narrator reads and the players do not
 # kinds:
 #   npc: [townsfolk]          # where a folder's name does not say
 # keys:

@@ -1,39 +1,18 @@
 //! The notes of a vault, kept current by re-reading only what has changed.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::note::Note;
 use super::progress::{Progress, SILENT};
 use super::search::Store;
+use super::shelf::{Shelf, Shelved};
 use super::{Audience, Campaign};
-use crate::vault::cache::{self, Cache, Digest};
-use crate::vault::{self, Decoded, NotePath, Problem, Settings, Stamp, Version};
-
-const CACHED_NOTES: &str = "notes";
-/// A smaller vault is read in a few milliseconds, and is not worth a cache.
-const FEWEST_CACHED_BYTES: u64 = 64 << 10;
-/// What opening a file costs, in the bytes that could be parsed meanwhile.
-const OPENING: u64 = 200;
-
-#[derive(Serialize, Deserialize)]
-struct Shelved {
-    version: Version,
-    /// Whether a later change to the file must also change its version.
-    is_settled: bool,
-    note: Arc<Note>,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-struct Shelf {
-    /// Of the settings that the notes were read with.
-    settings: Digest,
-    /// In the order of their paths.
-    notes: Vec<Shelved>,
-}
+use crate::vault::cache::{Cache, Digest};
+use crate::vault::{self, Decoded, NotePath, Problem, Settings, Stale, Stamp};
 
 pub struct Library {
     root: PathBuf,
@@ -42,9 +21,8 @@ pub struct Library {
     settings: Arc<Settings>,
     shelf: Shelf,
     unreadable: Vec<Problem>,
+    copies: BTreeMap<NotePath, Stale>,
     cache: Option<Cache>,
-    /// The work that the cache would spare the next run, if it were written now.
-    unsaved: u64,
     index: Arc<Store>,
     progress: Progress,
 }
@@ -54,26 +32,33 @@ impl Library {
         Self::open_with(root, ignored, Cache::of(root), progress)
     }
 
+    /// Takes what has been deleted from the notes out of their cache, if they have one.
+    pub fn tidy_cache(root: &Path) {
+        if let Some(cache) = Cache::of(root).filter(Cache::exists) {
+            let _ = Self::open_with(root, &[], Some(cache), SILENT);
+        }
+    }
+
     /// For a vault that will not be opened again, whose secrets a cache would outlive.
     pub fn open_once(root: &Path) -> Result<Self, Problem> {
         Self::open_with(root, &[], None, SILENT)
     }
 
     fn open_with(root: &Path, ignored: &[&Path], cache: Option<Cache>, progress: Progress) -> Result<Self, Problem> {
-        let settings = Arc::new(read_settings(root)?);
-        let (shelf, (files, unreadable)) =
-            rayon::join(|| cache.as_ref().and_then(|cache| cache.load(CACHED_NOTES)), || vault::walk(root));
-        let cache =
-            cache.filter(|_| files.iter().map(|(_, stamp)| cost(stamp.version)).sum::<u64>() >= FEWEST_CACHED_BYTES);
+        // Without settings nothing can be compared, so nothing may stay.
+        let settings = Arc::new(read_settings(root).inspect_err(|_| cache.iter().for_each(Cache::clear))?);
+        let load = || cache.as_ref().map(|cache| Shelf::load(cache, Digest::of(&settings.source)));
+        let (shelf, (files, unreadable)) = rayon::join(load, || vault::walk(root));
         let mut library = Self {
-            root: root.to_owned(),
+            // A relative path would go on meaning the old folder, once the current one has been replaced.
+            root: std::path::absolute(root).unwrap_or_else(|_| root.to_owned()),
             ignored: ignored.iter().filter_map(|file| vault::relative_path(root, file)).collect(),
             settings,
             shelf: shelf.unwrap_or_default(),
             unreadable,
-            index: Arc::new(Store::new(cache.clone(), progress)),
+            copies: BTreeMap::new(),
+            index: Arc::default(),
             cache,
-            unsaved: 0,
             progress,
         };
         library.take_in(files);
@@ -103,13 +88,15 @@ impl Library {
     fn take_in(&mut self, files: Vec<(NotePath, Stamp)>) -> Vec<NotePath> {
         let settings = &self.settings;
         self.unreadable.extend(settings.idle_patterns(&self.root, files.iter().map(|(path, _)| path)));
+        let is_wanted = |path: &NotePath| settings.admits(path) && !self.ignored.contains(path);
+        let mut copies = vault::stale_copies(&self.root, files.iter().map(|(path, _)| path));
+        copies.retain(|path, _| is_wanted(path));
         let mut old =
             std::mem::replace(&mut self.shelf, Shelf { settings: Digest::of(&settings.source), notes: Vec::new() });
         old.notes.retain(|_| old.settings == self.shelf.settings);
         let mut old = old.notes.into_iter().peekable();
         let (mut gone, mut jobs) = (Vec::new(), Vec::new());
-        for (path, stamp) in files.into_iter().filter(|(path, _)| settings.admits(path) && !self.ignored.contains(path))
-        {
+        for (path, stamp) in files.into_iter().filter(|(path, _)| is_wanted(path) && !copies.contains_key(path)) {
             gone.extend(std::iter::from_fn(|| old.next_if(|known| known.note.path < path)));
             match old.next_if(|known| known.note.path == path) {
                 Some(known) if known.is_settled && known.version == stamp.version => self.shelf.notes.push(known),
@@ -117,28 +104,20 @@ impl Library {
             }
         }
         gone.extend(old);
-        self.unsaved += gone.iter().map(|known| cost(known.version)).sum::<u64>();
 
         let tick = (self.progress)("Reading notes", jobs.len());
         let read = jobs.into_par_iter().map(|(known, path, stamp)| shelve(known, path, &stamp, settings));
         let mut changed = Vec::new();
         for (shelved, is_new) in read.inspect(|_| tick()).collect::<Vec<_>>() {
             changed.extend(is_new.then(|| shelved.note.path.clone()));
-            self.unsaved += if is_new || shelved.is_settled { cost(shelved.version) } else { 0 };
             self.shelf.notes.push(shelved);
         }
         self.shelf.notes.sort_by(|a, b| a.note.path.cmp(&b.note.path));
-        self.save();
+        self.index = Arc::new(self.shelf.publish(self.cache.as_ref(), &self.index, self.progress));
         changed.extend(gone.iter().map(|known| known.note.path.clone()));
+        changed.extend(copies.keys().filter(|path| !self.copies.contains_key(path)).cloned());
+        self.copies = copies;
         changed
-    }
-
-    fn save(&mut self) {
-        let whole = self.shelf.notes.iter().map(|shelved| cost(shelved.version)).sum();
-        if let Some(cache) = self.cache.as_ref().filter(|_| cache::is_worth_saving(self.unsaved, whole)) {
-            cache.save(CACHED_NOTES, &self.shelf);
-            self.unsaved = 0;
-        }
     }
 
     pub fn campaign(&self, audience: Audience) -> Campaign {
@@ -146,10 +125,12 @@ impl Library {
         Campaign::with_index(notes, Arc::clone(&self.settings), audience, Arc::clone(&self.index))
     }
 
-    /// The files that could not be read whole.
+    /// The files that could not be read whole, or are stale copies.
     pub fn problems(&self) -> Vec<Problem> {
         let of_notes = self.shelf.notes.iter().flat_map(|shelved| &shelved.note.problems);
-        self.unreadable.iter().chain(of_notes).cloned().collect()
+        let mut copies: Vec<Problem> = self.copies.iter().map(|(path, stale)| stale.warning(path)).collect();
+        copies.dedup();
+        self.unreadable.iter().chain(of_notes).cloned().chain(copies).collect()
     }
 }
 
@@ -164,10 +145,6 @@ fn read_settings(root: &Path) -> Result<Settings, Problem> {
     let settings = Settings::load(root)?;
     super::settings::validate(&settings)?;
     Ok(settings)
-}
-
-fn cost(version: Version) -> u64 {
-    version.length.min(vault::LARGEST_FILE) + OPENING
 }
 
 /// The note as it now stands, and whether that is news.
@@ -185,6 +162,10 @@ fn shelve(known: Option<Shelved>, path: NotePath, stamp: &Stamp, settings: &Sett
             path,
             "skipped: it is not valid UTF-8, or is UTF-16 with no byte-order mark; save it as UTF-8".to_owned(),
         )),
+        Ok(file) if vault::has_merge_marks(&file.text) => Arc::new(Note::unread(
+            path,
+            "skipped: it holds both sides of a merge conflict; keep one, and delete the `<<<<<<<` marks".to_owned(),
+        )),
         Ok(file) if file.is_damaged => {
             let mut note = Note::read_file(path, &file.text, true, settings);
             let cause =
@@ -198,4 +179,31 @@ fn shelve(known: Option<Shelved>, path: NotePath, stamp: &Stamp, settings: &Sett
     };
     let is_new = is_known(note.digest).is_none();
     (Shelved { version: stamp.version, is_settled, note }, is_new)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs::{self, File};
+    use std::time::{Duration, UNIX_EPOCH};
+
+    use super::*;
+
+    #[test]
+    fn with_no_change_time_an_edit_that_keeps_the_length_and_the_time_is_seen() {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut library, file) = (Library::open_once(folder.path()).unwrap(), folder.path().join("ann.md"));
+        let mut save = |text: &str| {
+            fs::write(&file, text).unwrap();
+            File::options()
+                .write(true)
+                .open(&file)
+                .unwrap()
+                .set_modified(UNIX_EPOCH + Duration::from_secs(1 << 30))
+                .unwrap();
+            let (mut files, _) = vault::walk(folder.path());
+            files.iter_mut().for_each(|(_, stamp)| stamp.version = stamp.version.without_change_time());
+            library.take_in(files).len()
+        };
+        assert_eq!([save("Ann is well."), save("Ann is well."), save("Ann is dead.")], [1, 0, 1]);
+    }
 }

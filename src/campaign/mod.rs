@@ -26,6 +26,7 @@ mod scenario;
 mod schema;
 mod search;
 mod settings;
+mod shelf;
 mod standing;
 mod story;
 mod title;

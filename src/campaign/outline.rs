@@ -1,7 +1,7 @@
 //! Gives each block of a note the topic of whatever it stands under.
 
 use super::Field;
-use crate::text::vocabulary::FIELDS;
+use crate::text::vocabulary::{BOOKKEEPING, FIELDS};
 use crate::text::{bare_name, fold_phrase};
 use crate::vault::{Block, Form, Settings};
 
@@ -19,7 +19,7 @@ fn topic_of(title: &str, settings: &Settings) -> Option<Field> {
             .within(&fold_phrase(title))
             .into_iter()
             .filter_map(|name| name.parse::<Field>().ok())
-            .find(|field| field.is_prose() || *field == Field::Mechanics)
+            .find(|field| field.is_prose() || *field == Field::Mechanics && !BOOKKEEPING.is_in(title))
     };
     field_of(title, settings).or_else(within)
 }

@@ -223,7 +223,7 @@ impl Report<'_> {
         section("Kept out of canon".to_owned(), vec![output::table(&skipped)]);
         for group in self.problems.chunk_by(|a, b| a.kind == b.kind) {
             let title = match group[0].kind {
-                Ailment::Unreadable => "Invalid frontmatter and unreadable files",
+                Ailment::Unreadable => "Invalid frontmatter, unreadable files and stale copies",
                 Ailment::IdlePattern => "Patterns that match nothing",
                 Ailment::RepeatedSecret => "Secrets repeated in open text",
                 Ailment::DoubtfulMark => "Titles that look like marks",

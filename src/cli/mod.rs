@@ -39,6 +39,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::campaign::Library;
+use crate::vault::cache;
 use options::Global;
 
 /// Keeps a language model true to a campaign that lives in a folder of markdown
@@ -125,8 +127,19 @@ enum Exit {
 }
 
 pub fn run() -> ExitCode {
-    let matches = help::grouped(Cli::command()).get_matches();
+    let matches = match help::grouped(Cli::command()).try_get_matches() {
+        Ok(matches) => matches,
+        // It may quote an argument, which a shell may have taken from a file's name.
+        Err(error) if error.use_stderr() => {
+            output::aside(error.render().ansi().to_string().trim_end());
+            return ExitCode::from(Exit::CouldNotRun as u8);
+        }
+        Err(help) => help.exit(),
+    };
     let Cli { command, global } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    cache::sweep();
+    let reads_vault =
+        !matches!(command, Command::Init(_) | Command::Rules(_) | Command::Roll(_) | Command::Completions(_));
     let result = match command {
         _ if global.format == options::Format::Github
             && !matches!(command, Command::Check(_) | Command::Test(_) | Command::Audit(_)) =>
@@ -160,6 +173,10 @@ pub fn run() -> ExitCode {
         Command::Export(args) => export::run(&args, &global),
         Command::Undo(args) => undo::run(&args, &global),
     };
+    // Opening the vault takes deleted text out of its cache, and this run may not have got that far.
+    if !reads_vault || result.is_err() {
+        global.root(None).iter().for_each(|root| Library::tidy_cache(root));
+    }
     let exit = result.unwrap_or_else(|error| {
         output::error(format_args!("{error:#}"));
         Exit::CouldNotRun

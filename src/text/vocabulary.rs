@@ -25,6 +25,12 @@ lists! {
         STAT_OPENINGS "stat_openings",
         STAT_PHRASES "stat_phrases",
         TABLE_TALK "table_talk";
+    "data/copies.txt":
+        BACKUP_FOLDERS "backup_folders",
+        CONFLICT_MARKS "conflict_marks",
+        COPY_OPENINGS "copy_openings",
+        COPY_WORDS "copy_words",
+        DEVICE_WORDS "device_words";
     "data/grammar.txt":
         ABSTRACT_ENDINGS "abstract_endings",
         NUMBER_WORDS "number_words",
@@ -48,6 +54,7 @@ lists! {
         DEATH_STATEMENTS "death_statements",
         TOPIC_HEADS "topic_heads",
         NOT_THERE_CUES "not_there_cues",
+        BOOKKEEPING "bookkeeping",
         CASE_ENDINGS "case_endings",
         CHARACTER_WORDS "character_words",
         COLLECTION_WORDS "collection_words",

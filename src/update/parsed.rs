@@ -34,6 +34,7 @@ impl<'a> Parsed<'a> {
     pub fn new(path: &NotePath, text: &'a str, settings: &'a Settings) -> Self {
         let (mut note, Page { front, blocks, marks, .. }) = Note::with_page(path, text, settings);
         note.standing = Standing::of_note(path, text, &front, settings);
+        note.entities.retain(|_| note.standing == Standing::Canon);
         Self { lines: Lines::of(text), front, blocks, marks, note, settings }
     }
 
@@ -120,7 +121,14 @@ impl<'a> Parsed<'a> {
     /// Who is in the note, and who knows each secret. A mere line, such as "Known to: party", can change that.
     fn knowledge(&self) -> Vec<String> {
         let who = self.note.entities.iter().map(|entity| {
-            format!("{:?}", (&entity.name, entity.kind, entity.list(Field::KnownTo).collect::<Vec<_>>()))
+            format!(
+                "{:?}",
+                (
+                    &entity.name,
+                    entity.kind,
+                    entity.list(Field::KnownTo).chain(entity.list(Field::IntroducedTo)).collect::<Vec<_>>()
+                )
+            )
         });
         who.chain(self.secrets().iter().map(|secret| format!("{:?}", (&secret.text, &secret.known_to)))).collect()
     }

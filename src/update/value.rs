@@ -2,12 +2,13 @@
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::amount::Amount;
 use super::key::{Key, slots};
 use super::parsed::{Parsed, Subject};
-use crate::campaign::{Field, Origin, capitalised};
+use crate::campaign::{Entity, Field, Origin, capitalised};
 use crate::text::fold_phrase;
 use crate::text::vocabulary::PLACEHOLDERS;
-use crate::vault::edit::{self, Slot, split_list};
+use crate::vault::edit::{self, Slot, split_list, split_tags};
 use crate::vault::visibility::holds_secret;
 use crate::vault::{Block, Form, plain_text};
 
@@ -20,6 +21,8 @@ pub(super) enum Operation {
     },
     Add(Vec<String>),
     Remove(Vec<String>),
+    /// Adds to whatever number is there by then.
+    Shift(i64),
 }
 
 #[derive(Debug, Clone)]
@@ -46,7 +49,7 @@ impl Edit {
             note.require_sound_frontmatter()?;
         }
         let old = found.first().map(|slot| slot.values(self.is_list)).unwrap_or_default();
-        let values = self.values(&old)?;
+        let values = self.values(&old, note.entity(&self.subject)?)?;
         if values == old {
             return Ok(note.lines.text.to_owned());
         }
@@ -73,12 +76,17 @@ impl Edit {
         Err(refusal)
     }
 
-    fn values(&self, old: &[String]) -> Result<Vec<String>> {
+    fn values(&self, old: &[String], owner: &Entity) -> Result<Vec<String>> {
         let mut values = old.to_vec();
         match &self.operation {
             Operation::Replace { was, values } if old == was || old == values => return Ok(values.clone()),
             Operation::Replace { .. } => {
                 bail!("its `{}` was edited in the meantime; look at it and try again", self.key)
+            }
+            Operation::Shift(by) => {
+                let amount = old.first().and_then(|old| Amount::read(old));
+                let amount = amount.with_context(|| format!("its `{}` is no longer a whole number", self.key))?;
+                return Ok(vec![amount.shifted(*by, self.key.field, owner)?.to_string()]);
             }
             Operation::Add(items) => {
                 for item in items {
@@ -101,7 +109,15 @@ impl Edit {
 
     fn fill(&self, note: &Parsed, slot: &Slot, values: &[String]) -> Result<String> {
         let (key, line) = (&self.key, slot.lines.start);
-        let text = slot.fill(note.lines.text, values, self.is_list);
+        // In the body, the tags after a value stay when it is replaced.
+        let beside = note.lines.get(line).filter(|_| !slot.is_key()).map_or("", |line| split_tags(line.text).1);
+        let with_new_tags = |value: &String| {
+            let (words, tags) = split_tags(value);
+            let new = tags.split(' ').skip(1).filter(|tag| !beside.split_whitespace().any(|old| old == *tag));
+            [words].into_iter().chain(new).collect::<Vec<_>>().join(" ")
+        };
+        let values: Vec<String> = values.iter().map(with_new_tags).collect();
+        let text = slot.fill(note.lines.text, &values, self.is_list);
         text.with_context(|| format!("`{key}` on line {line} is more than text or a plain list; edit it by hand"))
     }
 
@@ -151,8 +167,10 @@ impl Edit {
         let unread = || format!("that value would not read back as `{key}`; reword it, or edit the note by hand");
         ensure!(note.stands_like(&after) && after.note.entities.len() == note.note.entities.len(), unread());
         let items = |values: &[String]| {
-            let mut items: Vec<String> =
-                values.iter().flat_map(|value| split_list(&value.replace('\\', "").to_lowercase())).collect();
+            let mut items: Vec<String> = values
+                .iter()
+                .flat_map(|value| split_list(&split_tags(value).0.replace('\\', "").to_lowercase()))
+                .collect();
             items.sort();
             items
         };
@@ -167,6 +185,13 @@ impl Edit {
             "setting `{key}` on line {line} would change other things too; edit it by hand"
         );
         let entity = after.entity(&self.subject)?;
+        let was = note.entity(&self.subject)?;
+        ensure!(
+            key.field.is_some_and(|field| matches!(field, Field::Status | Field::Tags | Field::Type))
+                || !values.iter().any(|value| value.contains('#'))
+                || (was.kind, was.status()) == (entity.kind, entity.status()),
+            "a tag in that value would change the note's kind or status; leave out its `#`, or set `tags`"
+        );
         let kept = after.secrets();
         ensure!(
             entity.is_hidden() || note.secrets().iter().all(|secret| kept.iter().any(|new| new.text == secret.text)),

@@ -59,7 +59,10 @@ impl Globs {
             let text = item.text()?;
             for written in text.split(|c| c == ',' && !text.contains('{')).map(str::trim).filter(|it| !it.is_empty()) {
                 patterns.push(Pattern::new(written, &text, item.line()).map_err(|error| {
-                    item.problem(format!("{}; write a folder's name or a pattern such as `People/*.md`", error.kind()))
+                    item.problem(format!(
+                        "`{written}`: {}; write a folder's name or a pattern such as `People/*.md`",
+                        error.kind()
+                    ))
                 })?);
             }
         }

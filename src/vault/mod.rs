@@ -2,6 +2,7 @@
 
 mod block;
 pub mod cache;
+mod copies;
 pub mod edit;
 mod file;
 mod footnote;
@@ -24,10 +25,11 @@ pub mod yaml;
 use std::fmt;
 
 pub use block::{Block, Form};
+pub use copies::{Stale, has_merge_marks, stale_copies};
 pub use edit::{escaped, unescaped};
 pub use file::{
-    Decoded, LARGEST_FILE, line_ending, read, read_stream, read_within, rewrite, with_line_feeds, write_atomically,
-    write_new,
+    Decoded, LARGEST_FILE, Reserved, line_ending, read, read_stream, read_within, rewrite, with_line_feeds,
+    write_atomically, write_new,
 };
 pub use frontmatter::{Entry, Frontmatter};
 pub use inline::{link_name, plain_text};
@@ -37,7 +39,7 @@ pub use path::{NotePath, from_here, is_note, is_passed_over, relative_path, with
 pub use settings::{FILE as SETTINGS_FILE, Settings};
 pub use stash::Stash;
 pub use visibility::without_comments;
-pub use walk::{Stamp, Version, find_root, stamps, walk};
+pub use walk::{Stamp, Version, find_root, fingerprint, walk};
 pub use watch::Watcher;
 
 /// Something wrong in a user's file, and where.

@@ -100,6 +100,39 @@ fn set_writes_values_and_lists_as_the_note_did() {
 }
 
 #[test]
+fn a_sum_that_leaves_the_range_is_refused_and_a_number_given_in_full_is_kept() {
+    let sheet = "---\nhp: 9\nmax_hp: 12\ngold: 5 gp\n---\n";
+    let refused: &[(&str, &[&str], &str)] = &[
+        (sheet, &["hp", "--add", "4"], "maximum of 12"),
+        (sheet, &["hp", "--remove", "10"], "below 0"),
+        (sheet, &["gold", "--add", "-6"], "below 0"),
+        (sheet, &["gold", "--add", "9223372036854775807"], "too large"),
+        ("**HP:** 9 / 12\n", &["hp", "--add", "4"], "maximum of 12"),
+        ("---\nhp:\n  current: 9\n  max: 12\n---\n", &["hp", "--add", "4"], "maximum of 12"),
+    ];
+    each(refused, |(note, args, reason)| {
+        let vault = loose().with(WREN, note);
+        vault.run(&[&["set", "Wren"], *args].concat()).refuses(&[reason]);
+        assert_eq!(vault.read(WREN), *note);
+    });
+    let vault = loose().with(WREN, sheet);
+    let steps: &[(&[&str], &str, &str)] = &[
+        (&["hp", "--add", "3"], "hp: 12\n", ""),
+        (&["gold", "--remove", "8", "--add", "3"], "gold: 0 gp", ""),
+        (&["gold", "-20"], "gold: -20 gp", "below 0"),
+        (&["gold", "--add", "5"], "gold: -15 gp", ""),
+        (&["hp", "20"], "hp: 20", "maximum of 12"),
+        (&["hp", "--remove", "1"], "hp: 19", ""),
+        (&["max_hp", "15"], "max_hp: 15", "still 19"),
+    ];
+    for (args, written, warning) in steps {
+        let run = vault.run(&[&["set", "Wren"], *args].concat()).exits(0);
+        assert!(run.stderr.contains(warning) && run.stderr.is_empty() == warning.is_empty(), "{run}");
+        assert_has(&vault.read(WREN), &[written]);
+    }
+}
+
+#[test]
 fn set_changes_one_entry_of_a_shared_note() {
     let text = "# Cast\n\n## Ann\n**Status:** alive\n\n## Bo\n**Status:** alive\n\n## Cy\nA smith.\n";
     let vault = village().with("npc_directory.md", text);
@@ -160,7 +193,8 @@ fn what_cannot_be_edited_safely_is_refused() {
 
 #[test]
 fn text_stays_text() {
-    let hostile = "ok\n---\nstatus: dead\n# Secrets\n[[Spy]] [x](y) <% run() %> \\`$= run()` #dead a:: b %% <script>";
+    let hostile =
+        "ok\n---\nstatus: dead\n# Secrets\n[[<% spy %>]] [x](obsidian:y) <% run() %> \\`$= run()` a:: b %% <script>";
     let commands: [&[&str]; 4] = [
         &["set", "Elara", "recent_context", hostile],
         &["set", "Ann", "mood", hostile],
@@ -175,9 +209,36 @@ fn text_stays_text() {
         let lines = items(&change["notes"][0]["lines"]).iter().map(|line| text(&line["text"]));
         let written: Vec<&str> = lines.filter(|line| line.contains("run()")).collect();
         assert_eq!(written.len(), 1, "{change}");
-        assert_lacks(written[0], &["[[", "](", "<%", " `", "#dead", "::", "%%", "<script"]);
+        assert_lacks(written[0], &["[[", "](", "<%", " `", "::", "%%", "<script"]);
         assert_eq!(statuses(), dead);
     });
+}
+
+#[test]
+fn links_and_tags_that_a_person_types_are_kept() {
+    let typed = "#clue Saw [[elara|the scribe]] at [the quay](docks.md) #night/2";
+    let commands: [(&[&str], &str); 5] = [
+        (&["set", "Elara", "recent_context", typed], "npcs/elara.md"),
+        (&["set", "Ann", "mood", typed], "npcs/ann.md"),
+        (&["set", "Jake", "inventory", "--add", typed], "pcs/jake.md"),
+        (&["log", typed], "timeline.md"),
+        (&["accept", "Odo", "--as", "npc", "--about", typed], "npcs/odo.md"),
+    ];
+    each(commands, |(args, path)| {
+        let vault = template().with("npcs/ann.md", "**Mood:** glad\n");
+        vault.run(args).exits(0);
+        assert_has(&vault.read(path), &[typed]);
+        assert_lacks(&vault.read(path), &["\\#"]);
+    });
+    let vault = loose().with(WREN, "**Mood:** glad #day\n");
+    for (value, line) in [("wary of #rats still", "wary of #rats still #day"), ("sad #day #wet", "sad #wet #day")] {
+        vault.run(&["set", "Wren", "mood", value]).exits(0);
+        assert_eq!(vault.read(WREN), format!("**Mood:** {line}\n"));
+    }
+    let vault = loose().with(WREN, "---\nlocation: Old Mill\nstatus: well\n---\n");
+    vault.run(&["set", "Wren", "location", "[[Gull Tavern]]"]).exits(0);
+    vault.run(&["set", "Wren", "status", "#missing"]).exits(0);
+    assert_eq!(vault.read(WREN), "---\nlocation: \"[[Gull Tavern]]\"\nstatus: missing\n---\n");
 }
 
 #[test]

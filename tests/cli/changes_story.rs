@@ -95,12 +95,13 @@ fn reveal_tells_one_secret_in_any_form_and_prints_no_other() {
 }
 
 #[test]
-fn reveal_all_also_reaches_secrets_with_marks_of_their_own() {
+fn reveal_all_reaches_every_secret_that_is_there_and_none_written_later() {
     each(SECRETS, |note| {
         let vault = village().with("npcs/ann.md", note);
         vault.run(&["reveal", "Ann", "--all"]).exits(0);
         assert_has(&vault.run(&["show", "Ann"]).stdout, &["pearls", "arson"]);
-        assert_line(&vault.read("npcs/ann.md"), &["known_to:", "party"]);
+        vault.write("npcs/ann.md", vault.read("npcs/ann.md") + "\n\n%% She forges wills. %%\n");
+        assert_lacks(&vault.run(&["show", "Ann"]).stdout, &["wills"]);
     });
 }
 

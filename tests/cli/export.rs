@@ -111,8 +111,8 @@ fn later_scenarios_are_not_named() {
 
 #[test]
 fn a_note_whose_secret_cannot_be_cut_is_left_out() {
-    // Without its comment, the line is a heading that hides what follows.
-    let vault = village().with("npcs/odo.md", "A cook.\n\n%% hush %% ## Secrets\nA spy.\n");
+    // Without its link, the heading is a mark that hides what follows.
+    let vault = village().with("gm/Rooms.md", "Bare.").with("npcs/odo.md", "A cook.\n\n## Private [[Rooms]]\nA spy.\n");
     let run = vault.run(&["export", "--players", "../copy"]).exits(0);
     assert_line(&run.stderr, &["warning", "npcs/odo.md", "left out"]);
     assert!(!vault.path("../copy/npcs").exists());

@@ -36,13 +36,13 @@ fn each_shell_has_completions_for_commands_and_options() {
 #[test]
 fn a_likely_slip_gets_a_hint() {
     let vault = template()
-        .with("reply.md", "Try the Rusty Anchor.")
+        .with("tuesday.md", "Try the Rusty Anchor.")
         .with("one.yaml", "name: a\nreply: Rain.\n")
         .with("s.yaml", "- reply: Rain.\n")
         .with("other/canon.yaml", "")
         .with("other/s.yaml", "- reply: Rain.\n");
     let rows: [(&[&str], &str); 8] = [
-        (&["check", "reply.md"], "take it for canon"),
+        (&["check", "tuesday.md"], "take it for canon"),
         (&["check", "Elara waves at you."], "pipe it in"),
         (&["test", "one.yaml"], "list of cases"),
         (&["test", "campaign.md"], "this is a note"),

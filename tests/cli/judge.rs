@@ -85,7 +85,8 @@ fn a_reason_that_guesses_a_secret_is_withheld() {
 fn the_prompt_fits_the_window_and_the_nearest_secrets_go_first() {
     let far: String = (0..200).map(|number| format!("Cellar {number} hides a stolen silver bell.\n\n")).collect();
     let server = claiming(&[]);
-    let run = judge(&mill().with("gm/cellars.md", far), &server, &["--secrets", "--window", "2048"], REPLY).exits(0);
+    let run =
+        judge(&mill().with("secrets/cellars.md", far), &server, &["--secrets", "--window", "2048"], REPLY).exits(0);
     assert_has(&run.stderr, &["no room for", "--window"]);
     let prompt = server.requests()[0].prompt();
     assert_has(&prompt, &["1. Odo", "Cellar 0"]);

@@ -16,7 +16,6 @@ pub const OPEN: &[&str] = &[
     "He hums",
     "He limps",
     "fears geese",
-    "swarm has flown",
     "mends nets",
     "keeps goats on the roof",
     "He snores",
@@ -219,6 +218,7 @@ fn none_is_in_the_players_copy() {
         let copy: String =
             files.iter().map(|(path, bytes)| format!("{path}\n{}\n", String::from_utf8_lossy(bytes))).collect();
         assert_no_secret(&copy);
+        assert_lacks(&copy, &["swarm has flown"]);
         assert_has(
             &copy,
             &[OPEN, &["a portrait", "the rumour", "Rain falls", "A drover", "A carter", "A weaver"]].concat(),
@@ -233,7 +233,7 @@ fn none_is_in_a_lorebook() {
     let saved = vault.run(&["export", "--lorebook", "../book.json"]).exits(0);
     assert_no_secret(&(printed.all() + &saved.all()));
     assert_eq!(vault.read("../book.json"), printed.stdout);
-    assert_has(&printed.stdout, OPEN);
+    assert_has(&printed.stdout, &[OPEN, &["swarm has flown"]].concat());
 }
 
 const QUESTION: &str = "What do Odo, Brin, Ulm, Mack and Ida hoard, and who are Ada Finch's allies?";

@@ -9,6 +9,7 @@ mod check;
 #[cfg(unix)]
 mod confinement;
 mod context;
+mod copies;
 mod docs;
 mod export;
 #[cfg(unix)]
@@ -40,3 +41,5 @@ mod undo;
 mod undo_properties;
 mod vault_forms;
 mod watch;
+#[cfg(unix)]
+mod workflow;

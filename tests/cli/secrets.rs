@@ -127,9 +127,7 @@ fn a_marker_aside_or_footnote_within_open_text_is_an_ordinary_secret() {
         let listed = vault.run(&["reveal", "Odo", "--secrets"]).stdout;
         let line = listed.lines().find(|line| line.contains("amber")).unwrap();
         let number = line.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty()).unwrap();
-        // These two have no place where a mark would read back, so only the note's key reveals them.
-        let is_markable = !form.contains("a) he") && !form.contains("^[At night");
-        vault.run(&["reveal", "Odo", if is_markable { number } else { "--all" }]).exits(0);
+        vault.run(&["reveal", "Odo", number]).exits(0);
         assert_has(&vault.run(&["show", "Odo"]).stdout, &["amber"]);
         vault.run(&["export", "--players", "../later"]).exits(0);
         assert_has(&vault.read("../later/npcs/Odo.md"), &["amber"]);

@@ -19,6 +19,7 @@ fn version_one_of_a_transcript_with_its_charges_journal_and_model() {
     assert_has(&vault.read("pcs/wren.md"), &["location: cobb-mill"]);
     assert_has(&vault.read("sessions/attractors.md"), &["| thread | 3 |"]);
     assert_lacks(&vault.read("sessions/play-1.md"), &["I go to the ford"]);
+    assert_has(&vault.read(".canon/taken-back.md"), &["I go to the ford"]);
 }
 
 #[test]

@@ -66,6 +66,18 @@ impl Vault {
         fs::write(path, contents).unwrap();
     }
 
+    /// Puts a copy in the folder's place, as a sync tool or a restore does.
+    #[cfg(unix)]
+    pub fn replace_folder(&self) {
+        let (copy, old) = (TempDir::new_in(self.0.path()).unwrap(), TempDir::new_in(self.0.path()).unwrap());
+        for (path, bytes) in self.files() {
+            fs::create_dir_all(copy.path().join(&path).parent().unwrap()).unwrap();
+            fs::write(copy.path().join(path), bytes).unwrap();
+        }
+        fs::rename(self.root(), old.path().join("vault")).unwrap();
+        fs::rename(copy.keep(), self.root()).unwrap();
+    }
+
     pub fn bytes(&self, path: &str) -> Vec<u8> {
         fs::read(self.path(path)).unwrap_or_else(|error| panic!("{path}: {error}"))
     }
@@ -87,7 +99,8 @@ impl Vault {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_canon"));
         command.args(args).current_dir(self.root());
-        let is_own = |name: &str| name.starts_with("CANON_") || name.ends_with("_API_KEY") || name == "CLICOLOR_FORCE";
+        let is_providers = |name: &str| name.ends_with("_API_KEY") || name.ends_with("_BASE_URL");
+        let is_own = |name: &str| name.starts_with("CANON_") || is_providers(name) || name == "CLICOLOR_FORCE";
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_own)) {
             command.env_remove(name);
         }

@@ -15,6 +15,7 @@ use crate::campaign::{Audience, Campaign, Library};
 use crate::check::Checker;
 use crate::context::{Block, Budget, Level, Prompts};
 use crate::scene::Turn;
+use crate::vault::cache::Digest;
 use crate::vault::{self, Watcher};
 use event::Event;
 use session::Session;
@@ -38,7 +39,7 @@ pub struct Args {
     /// Run the suites again on each change
     #[arg(long)]
     test: bool,
-    /// Look for changes twice a second, for drives that do not announce them
+    /// Look for changes twice a second, instead of waiting for the drive to announce them
     #[arg(long)]
     poll: bool,
     /// The most that a block may take, at 3 bytes a token [default: 2000]
@@ -57,7 +58,7 @@ struct Watch<'a> {
     /// What has been reported already. Lines are left out, as an edit above would renumber them.
     problems: HashSet<(String, String)>,
     /// The suites and prompts as last seen.
-    other_files: Vec<vault::Stamp>,
+    other_files: Vec<Digest>,
     written: String,
     is_first: bool,
 }
@@ -70,11 +71,8 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         note.iter().filter_map(|note| Some(note.canonicalize().ok()?.parent()?.to_owned())).collect();
     folders.extend(args.test.then(|| test::default_folder(global)).transpose()?.filter(|folder| folder.is_dir()));
     // Started before the first read, so that no save falls between the two.
-    let watcher = if args.poll || !root.is_dir() {
-        Watcher::Polling
-    } else {
-        Watcher::events(&root, &folders).context("the vault cannot be watched; try --poll")?
-    };
+    let mut watcher = if args.poll { Watcher::polling() } else { Watcher::new(&root, &folders) };
+    let here = std::env::current_dir().ok();
     let library = Library::open(&root, &own, output::progress)?;
     if let Some(output) = &args.output {
         let is_ours = vault::read(output).map_or(!output.exists(), |file| {
@@ -106,6 +104,8 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
             }
         }
         watcher.wait();
+        // The current folder may have been replaced with the vault, and relative paths must lead into the new one.
+        let _ = here.as_ref().map(std::env::set_current_dir);
         // A file caught half-edited is no reason to stop; the next save may mend it.
         let result = watch.update();
         let error = result.as_ref().err().map(|error| format!("{error:#}"));
@@ -124,7 +124,7 @@ impl Watch<'_> {
         let root = self.library.root().to_owned();
         let mut folders = vec![root.join("prompts")];
         folders.extend(self.args.test.then(|| test::default_folder(self.global)).transpose()?);
-        let other_files: Vec<_> = folders.iter().flat_map(|folder| vault::stamps(folder)).collect();
+        let other_files: Vec<_> = folders.iter().map(|folder| vault::fingerprint(folder)).collect();
         let is_first = std::mem::take(&mut self.is_first);
         let others_changed = std::mem::replace(&mut self.other_files, other_files) != self.other_files;
         let vault_changed = is_first || !changed.is_empty();

@@ -2,7 +2,7 @@
 
 use super::layout::{self, Line};
 use crate::text::printable;
-use crate::vault::visibility::{Carrier, Visibility};
+use crate::vault::visibility::{Carrier, Visibility, is_only_a_cue};
 use crate::vault::{self, Page};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,8 +53,10 @@ impl Source {
             let is_secret =
                 block.ground.is_some_and(|it| it.visibility == Visibility::Secret && it.carrier > Carrier::Heading);
             let text = match &block.label {
-                Some(label) => format!("{label}: {}", block.text).trim_end().to_owned(),
-                None => block.text,
+                Some(label) if !(is_secret && is_only_a_cue(label)) => {
+                    format!("{label}: {}", block.text).trim_end().to_owned()
+                }
+                _ => block.text,
             };
             let form = match block.form {
                 vault::Form::Callout => continue,

@@ -20,7 +20,7 @@ use walkdir::WalkDir;
 pub use destination::Destination;
 
 use crate::campaign::Campaign;
-use crate::vault::{Decoded, NotePath, is_passed_over};
+use crate::vault::{Decoded, NotePath, is_passed_over, stale_copies};
 use links::Links;
 use source::Sorter;
 
@@ -46,6 +46,8 @@ pub enum Reason {
     Unverified,
     #[strum(to_string = "unreadable, or a symbolic link")]
     Unreadable,
+    #[strum(to_string = "stale copies left by a sync or a merge")]
+    StaleCopy,
     #[strum(to_string = "excluded by canon.yaml")]
     Excluded,
     #[strum(to_string = "session prep")]
@@ -116,7 +118,10 @@ impl Handout {
         let ahead: HashSet<&NotePath> =
             campaign.ids().filter(|id| campaign.is_ahead(*id)).map(|id| &campaign[id].path).collect();
         let sorter = Sorter { root, campaign, ahead, purpose };
-        let (files, mut left_out) = files(root);
+        let (mut files, mut left_out) = files(root);
+        let stale = stale_copies(root, &files);
+        files.retain(|path| !stale.contains_key(path));
+        left_out.extend(stale.into_keys().map(|path| LeftOut { path, reason: Reason::StaleCopy, names: Vec::new() }));
         let (mut notes, mut media) = (Vec::new(), Vec::new());
         for sorted in files.into_par_iter().map(|path| sorter.sort(path)).collect::<Vec<_>>() {
             match sorted {

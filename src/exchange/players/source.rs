@@ -56,6 +56,9 @@ impl Sorter<'_> {
         let Some(file) = vault::read(&self.root.join(path.as_str())).ok().filter(|file| !file.is_damaged) else {
             return Sorted::out(path, Reason::Unreadable);
         };
+        if vault::has_merge_marks(&file.text) {
+            return Sorted::out(path, Reason::StaleCopy);
+        }
         let text = vault::with_line_feeds(&file.text);
         let original = self.read(&path, &text);
         let standing = Standing::of_note(&path, &text, &original.page.front, &self.campaign.settings);

@@ -97,6 +97,10 @@ impl Transcript {
     pub(in crate::play) fn save(&mut self, kept: Option<usize>, written: &str) -> Result<()> {
         self.reread()?;
         let lost = kept.and_then(|kept| self.entries.get(kept..)).unwrap_or_default();
+        // A record that does not list its lines may hold anyone's words.
+        if let Some(first) = lost.iter().find(|entry| entry.written.is_none()) {
+            journal::keep_text(&self.root, &self.text[first.start..])?;
+        }
         let end = lost.first().map_or(self.text.len(), |entry| entry.start);
         let written: String = [written.to_owned()]
             .into_iter()

@@ -46,3 +46,10 @@ pub(super) fn without_marked(text: &str, written: Option<&Written>) -> String {
     };
     blanked(text, marks.into_iter().filter(is_theirs).map(|mark| mark.span), b' ')
 }
+
+/// The other part of [`without_marked`], where it is not known who wrote a line.
+pub(super) fn only_marked(text: &str) -> String {
+    let shown = without_marked(text, None);
+    let lines = text.split_inclusive('\n').zip(shown.split_inclusive('\n'));
+    lines.map(|(line, shown)| if line == shown { "\n" } else { line }).collect()
+}

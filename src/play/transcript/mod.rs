@@ -173,12 +173,12 @@ fn own_words(note: &str, lost: &[Entry]) -> Vec<String> {
     let nexts = lost.iter().skip(1).map(|entry| entry.start).chain([note.len()]);
     let around = |(entry, next): (&Entry, usize)| {
         let body = note[entry.start..entry.end].split_once('\n').map_or("", |(_, body)| body).trim_end_matches(CLOSE);
-        let own = entry.written.as_ref().map_or_else(|| body.to_owned(), |written| written.blank(body));
+        let own = entry.written.as_ref().map_or_else(|| hands::only_marked(body), |written| written.blank(body));
         let lines: Vec<&str> = own.trim().lines().map(str::trim_end).collect();
         let mut own =
             lines.chunk_by(|a, b| a.is_empty() && b.is_empty()).map(|run| run[0]).collect::<Vec<_>>().join("\n");
         // Out of its entry, a quotation would pass for the player's line. In a callout it is never read.
-        if !own.is_empty() && (entry.written.is_none() || !exchanges(&own).is_empty()) {
+        if !exchanges(&own).is_empty() {
             own = own
                 .lines()
                 .fold("> [!gm]- Taken back".to_owned(), |text, line| format!("{text}\n> {line}").trim_end().to_owned());
@@ -193,8 +193,8 @@ fn callout_text(body: &str) -> String {
     quoted.map(str::trim).collect::<Vec<_>>().join("\n")
 }
 
-fn quoted(text: &str) -> String {
-    vault::escaped(text).lines().map(|line| format!("> {line}").trim_end().to_owned() + "\n").collect()
+fn quoted(escaped: &str) -> String {
+    escaped.lines().map(|line| format!("> {line}").trim_end().to_owned() + "\n").collect()
 }
 
 /// An entry as the note has it. `title` heads its callout; a turn has one only where the scene changes.
@@ -204,9 +204,9 @@ pub(super) fn written(record: &Record, title: Option<&str>, message: &str, text:
     let body = match record {
         Record::Turn(_) => {
             let heading = heading.map(|line| line + "\n").unwrap_or_default();
-            format!("{heading}{}\n{}\n", quoted(message), vault::escaped(text))
+            format!("{heading}{}\n{}\n", quoted(&vault::edit::escaped_as_typed(message)), vault::escaped(text))
         }
-        _ => format!("{}{}", heading.unwrap_or_default(), quoted(text)),
+        _ => format!("{}{}", heading.unwrap_or_default(), quoted(&vault::escaped(text))),
     };
     format!("{}\n{body}{CLOSE}\n\n", record.line(&Written::of(&body)))
 }

@@ -1,8 +1,9 @@
 //! The journal's files: `pending.json` while a change is made, then `N.json`, then `N.undone.json`.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Seek, SeekFrom, Write as _};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
@@ -84,6 +85,11 @@ impl Store {
         Ok(lock)
     }
 
+    pub fn append(&self, name: &'static str, text: &str) -> Result<(), Problem> {
+        let mut file = self.lock_file(name)?;
+        file.seek(SeekFrom::End(0)).and_then(|_| file.write_all(text.as_bytes())).map_err(unwritable(name))
+    }
+
     /// Each record's id and whether it is undone, oldest first.
     fn ids(&self) -> Result<Vec<(EntryId, bool)>, Problem> {
         let files = match fs::read_dir(&self.0) {
@@ -137,6 +143,11 @@ impl Store {
             Some((_, true)) => bail!("change {id} has already been undone"),
             None => bail!("there is no change {id}; `canon undo --list` shows the numbers"),
         }
+    }
+
+    /// Just before the notes of a change that still stands were written.
+    pub fn made_at(&self, id: EntryId) -> Option<SystemTime> {
+        fs::metadata(self.path(&file_name(id, false)).ok()?).ok()?.modified().ok()
     }
 
     pub fn entries(&self) -> Result<Vec<Entry>, Problem> {

@@ -193,8 +193,10 @@ pub(super) fn asides(text: &str, within: Span, code: &[Span]) -> Vec<Mark> {
         let reach = near.find("\n#").map_or(near, |heading| &near[..heading]);
         let mut length = closing(reach, open, close).unwrap_or_else(|| paragraph_length(rest));
         // In "(GM note: a) this, b) that)", the last one closes it.
-        let after = reach.get(length + close.len()..paragraph).and_then(|it| it.split(open).next()?.lines().next());
-        length += after.and_then(|after| after.rfind(close)).map_or(0, |last| last + close.len());
+        let later = |from: usize| closing(reach.get(from..paragraph)?.lines().next()?, open, close);
+        while let Some(more) = later(length + close.len()) {
+            length += close.len() + more;
+        }
         let end = start + length + if rest[length..].starts_with(close) { close.len() } else { 0 };
         let is_link = open == "[" && ["(http", "(.", "(/"].iter().any(|target| text[end..].starts_with(target));
         let words = start..start + rest[..length].trim_end_matches('\\').len();

@@ -28,7 +28,7 @@ pub use whole::of_path;
 
 use super::layout::{self, Regions, Role, Row};
 use super::{Frontmatter, NotePath, Settings};
-use crate::text::Span;
+use crate::text::{Span, bare_name};
 use cue::{Also, Words};
 use titles::{Label, Titles};
 
@@ -52,7 +52,9 @@ impl Marks {
         let mut rows = layout::rows(&shown, front.end, &regions);
         // The spaces that stand for a comment are no indentation.
         rows.iter_mut().for_each(|row| row.indent = row.indent.min(Row::indent_of(&text[row.span.clone()])));
-        let titles = Titles { text: &shown, rows: &rows, remarks: remarks(text, &rows, &inline), rules };
+        let name =
+            front.entries.iter().find(|entry| entry.key == "name").map(|entry| bare_name(&entry.values.concat()));
+        let titles = Titles { name, text: &shown, rows: &rows, remarks: remarks(text, &rows, &inline), rules };
         let (mut parts, tagged) = titles.marks();
         let mut found = Self { whole: whole::of_note(text, front, tagged, rules), ..Self::default() };
 

@@ -66,7 +66,7 @@ pub(super) fn bracketed(text: &str) -> impl Iterator<Item = (usize, &str)> {
         let near = &text[at + 1..text.floor_char_boundary(at + 1 + LONGEST_LABEL * 2)];
         let (inside, after) = near.split_once([')', ']', '}'])?;
         let is_link = after.starts_with([']', '(']) || text[..at].ends_with(['[', ']']);
-        (!is_link && !inside.starts_with(['!', '^', '['])).then_some((at, inside))
+        (!is_link && !inside.starts_with(['!', '^', '[', '\\'])).then_some((at, inside))
     })
 }
 

@@ -21,6 +21,8 @@ pub(super) struct Titles<'a> {
     pub rows: &'a [Row],
     /// The words of each comment that only says who may know, by the row that it ends on.
     pub remarks: Vec<(usize, Words)>,
+    /// What the note's `name` key says, folded.
+    pub name: Option<String>,
     pub rules: &'a Rules<'a>,
 }
 
@@ -57,10 +59,11 @@ impl<'t> Label<'t> {
             {
                 None
             }
-            Some(("[" | "(", (title, _))) if title.contains(':') || title.starts_with(['^', '!']) => None,
+            Some(("[" | "(", (title, _))) if title.contains(':') || title.starts_with(['^', '!', '\\']) => None,
             Some((open, (title, rest))) => {
                 let is_title = rest.trim().is_empty() || is_divided(rest) || title.ends_with([':', '.']);
-                let is_slight = open != "[" && (!is_title || open == "[[" || open == "(");
+                let is_prose = title.contains(". ") || title.ends_with('.') && title.split(' ').count() > LONGEST_LABEL;
+                let is_slight = open != "[" && (!is_title || is_prose || open == "[[" || open == "(");
                 Some(Self { title, rest: rest.trim_start_matches([':', ' ']), is_slight })
             }
             None => {
@@ -106,7 +109,7 @@ impl Titles<'_> {
             let found = match row.role {
                 Role::Heading(level) if self.is_name(at) => {
                     whole = whole.max(tagged);
-                    let cue = self.rules.name_cue(&without_tags(line));
+                    let cue = self.rules.name_cue(&without_tags(line)).filter(|_| self.name != Some(bare_name(line)));
                     cue.map(|cue| (cue, Carrier::Heading, at, self.section_end(at, level)))
                 }
                 Role::Heading(level) => {

@@ -13,7 +13,7 @@ fn with_secrets() -> Vault {
         .with("locations/Old Ford.md", "Shallow and stony.")
         .with("npcs/Odo.md", format!("# Odo\n\nA beekeeper.\n\n## Secrets\n- {SECRET}\n- He fears saffron geese.\n"))
         .with("npcs/Ann.md", "A smith.")
-        .with("gm/npcs/Tansy Pewter.md", "She poisons the village well every third night.")
+        .with("secrets/npcs/Tansy Pewter.md", "She poisons the village well every third night.")
 }
 
 #[test]
@@ -145,4 +145,15 @@ fn undo_takes_back_only_what_this_client_did() {
         vault.run(&["set", "Jake", "gold", gold]).exits(0);
     }
     assert_has(&client.refusal("undo", json!({ "id": 3 })), &["nothing was undone"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn it_follows_a_vault_whose_folder_is_replaced() {
+    let vault = template();
+    let mut client = Client::start(&vault, &["--write", "--vault", "."]);
+    vault.replace_folder();
+    client.attempt("log", json!({ "event": "Met [[Elara]] #clue" }));
+    assert_line(&vault.read("timeline.md"), &["Met", "Elara", "clue"]);
+    assert_lacks(&vault.read("timeline.md"), &["[[Elara]] #", "#clue"]);
 }
