@@ -8,12 +8,14 @@ use std::path::Path;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::campaign::{Campaign, health};
+use crate::campaign::{Audience, Campaign, Library, health};
 use crate::check::Checker;
 use crate::context::{Block, Budget, Level, Prompts};
 use crate::exchange::adventure::{Draft, Source};
+use crate::exchange::players::{Handout, Purpose};
 use crate::scene::{Overrides, Scene, Turn};
 use crate::text::{Prose, Term};
+use crate::update::{Listener, Planner, Which};
 use crate::vault::edit::{self, Lines};
 use crate::vault::{self, Page, Settings};
 
@@ -23,7 +25,7 @@ const PIECES: &str = "Ann¦Ann's¦Bram¦Captain¦Cobb Mill¦the Ford¦Zorvath¦�
     %%¦<!--¦<%¦\n¦\n\n¦\r\n¦\n---\n¦\n# ¦\n## Secrets\n¦\n- ¦\n> ¦\n> [!secret]\n¦\n```¦::¦status: dead¦location: ¦(known to: party)¦\t";
 
 const MARKUP: &str = "\n¦\n\n¦\r¦\n  ¦\n\t- ¦\n1. ¦\n- [x] ¦\n| a | Secret |\n|-|-|\n| ¦ | ¦\\|¦\\¦<div secret>¦</div>¦<details><summary>GM</summary>¦</details>¦\
-    -->¦%>¦||é¦||¦![[¦](¦#é¦#secret¦{{¦}}¦==¦~~¦**Status:** ¦[é:: ¦\n```RpgManager\n¦\n## Day 4\n¦### Night (Day 4294967295)¦URGENT¦\u{a0}¦\u{301}¦\u{2028}¦\u{feff}¦\u{1b}[";
+    -->¦%>¦>!¦!<¦{>>¦:::¦[spoiler]¦<h2>¦(GM note: ¦(é¦Secret: ¦**GM only**¦\n## GM Notes\n¦🔒¦[^é]¦\n[^é]: ¦^[¦\n===\n¦\n```\n¦this¦players¦know¦below¦||é¦||¦![[¦](¦#é¦#secret¦{{¦}}¦==¦~~¦**Status:** ¦[é:: ¦\n```RpgManager\n¦\n## Day 4\n¦### Night (Day 4294967295)¦URGENT¦\u{a0}¦\u{301}¦\u{2028}¦\u{feff}¦\u{1b}[";
 
 const YAML: &str = "\n¦\n  ¦\n- ¦\n  - ¦: ¦:¦[¦]¦{¦}¦[[é]]¦, ¦\"¦'¦#¦&a ¦*a¦<<: ¦!é ¦? ¦|¦>¦\n---\n¦\r\n¦\t¦\\¦null¦true¦0¦-1¦.nan¦1e999¦\
     18446744073709551616¦é¦İ¦🔥¦\u{a0}¦\u{85}¦*¦(¦../¦%";
@@ -152,6 +154,20 @@ proptest! {
         for slot in edit::key_slots(&lines, &front).into_iter().chain(edit::label_slots(&lines, &blocks, |_| true)) {
             let filled = slot.fill(&note, &["quince".to_owned()], slot.is_list());
             prop_assert!(filled.is_none_or(|filled| filled.to_lowercase().contains("quince")));
+        }
+    }
+
+    #[test]
+    fn any_note_can_be_copied_and_its_secrets_revealed(note in note()) {
+        let root = tempfile::tempdir().unwrap();
+        std::fs::write(root.path().join("Odo.md"), &note).unwrap();
+        let campaign = Library::open_once(root.path()).unwrap().campaign(Audience::GameMaster);
+        for copy in Handout::plan(root.path(), &campaign, Purpose::Players).notes {
+            prop_assert!(copy.text.len() <= note.len() + 3 * note.matches('[').count());
+        }
+        for id in campaign.ids() {
+            let change = Planner::new(root.path(), &campaign).reveal(id, Which::All, &Listener::Party);
+            prop_assert!(change.is_err() || !campaign[id].secrets().is_empty() || campaign[id].is_hidden());
         }
     }
 

@@ -1,14 +1,12 @@
 //! An account of what the marks withhold and why, and of where they may have failed.
 
-use std::collections::hash_map::Entry;
-
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{Campaign, EntityId, Origin, PassageId};
+use super::{Campaign, Origin, PassageId};
 use crate::text::padded;
 use crate::text::vocabulary::FUNCTION_WORDS;
-use crate::vault::visibility::{Carrier, Ground, Visibility};
+use crate::vault::visibility::{Carrier, Cue, Ground, Visibility};
 use crate::vault::{NotePath, Problem};
 
 /// A note, or a run of its passages, that some may not read.
@@ -34,8 +32,9 @@ pub fn account(campaign: &Campaign, with_text: bool) -> Vec<Withheld<'_>> {
             line,
             visibility: ground.map_or(Visibility::Withheld, |ground| ground.visibility),
             carrier: ground.map(|ground| ground.carrier),
-            why: ground.map_or("in a scenario that has not begun".to_owned(), |it| {
-                format!("{}, by its {}", it.cue, it.carrier)
+            why: ground.map_or("in a scenario that has not begun".to_owned(), |it| match it.cue {
+                Cue::Secret => format!("by its {}", it.carrier),
+                cue => format!("{cue}, by its {}", it.carrier),
             }),
             text: with_text
                 .then(|| passages.iter().map(|id| campaign[*id].text.as_str()).collect::<Vec<_>>().join(" ")),
@@ -70,35 +69,33 @@ pub(super) fn doubts(campaign: &Campaign) -> Vec<Problem> {
     doubts.map(problem).collect()
 }
 
-/// Each open passage that has a telling run of a secret's words.
+/// Each open passage that has half of a secret's wording, or a long stretch of it.
 pub(super) fn repeats(campaign: &Campaign) -> Vec<Problem> {
-    const RUN: usize = 6;
-    const SHORTEST: usize = 4;
-    let is_telling = |run: &&[&str]| {
-        run.iter().filter(|word| !FUNCTION_WORDS.has(word) && !campaign.is_in_a_name(word)).count() * 2 >= run.len()
-    };
-    let mut runs: FxHashMap<String, PassageId> = FxHashMap::default();
-    for (id, words) in campaign.worded_secrets().iter().filter(|(_, words)| words.len() >= SHORTEST) {
-        let words: Vec<&str> = words.iter().map(String::as_str).collect();
-        runs.extend(words.windows(RUN.min(words.len())).filter(is_telling).map(|run| (run.join(" "), *id)));
+    /// In words.
+    const RUN: usize = 4;
+    const ENOUGH_RUNS: usize = 10;
+    let is_telling = |run: &&[String]| run.iter().any(|word| !FUNCTION_WORDS.has(word) && !campaign.is_in_a_name(word));
+    // Each run of words, with a secret that has it and how many runs that secret has.
+    let mut runs: FxHashMap<&[String], (PassageId, usize)> = FxHashMap::default();
+    for (id, words) in campaign.worded_secrets().iter().filter(|(_, words)| words.len() > RUN) {
+        let own: Vec<&[String]> = words.windows(RUN).filter(is_telling).collect();
+        runs.extend(own.iter().map(|run| (*run, (*id, own.len()))));
     }
-    let is_open = |id: &PassageId| !runs.is_empty() && campaign.visibility_of(*id) <= Visibility::Narrator;
-    let mut first: FxHashMap<(EntityId, PassageId), Problem> = FxHashMap::default();
-    for id in campaign.ids().flat_map(|id| campaign.passages(id)).filter(is_open) {
-        let text = padded(&campaign[id].text);
-        let words: Vec<&str> = text.split_whitespace().collect();
-        let Some(secret) =
-            (SHORTEST..=RUN).flat_map(|length| words.windows(length)).find_map(|run| runs.get(&run.join(" ")))
-        else {
-            continue;
+    let repeat = |id: PassageId| {
+        let words: Vec<String> = padded(&campaign[id].text).split_whitespace().map(str::to_owned).collect();
+        let mut shared: Vec<&(PassageId, usize)> = words.windows(RUN).filter_map(|run| runs.get(run)).collect();
+        shared.sort();
+        let is_enough = |same: &&[&(PassageId, usize)]| {
+            same.len() > 1 && (same.len() * 2 >= same[0].1 || same.len() >= ENOUGH_RUNS)
         };
-        if let Entry::Vacant(place) = first.entry((id.entity, *secret)) {
-            let (path, line) = (&campaign[secret.entity].path, campaign[*secret].line);
-            let message = format!("this repeats the secret at {path}:{line}; mark it too, or reveal that one");
-            place.insert(Problem::new(&campaign[id.entity].path, Some(campaign[id].line), message));
-        }
-    }
-    let mut found: Vec<Problem> = first.into_values().collect();
-    found.sort();
+        let (secret, _) = shared.chunk_by(|a, b| a == b).find(is_enough)?[0];
+        let (path, line) = (&campaign[secret.entity].path, campaign[*secret].line);
+        let message = format!("this repeats the secret at {path}:{line}; mark it too, or reveal that one");
+        Some(Problem::new(&campaign[id.entity].path, Some(campaign[id].line), message))
+    };
+    let open = campaign.ids().filter(|_| !runs.is_empty()).flat_map(|id| campaign.passages(id));
+    let mut found: Vec<Problem> =
+        open.filter(|id| campaign.visibility_of(*id) <= Visibility::Narrator).filter_map(repeat).collect();
+    found.dedup();
     found
 }

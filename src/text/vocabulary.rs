@@ -145,6 +145,7 @@ lists! {
         SUMMONS "summons",
         WRITING_CUES "writing_cues";
     "data/visibility.txt":
+        ANSWERS "answers",
         CUE_ANCHORS "cue_anchors",
         CUE_WORDS "cue_words",
         DOUBTFUL_WORDS "doubtful_words",

@@ -8,7 +8,7 @@ use crate::campaign::{Kind, capitalised};
 use crate::text::vocabulary::{TIMELINE_COLUMNS, TIMES_OF_DAY};
 use crate::text::{Span, fold, fold_phrase, words};
 use crate::vault::edit::Line;
-use crate::vault::visibility::holds_secret;
+use crate::vault::visibility::{Carrier, holds_secret};
 use crate::vault::{Block, Form};
 
 #[derive(Debug, Clone)]
@@ -212,7 +212,10 @@ impl Event {
 
     /// With no dates to go by: under new headings in an empty timeline, and otherwise last.
     fn at_end(&self, sheet: &Sheet) -> Insertion {
-        let is_empty = sheet.blocks.iter().all(|block| level(block).is_some() || block.form == Form::Hidden);
+        let is_empty = sheet
+            .blocks
+            .iter()
+            .all(|block| level(block).is_some() || block.ground.is_some_and(|it| it.carrier == Carrier::Comment));
         if let Some(day) = self.day_title().filter(|_| is_empty) {
             let titles = [Some(heading(2, &day)), self.time.as_ref().map(|time| heading(3, time))];
             return sheet.open_section(sheet.lines.end, &titles.into_iter().flatten().collect::<Vec<_>>(), &self.text);

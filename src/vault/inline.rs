@@ -38,6 +38,13 @@ pub fn link_name(target: &str) -> &str {
     if name.is_empty() { heading } else { super::without_note_extension(name) }
 }
 
+/// `<h2>Secrets</h2>` is "Secrets".
+pub(super) fn without_html(text: &str) -> String {
+    let pieces =
+        text.split('<').enumerate().map(|(at, it)| it.split_once('>').filter(|_| at > 0).map_or(it, |it| it.1));
+    pieces.collect::<Vec<_>>().join(" ")
+}
+
 pub(super) fn is_tag(word: &str) -> bool {
     word.strip_prefix('#')
         .is_some_and(|tag| tag.starts_with(|c: char| c.is_alphabetic() || c == '_' || c >= '\u{1f300}'))

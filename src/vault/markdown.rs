@@ -144,10 +144,21 @@ impl Reader<'_> {
                 self.raw.push(' ');
                 self.after_break = true;
             }
+            Event::Html(html) => self.html(&html),
             Event::InlineHtml(tag) if tag.starts_with("<br") => self.raw.push(' '),
             Event::FootnoteReference(label) if self.muted == 0 => self.raw.extend(["[^", &label, "]"]),
             Event::TaskListMarker(ticked) => self.is_done = ticked,
             _ => {}
+        }
+    }
+
+    /// Of a line of HTML, only whole sentences are prose. The rest is layout, styles and stat lines.
+    fn html(&mut self, line: &str) {
+        let words = inline::without_html(line);
+        if words.trim_end().ends_with(['.', '!', '?']) && words.split_whitespace().nth(3).is_some() {
+            self.span.end = self.span.start + line.rfind(['.', '!', '?']).map_or(0, |stop| stop + 1);
+            self.raw = words;
+            self.flush();
         }
     }
 

@@ -242,8 +242,17 @@ const GUESS: &str = "Odo hoards something in the loft, and has buried a chest of
 
 #[test]
 fn none_is_in_any_answer_over_mcp() {
-    let vault = planted();
-    let mut client = Client::start(&vault, &["--write"]);
+    let heard = heard_over_mcp(
+        &planted(),
+        &["Brin", "Ulm", "Mack", "Ida", "NPC List", "secrets", "directory", "Qperson", "Qwaiting", "Grey"],
+    );
+    assert_no_secret(&heard);
+    assert_has(&heard, OPEN);
+}
+
+/// Every tool's answers, with `names` asked about too. An error might suggest a secret note that one is near.
+pub fn heard_over_mcp(vault: &Vault, names: &[&str]) -> String {
+    let mut client = Client::start(vault, &["--write"]);
     let calls = [
         ("context", json!({ "message": QUESTION, "budget": 8000 })),
         ("context", json!({ "message": QUESTION, "light": true })),
@@ -263,21 +272,26 @@ fn none_is_in_any_answer_over_mcp() {
     client.refusal("reveal", json!({ "name": "Odo", "text": "He hoards something." }));
     let tried = |tool: &&str| *tool == "canon_reveal" || calls.iter().any(|(name, _)| *tool == format!("canon_{name}"));
     assert!(column(&client.tools(), "name").iter().all(tried), "a tool is not tried here");
-    // The last few are near the names of secret notes, which an error might suggest.
-    for name in ["Brin", "Ulm", "Mack", "Ida", "NPC List", "secrets", "directory", "Qperson", "Qwaiting", "Grey"] {
+    for name in names {
         client.attempt("show", json!({ "name": name }));
         client.attempt("context", json!({ "with": [name] }));
     }
     client.request("prompts/get", json!({ "name": "narrator" }));
-    assert_no_secret(&client.heard);
-    assert_has(&client.heard, OPEN);
+    client.heard.clone()
 }
 
 #[test]
 fn none_reaches_the_proxys_clients_its_model_or_its_log() {
-    let vault = planted();
+    let (heard, sent) = heard_and_sent_by_the_proxy(&planted());
+    assert_no_secret(&[heard.as_str(), &sent].concat());
+    assert_has(&heard, &["beekeeper", "wrong-fact"]);
+    assert_has(&sent, &["beekeeper"]);
+}
+
+/// Every route's answers with the log, and what the model was sent.
+pub fn heard_and_sent_by_the_proxy(vault: &Vault) -> (String, String) {
     let server = [GUESS; 30].into_iter().fold(Server::new(Wire::Ollama), Server::says);
-    let proxy = Proxy::start(&vault, &server.args(&[]));
+    let proxy = Proxy::start(vault, &server.args(&[]));
     let completion = |lines: &[&str], options| proxy.post("/v1/chat/completions", &chat(lines, options));
     let aside = format!("OOC: {QUESTION}");
     let requests = [
@@ -300,7 +314,5 @@ fn none_reaches_the_proxys_clients_its_model_or_its_log() {
         assert_eq!(given, status, "{heard}");
     }
     let sent: String = server.requests().iter().map(|request| request.body.to_string()).collect();
-    assert_no_secret(&[heard.as_str(), &sent, &proxy.log()].concat());
-    assert_has(&heard, &["beekeeper", "wrong-fact"]);
-    assert_has(&sent, &["beekeeper"]);
+    (heard + &proxy.log(), sent)
 }

@@ -23,6 +23,7 @@ mod leaks;
 mod live;
 mod lookup;
 mod lorebooks;
+mod marks;
 mod mcp;
 mod models;
 mod movement;
@@ -40,6 +41,7 @@ mod support;
 mod undo;
 mod undo_properties;
 mod vault_forms;
+mod visibility;
 mod watch;
 #[cfg(unix)]
 mod workflow;

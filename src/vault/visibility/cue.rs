@@ -1,10 +1,13 @@
 //! Finds cues in words, whatever carries them. `text/data/visibility.txt` lists them.
 
+use std::borrow::Cow;
+
 use super::mark::Cue;
 use crate::text::vocabulary::{
     CUE_ANCHORS, CUE_WORDS, DOUBTFUL_WORDS, NAME_HEADS, PLACE_KINDS, SENTENCE_CUES, TITLE_CUES,
 };
 use crate::text::{fold_phrase, is_ordinary};
+use crate::vault::link_name;
 
 /// In bytes. Anything longer is prose.
 const LONGEST_TITLE: usize = 120;
@@ -27,7 +30,10 @@ pub(super) enum Also {
 
 impl Words {
     pub fn of_prose(text: &str) -> Self {
-        let phrase = fold_phrase(text);
+        Self::of_phrase(&fold_phrase(&without_targets(text)))
+    }
+
+    fn of_phrase(phrase: &str) -> Self {
         let words = phrase.split(' ').map(|word| word.strip_suffix("'s").unwrap_or(word));
         let words: Vec<&str> =
             words.filter(|word| !word.is_empty() && !word.contains(|c: char| c.is_ascii_digit())).collect();
@@ -38,10 +44,10 @@ impl Words {
         Self(CUE_WORDS.divide(&words).map(group).filter(|group| *group != "filler").collect())
     }
 
-    /// A title may be run together, as in `gmNotes` and `secret2`, or be a picture.
+    /// A title may be run together, as in `gmNotes`, `dmonly` and `secret2`, or be misspelt, or a picture.
     pub fn of_title(title: &str) -> Self {
         let mut spaced = String::with_capacity(title.len() + 8);
-        let chars: Vec<char> = title.chars().take(LONGEST_TITLE).collect();
+        let chars: Vec<char> = without_targets(title).chars().take(LONGEST_TITLE).collect();
         for (at, c) in chars.iter().enumerate() {
             let (before, after) = (at.checked_sub(1).and_then(|at| chars.get(at)), chars.get(at + 1));
             let starts_word = before.is_some_and(|before| match c {
@@ -56,24 +62,46 @@ impl Words {
                 _ => spaced.extend(starts_word.then_some(' ').into_iter().chain([*c])),
             }
         }
-        Self::of_prose(&spaced)
+        let is_cue_word = |word: &str| CUE_WORDS.group(word).is_some_and(|group| group != "filler");
+        let phrase = fold_phrase(&spaced);
+        let parted = phrase.split(' ').flat_map(|word| {
+            let halves = (2..word.len().min(20)).filter_map(|at| word.split_at_checked(at));
+            let mut halves =
+                halves.filter(|(a, b)| is_cue_word(a) && is_cue_word(b) && !CUE_WORDS.has(word) && !is_ordinary(word));
+            let is_near = |cue: &&str| word.len().abs_diff(cue.len()) <= 1 && strsim::osa_distance(word, cue) == 1;
+            let meant =
+                ["secret", "secrets", "spoiler", "spoilers"].into_iter().find(is_near).filter(|_| !is_ordinary(word));
+            halves.next().map_or([meant.unwrap_or(word), ""], <[&str; 2]>::from)
+        });
+        Self::of_phrase(&parted.collect::<Vec<_>>().join(" "))
     }
 
     /// The strongest cue among them.
     pub fn cue(&self, also: &[Also]) -> Option<Cue> {
-        let cue = |group: &&str| match *group {
+        let cue = |group: &&str| match group.strip_prefix("bare_").filter(|_| self.is_bare()).unwrap_or(group) {
             "secret" => Some(Cue::Secret),
             "keeper" => Some(Cue::Keeper),
             "private" => Some(Cue::Private),
             "plan" => Some(Cue::Plan),
             "hook" => Some(Cue::Hook),
-            "loose" if also.contains(&Also::Loose) => Some(Cue::Secret),
+            // A session's title is a name, wherever it stands.
+            "loose" if also.contains(&Also::Loose) && self.0.first() != Some(&"session") => Some(Cue::Secret),
             "prep" if also.contains(&Also::Loose) => Some(Cue::Prep),
-            "faint" if also.contains(&Also::Faint) && self.is_bare() => Some(Cue::Keeper),
+            "faint" if also.contains(&Also::Faint) && self.0.len() == 1 => Some(Cue::Keeper),
             "ahead" if also.contains(&Also::Ahead) && self.is_bare() => Some(Cue::Plan),
             _ => None,
         };
-        TITLE_CUES.divide(&self.0).flat_map(|(_, groups)| groups).filter_map(cue).max()
+        let worded = self
+            .sentence_cue()
+            .map(|group| if group == "audience" && !self.has("know") { Cue::Keeper } else { Cue::Secret });
+        TITLE_CUES.divide(&self.0).flat_map(|(_, groups)| groups).filter_map(cue).max().max(worded)
+    }
+
+    /// As the name of a note. One that `is_named` for its subject may be "Secret Recipe", or "The Game Master's Inn".
+    pub fn name_cue(&self, is_named: bool) -> Option<Cue> {
+        let is_owner = self.have_pair("gm", "x") || self.have_pair("gm", "name");
+        self.cue(if is_named { &[] } else { &[Also::Loose] })
+            .filter(|cue| !(is_named && is_owner && *cue == Cue::Keeper))
     }
 
     /// The cue of words that say who may know, and no more: "GM notes", "The players don't know this yet".
@@ -90,6 +118,15 @@ impl Words {
         self.others() == 0
     }
 
+    /// The one group that they come to.
+    pub fn only(&self) -> Option<&'static str> {
+        if let [only] = self.0[..] { Some(only) } else { None }
+    }
+
+    pub fn have_pair(&self, first: &str, second: &str) -> bool {
+        self.0.windows(2).any(|pair| pair == [first, second])
+    }
+
     pub fn has(&self, group: &str) -> bool {
         self.0.contains(&group)
     }
@@ -101,27 +138,68 @@ impl Words {
 
     /// Whether, as prose, they call something secret: "secretly", "unknown to the party".
     pub fn tell_secret(&self) -> bool {
-        SENTENCE_CUES.divide(&self.0).any(|(_, groups)| !groups.is_empty())
+        self.sentence_cue().is_some()
+    }
+
+    /// Whether they say who may know "this" or "it", whatever else they say.
+    pub fn are_about_another(&self) -> bool {
+        self.has("this") && self.sentence_cue() == Some("audience")
+    }
+
+    /// The group of the first of `SENTENCE_CUES` that they hold.
+    fn sentence_cue(&self) -> Option<&'static str> {
+        let holds = |cue: &str| match cue.strip_prefix('^') {
+            Some(cue) => starts_with(&self.0, cue),
+            None => (0..self.0.len()).any(|at| starts_with(&self.0[at..], cue)),
+        };
+        let mut cues = self.may_hide().then(|| SENTENCE_CUES.rows())?;
+        cues.find(|(_, cue)| holds(cue)).map(|(group, _)| group)
     }
 
     /// Whether, as a sentence, they only say that something else is secret. "Private." describes a person.
     pub fn point_elsewhere(&self) -> bool {
         let is_cue = || {
             self.tell_secret()
-                || self.cue(&[]) >= Some(Cue::Keeper) && !matches!(self.0[..], ["hidden" | "truth" | "twist"])
+                || self.cue(&[]) >= Some(Cue::Keeper)
+                    && !["hidden", "truth", "twist"].iter().any(|group| self.has(group))
         };
         self.is_bare() && is_cue()
     }
 }
 
+/// What a reader sees of its links. An address may have any word in it.
+pub(super) fn without_targets(text: &str) -> Cow<'_, str> {
+    if !text.contains("](") && !text.contains("[[") {
+        return text.into();
+    }
+    let pieces =
+        text.split("](").enumerate().map(|(at, it)| it.split_once(')').filter(|_| at > 0).map_or(it, |it| it.1));
+    let text = pieces.collect::<Vec<_>>().join(" ");
+    let linked = text.split("[[").map(|it| match it.split_once("]]") {
+        Some((link, rest)) => [link.split_once('|').map_or(link_name(link), |it| it.1), rest].concat(),
+        None => it.to_owned(),
+    });
+    linked.collect::<String>().into()
+}
+
+/// Whether `words` start with a cue of `SENTENCE_CUES`.
+fn starts_with(words: &[&str], cue: &str) -> bool {
+    const WIDEST_GAP: usize = 3;
+    let (first, rest) = cue.split_at(cue.find(['_', '>']).unwrap_or(cue.len()));
+    let Some((_, after)) = words.split_first().filter(|(word, _)| **word == first) else { return false };
+    match rest.split_at_checked(1) {
+        Some((joint, rest)) => {
+            (0..=if joint == ">" { WIDEST_GAP.min(after.len()) } else { 0 }).any(|gap| starts_with(&after[gap..], rest))
+        }
+        None => true,
+    }
+}
+
 /// Whether a title that is no mark might have been meant as one.
 pub(super) fn is_doubtful(title: &str) -> bool {
-    let phrase = fold_phrase(title);
-    let is_slip = |word: &str| {
-        let is_near = |cue: &&str| word.len().abs_diff(cue.len()) <= 1 && strsim::osa_distance(word, cue) == 1;
-        ["secret", "secrets", "spoiler", "spoilers", "hidden"].iter().any(is_near) && !is_ordinary(word)
-    };
-    phrase.split(' ').any(is_slip) || DOUBTFUL_WORDS.is_in(title) && !Words::of_title(title).has("open")
+    let is_plain =
+        |words: Words| words.has("open") || words.have_pair("private", "name") || words.have_pair("private", "cache");
+    DOUBTFUL_WORDS.is_in(title) && !title.contains("[[") && !is_plain(Words::of_title(title))
 }
 
 #[cfg(test)]
@@ -132,7 +210,7 @@ mod tests {
     fn every_cue_is_made_of_groups_that_exist() {
         let groups: Vec<&str> = CUE_WORDS.rows().map(|(group, _)| group).chain(["x"]).collect();
         for (_, cue) in TITLE_CUES.rows().chain(SENTENCE_CUES.rows()) {
-            assert!(cue.split('_').all(|word| groups.contains(&word)), "{cue}");
+            assert!(cue.trim_start_matches('^').split(['_', '>']).all(|word| groups.contains(&word)), "{cue}");
         }
     }
 

@@ -3,6 +3,7 @@
 use super::cue::{Also, Words};
 use super::mark::{Carrier, Cue, Mark};
 use crate::text::Span;
+use crate::vault::inline::without_html;
 use crate::vault::layout::span_at;
 
 /// In bytes: how far a closing is looked for where an opening may be a stray.
@@ -19,16 +20,17 @@ enum Unclosed {
 }
 
 /// Those that hide whatever they hold.
-const ALWAYS: [(&str, &str, Cue, Carrier, Unclosed); 6] = [
+const ALWAYS: [(&str, &str, Cue, Carrier, Unclosed); 7] = [
     ("%%", "%%", Cue::Secret, Carrier::Comment, Unclosed::RunsToTheEnd),
     ("{>>", "<<}", Cue::Secret, Carrier::Comment, Unclosed::TakesItsParagraph),
     ("<!--", "-->", Cue::Unseen, Carrier::Comment, Unclosed::RunsToTheEnd),
+    ("[//]:", "\n", Cue::Unseen, Carrier::Comment, Unclosed::RunsToTheEnd),
     ("<%", "%>", Cue::Unseen, Carrier::Code, Unclosed::TakesItsParagraph),
     ("||", "||", Cue::Secret, Carrier::Spoiler, Unclosed::IsStray),
     (">!", "!<", Cue::Secret, Carrier::Spoiler, Unclosed::TakesItsParagraph),
 ];
 /// Those that hide it if their first line is a cue: `{{secret`, `::: gm`.
-const TITLED: [(&str, &str); 2] = [("{{", "}}"), (":::", ":::")];
+const TITLED: [(&str, &str); 3] = [("{{", "}}"), ("{% if", "{% endif %}"), (":::", ":::")];
 const BRACKETS: [(&str, &str); 4] = [("(", ")"), ("[", "]"), ("{", "}"), ("（", "）")];
 
 /// The first mark that `at` finds at each place in `within`, but for places in `code` and in other such marks.
@@ -116,11 +118,8 @@ fn hiding(cue: Option<Cue>) -> Option<Cue> {
 
 /// Of the first words in an element, past any tags.
 fn opening_cue(inside: &str) -> Option<Cue> {
-    let pieces = inside
-        .split('<')
-        .enumerate()
-        .map(|(at, it)| if at == 0 { it } else { it.split_once('>').map_or("", |it| it.1) });
-    let first = pieces.flat_map(str::lines).find(|line| !line.trim().is_empty())?;
+    let shown = without_html(inside.split_once("</").map_or(inside, |(first, _)| first));
+    let first = shown.lines().find(|line| !line.trim().is_empty())?;
     let words = Words::of_title(first);
     hiding(if inside.trim_start().to_ascii_lowercase().starts_with("<summary") {
         words.cue(&[Also::Loose])

@@ -3,7 +3,7 @@
 use super::cue::{Also, Words};
 use super::mark::Cue;
 use crate::text::fold_phrase;
-use crate::text::vocabulary::FLAG_KEYS;
+use crate::text::vocabulary::{ANSWERS, FLAG_KEYS};
 use crate::vault::yaml;
 
 /// The cue of a tag, or of any level of a nested one: `#secret/plot`, `#status/gm-only`.
@@ -28,7 +28,8 @@ pub(super) fn flagged(name: &str, flag: bool) -> Option<Cue> {
 pub(super) fn flag_cue(key: &str, values: &[String]) -> Option<Cue> {
     match (values, FLAG_KEYS.group(&fold_phrase(key))) {
         ([value], Some("published")) => (yaml::flag(value) == Some(false)).then_some(Cue::Narrator),
-        ([value], _) if let Some(flag) = yaml::flag(value) => flagged(key, flag),
+        ([value], Some("known")) => (answer(value) == Some(false)).then_some(Cue::Secret),
+        ([value], _) if let Some(flag) = answer(value) => flagged(key, flag),
         (_, Some("level")) => {
             let is_tags = key.to_lowercase().starts_with(['t', 'c']) && key.ends_with('s');
             let words = values.iter().flat_map(|value| value.split(|c| c == ',' || is_tags && c == ' '));
@@ -36,4 +37,10 @@ pub(super) fn flag_cue(key: &str, values: &[String]) -> Option<Cue> {
         }
         _ => None,
     }
+}
+
+/// Yes or no, as a key or a cell says it.
+pub(super) fn answer(text: &str) -> Option<bool> {
+    let text = text.trim_end_matches('\u{fe0f}').to_lowercase();
+    ANSWERS.rows().find(|(_, word)| word.replace('_', " ") == text).map(|(group, _)| group == "yes")
 }

@@ -1,7 +1,7 @@
 //! Carriers in tables and fenced code.
 
 use super::cue::{Also, Words};
-use super::flags::flagged;
+use super::flags::{answer, flagged};
 use super::inline::holds_secret;
 use super::mark::{Carrier, Cue, Mark};
 use super::rules::Rules;
@@ -23,7 +23,7 @@ pub(super) fn table(text: &str, rows: &[Row], rules: &Rules) -> Vec<Mark> {
         names.iter().map(|name| rules.title_cue(name).filter(|cue| *cue >= Cue::Private)).collect();
     let is_flags = |at: usize| {
         body.iter().all(|row| {
-            row.cells(text).get(at).is_none_or(|cell| flag(inside(cell)).is_some() || inside(cell).is_empty())
+            row.cells(text).get(at).is_none_or(|cell| answer(inside(cell)).is_some() || inside(cell).is_empty())
         })
     };
     let columns: Vec<(usize, Cue)> =
@@ -37,7 +37,7 @@ pub(super) fn table(text: &str, rows: &[Row], rules: &Rules) -> Vec<Mark> {
         let cells = row.cells(text);
         let cue = |(at, cell): (usize, &Span)| {
             let (words, name) = (inside(cell), names.get(at).copied().unwrap_or_default());
-            match flag(words) {
+            match answer(words) {
                 _ if columns.iter().any(|(column, _)| *column == at) => None,
                 Some(flag) => flagged(name, flag),
                 None if Words::of_prose(words).tell_secret() || words.contains(':') && holds_secret(words) => {
@@ -66,14 +66,6 @@ pub(super) fn table(text: &str, rows: &[Row], rules: &Rules) -> Vec<Mark> {
         }
     }
     marks
-}
-
-fn flag(cell: &str) -> Option<bool> {
-    match cell.trim_end_matches('\u{fe0f}') {
-        "✓" | "✔" | "✅" | "☑" | "[x]" | "x" | "X" | "Y" | "y" => Some(true),
-        "✗" | "✘" | "❌" | "☐" | "[ ]" | "N" | "n" => Some(false),
-        other => yaml::flag(other).or(other.eq_ignore_ascii_case("not yet").then_some(false)),
-    }
 }
 
 /// A fence whose language or title is a cue is a secret. Other code that holds one is only withheld, being no prose.

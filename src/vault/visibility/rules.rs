@@ -4,6 +4,7 @@ use super::cue::{Also, Words};
 use super::mark::Cue;
 use crate::text::fold_phrase;
 use crate::text::vocabulary::DAY_WORDS;
+use crate::vault::inline::without_html;
 use crate::vault::{NotePath, Settings};
 
 /// The kinds of note in which some cues mean more.
@@ -43,24 +44,26 @@ impl<'a> Rules<'a> {
         match own.map(|(field, _)| field.name.as_str()) {
             Some("secret") => Some(Cue::Secret),
             Some("hooks") => Some(Cue::Hook),
-            _ => Words::of_title(&without_elements(title)).cue(also).or(self.day(title)),
+            _ => {
+                let title = without_html(title);
+                // "Treasure (hidden)", "Ledger - confidential".
+                let parts =
+                    title.split(['(', ')', '[', ']', ':', '–', '—', '/', '|']).flat_map(|part| part.split(" - "));
+                let by_part = parts
+                    .filter(|part| part.len() < title.len())
+                    .filter_map(|part| Words::of_title(part).bare_cue(&[]));
+                Words::of_title(&title).cue(also).max(by_part.max()).or(self.day(&title))
+            }
         }
     }
 
     /// Of the heading at the top of a note, which is read as its file's name is.
     pub(super) fn name_cue(&self, title: &str) -> Option<Cue> {
-        let cue = Words::of_title(title).cue(if self.genre == Genre::Loose { &[Also::Loose] } else { &[] })?;
+        let cue = Words::of_title(title).name_cue(self.genre != Genre::Loose)?;
         Some(if cue == Cue::Keeper { Cue::Prep } else { cue }).filter(|cue| *cue != Cue::Hook)
     }
 
     pub(super) fn day(&self, title: &str) -> Option<Cue> {
         (self.genre == Genre::Timeline).then(|| day_in(title)).flatten().map(Cue::Day)
     }
-}
-
-/// `<h2>Secrets</h2>` is "Secrets".
-pub(super) fn without_elements(text: &str) -> String {
-    let pieces =
-        text.split('<').enumerate().map(|(at, it)| it.split_once('>').filter(|_| at > 0).map_or(it, |it| it.1));
-    pieces.collect::<Vec<_>>().join(" ")
 }

@@ -2,6 +2,7 @@
 
 use super::cue::{Also, PADLOCKS, Words};
 use super::enclosures::{EMPHASIS, words_after};
+use super::flags::flag_cue;
 use super::known;
 use super::mark::{Carrier, Cue, Mark, blanked};
 use crate::text::{Prose, Span};
@@ -70,9 +71,13 @@ pub(super) fn bracketed(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-/// Whether a sentence has a bare mark beside its words: `(DM only)`, a padlock.
+/// Whether a sentence has a bare mark beside its words: `(DM only)`, `[visibility:: gm]`, a padlock.
 fn is_flagged(sentence: &str) -> bool {
-    let is_mark = |(_, inside): (usize, &str)| Words::of_title(inside).bare_cue(&[]) >= Some(Cue::Private);
+    let is_mark = |(_, inside): (usize, &str)| {
+        let field =
+            inside.split_once(':').and_then(|(key, value)| flag_cue(key, &[value.trim_matches([':', ' ']).to_owned()]));
+        field.or_else(|| Words::of_title(inside).bare_cue(&[])) >= Some(Cue::Private)
+    };
     bracketed(sentence).any(is_mark) || sentence.contains(PADLOCKS)
 }
 
@@ -102,7 +107,7 @@ fn secret_sentences(text: &str) -> Vec<Span> {
         let Some(sentence) = text.get(start..end) else { continue };
         let opens_with_mark =
             bracketed(sentence).next().is_some_and(|(at, inside)| at == 0 && is_flagged(&sentence[..inside.len() + 2]));
-        let points = points_elsewhere(sentence);
+        let points = points_elsewhere(sentence) || Words::of_prose(sentence).are_about_another();
         let joins = found.last().is_some_and(|last| last.end == start) && runs_on && !sentence.contains(':');
         if joins || points || is_flagged(sentence) || Words::of_prose(sentence).tell_secret() {
             let looks_ahead = points

@@ -1,7 +1,7 @@
 //! Carriers that take whole lines: headings, callouts, banners, labels and tags.
 
-use super::cue::{Also, PADLOCKS, Words};
-use super::flags::tag_cue;
+use super::cue::{Also, PADLOCKS, Words, without_targets};
+use super::flags::{answer, flag_cue, tag_cue};
 use super::mark::{Carrier, Cue, Mark};
 use super::rules::Rules;
 use super::sentences::{bracketed, points_elsewhere};
@@ -62,19 +62,27 @@ impl<'t> Label<'t> {
             Some(("[" | "(", (title, _))) if title.contains(':') || title.starts_with(['^', '!', '\\']) => None,
             Some((open, (title, rest))) => {
                 let is_title = rest.trim().is_empty() || is_divided(rest) || title.ends_with([':', '.']);
-                let is_prose = title.contains(". ") || title.ends_with('.') && title.split(' ').count() > LONGEST_LABEL;
+                let is_prose = title.contains(". ")
+                    || rest.is_empty() && title.ends_with('.') && title.split(' ').count() > LONGEST_LABEL;
+                // The emphasis is on all of the line, label and all.
+                if let Some(inner) =
+                    (is_prose && !title.starts_with(['*', '_', '=', '[', '('])).then(|| Self::of(title)).flatten()
+                {
+                    return Some(inner);
+                }
                 let is_slight = open != "[" && (!is_title || is_prose || open == "[[" || open == "(");
                 Some(Self { title, rest: rest.trim_start_matches([':', ' ']), is_slight })
             }
             None => {
-                let dividers = [":", "：", " - ", " – ", " — ", "—", " = ", " -> "].into_iter();
+                let dividers = [":", "：", " - ", " – ", " — ", "—", " = ", " -> ", " > ", " → "].into_iter();
                 let (title, rest) =
                     dividers.filter_map(|it| bare.split_once(it)).min_by_key(|(title, _)| title.len())?;
-                let is_prose = title.contains([',', '"', '“'])
+                let is_prose = title.contains(['"', '“'])
                     || title.contains(". ")
                     || title.matches(['(', '[']).count() != title.matches([')', ']']).count();
-                let is_slight =
-                    title.split_whitespace().count() > LONGEST_LABEL || !bare[title.len()..].starts_with(':');
+                let is_slight = title.split_whitespace().count() > LONGEST_LABEL
+                    || title.contains(',')
+                    || !bare[title.len()..].starts_with(':');
                 (!is_prose && !rest.starts_with("//")).then(|| Self {
                     title,
                     rest: rest.trim_start_matches([':', ' ']),
@@ -104,7 +112,7 @@ impl Titles<'_> {
         let (mut marks, mut whole) = (Vec::<Mark>::new(), None);
         for (at, row) in self.rows.iter().enumerate().filter(|(at, _)| closers.binary_search(at).is_err()) {
             let line = self.words(row);
-            let tagged = tags(line).filter_map(tag_cue).max().filter(|_| row.role != Role::Code);
+            let tagged = tags(&without_targets(line)).filter_map(tag_cue).max().filter(|_| row.role != Role::Code);
             let closer = closers.get(closers.partition_point(|closer| *closer < at)).copied();
             let found = match row.role {
                 Role::Heading(level) if self.is_name(at) => {
@@ -122,6 +130,28 @@ impl Titles<'_> {
                 }
                 Role::Prose if tagged.is_some() && self.tags_the_note(at) => {
                     whole = whole.max(tagged);
+                    None
+                }
+                Role::Prose if let Some(cue) = self.flag(at) => {
+                    // Among the fields at the top it is the note's, as a key is. Lower down it is its section's or item's.
+                    let is_field = |row: &Row| row.role != Role::Prose || Label::of(self.words(row)).is_some();
+                    let owner = self.rows[..at].iter().rposition(|it| {
+                        matches!(it.role, Role::Heading(2..)) || it.role == Role::Prose && it.indent < row.indent
+                    });
+                    match owner.map(|owner| (owner, self.rows[owner].role)) {
+                        Some((owner, Role::Heading(level))) => {
+                            Some((cue, Carrier::Label, owner, self.section_end(owner, level)))
+                        }
+                        Some((owner, _)) => Some((cue, Carrier::Label, owner, self.item_end(owner))),
+                        None if self.rows[..at].iter().all(is_field) => {
+                            whole = whole.max(Some(cue));
+                            None
+                        }
+                        None => Some((cue, Carrier::Label, self.paragraph_start(at), self.banner_end(at, false))),
+                    }
+                }
+                Role::Prose if self.warns_of_the_note(at) => {
+                    whole = whole.max(Some(Cue::Keeper));
                     None
                 }
                 Role::Prose | Role::Blank => {
@@ -144,6 +174,23 @@ impl Titles<'_> {
         let (row, name) = (&self.rows[at], || bare_name(self.rules.path.stem()));
         self.rows[..at].iter().rev().all(|row| row.role == Role::Blank)
             && (row.role == Role::Heading(1) || bare_name(self.words(row)) == name())
+    }
+
+    /// "This page is not for the players."
+    fn warns_of_the_note(&self, at: usize) -> bool {
+        let row = &self.rows[at];
+        row.quoted + row.indent == 0
+            && self.banner_words(at, |words| words.have_pair("this", "page") && words.tell_secret()) == Some(true)
+    }
+
+    /// `Visibility: GM`, `Shared with players: no`.
+    fn flag(&self, at: usize) -> Option<Cue> {
+        let label = Label::of(self.words(&self.rows[at])).filter(|label| !label.is_slight && label.rest.len() < 30)?;
+        // In the body, "Status: hidden" and "Access: restricted" are about the person or the place.
+        let is_plain = answer(label.rest).is_none()
+            && matches!(Words::of_title(label.rest).only(), Some("hidden" | "classified" | "private" | "keeper"));
+        flag_cue(label.title.trim_end_matches(':'), &[label.rest.to_owned()])
+            .filter(|cue| *cue >= Cue::Private && !is_plain)
     }
 
     /// As in Obsidian, a tag is the note's. One with words beside it, or that heads some, is only theirs.
@@ -214,7 +261,7 @@ impl Titles<'_> {
         let line = self.words(&self.rows[at]);
         match self.rows[at].role {
             Role::Blank => self.remark(at).map(read),
-            Role::Prose if line.len() <= LONGEST_BANNER && !line.starts_with("![") => {
+            Role::Prose if line.len() <= LONGEST_BANNER && !line.starts_with("![") && !line.starts_with("\\>") => {
                 Some(read(&Words::of_title(line)))
             }
             _ => None,
@@ -238,13 +285,19 @@ impl Titles<'_> {
             .and_then(|label| self.rules.title_cue(label.title));
         // A link to the note of secrets is no mark, unless something is listed under it.
         let is_link = line.starts_with("[[") && self.item_end(at) == self.until(at, |_, _| true);
-        let is_aside = line.contains(": ") && bracketed(line).next().is_some();
+        let has_value = Label::of(line).is_some_and(|label| answer(label.rest).is_some());
+        let is_aside = has_value || line.contains(": ") && bracketed(line).next().is_some();
         let bare = self
             .banner_words(at, |words| words.bare_cue(&[]).or(words.point_elsewhere().then_some(Cue::Secret)))
             .flatten();
-        let cue =
-            by_label.or(bare.filter(|cue| !is_link && !is_aside && (*cue != Cue::Private || !line.ends_with('.'))))?;
-        let says_below = self.banner_words(at, |words| words.has("below")) == Some(true);
+        // A warning speaks for all that follows, whatever else it says.
+        let warns =
+            |words: &Words| words.tell_secret() && (words.has("below") || words.has("begone") || words.has("avert"));
+        let is_warning = self.banner_words(at, warns) == Some(true);
+        let cue = by_label
+            .or(is_warning.then_some(Cue::Keeper))
+            .or(bare.filter(|cue| !is_link && !is_aside && (*cue != Cue::Private || !line.ends_with('.'))))?;
+        let says_below = is_warning || self.banner_words(at, |words| words.has("below")) == Some(true);
         let is_sentence =
             line.trim_end_matches(['*', '_', ')']).ends_with(['.', '!']) && points_elsewhere(line) && !says_below;
         let above = self.rows[..at]
@@ -302,10 +355,13 @@ impl Titles<'_> {
     fn label(&self, at: usize, tagged: Option<Cue>) -> Option<(Cue, Carrier, usize, usize)> {
         let line = self.words(&self.rows[at]);
         let by_label = Label::of(line).and_then(|label| match label.is_slight {
-            true => Words::of_title(label.title)
-                .bare_cue(&[])
-                .filter(|cue| *cue > Cue::Private || line.starts_with('('))
-                .or(self.rules.day(label.title)),
+            true => {
+                let words = Words::of_title(label.title);
+                // However long it is, a label that names the game master is theirs.
+                let is_theirs = words.has("gm") && line.contains(&format!("{}:", label.title));
+                let bare = words.bare_cue(&[]).filter(|cue| *cue > Cue::Private || line.starts_with('('));
+                bare.or(is_theirs.then_some(Cue::Keeper)).or(self.rules.day(label.title))
+            }
             false => self.rules.title_cue(label.title),
         });
         // "GM ONLY the mayor did it."
@@ -313,8 +369,12 @@ impl Titles<'_> {
             line.split(char::is_lowercase).next().and_then(|it| it.rsplit_once(' ')).map_or("", |(words, _)| words);
         let by_case =
             (shouted.contains(' ') || shouted.len() > 5).then(|| Words::of_title(shouted).bare_cue(&[])).flatten();
-        let by_picture = line.starts_with(PADLOCKS).then_some(Cue::Secret);
-        if let Some(cue) = by_label.or(by_case).or(by_picture) {
+        let whispered = line.strip_prefix("/w ").and_then(|rest| Words::of_title(rest.split(' ').next()?).cue(&[]));
+        let by_sign = line.starts_with(PADLOCKS).then_some(Cue::Secret).or(whispered);
+        let cells = line.split('<').skip(1).filter_map(|it| Words::of_title(it.split_once('>')?.1).bare_cue(&[]));
+        let by_element = cells.max().filter(|cue| *cue > Cue::Private);
+        let by_chore = (line.starts_with("TODO") && line.contains(' ')).then_some(Cue::Plan);
+        if let Some(cue) = by_label.or(by_case).or(by_sign).or(by_element).or(by_chore) {
             return Some((cue, Carrier::Label, at, self.item_end(at)));
         }
         let cue = tagged.or(self.remark(at).and_then(|words| words.cue(&[])).filter(|_| !line.is_empty()))?;

@@ -33,9 +33,10 @@ fn of_folder(folder: &str) -> Option<Ground> {
 pub fn of_path(path: &NotePath, is_named: bool, settings: &Settings) -> Option<Ground> {
     let folder = path.folders().filter_map(of_folder).max();
     let stem = path.stem();
-    let aside = stem.split(['(', ')', '[', ']', '.']).flat_map(|part| part.split(" - ")).skip(1);
-    let by_aside = aside.filter_map(|part| Words::of_title(part).bare_cue(&[Also::Faint])).max();
-    let by_name = Words::of_title(stem).cue(if is_named { &[] } else { &[Also::Loose] }).max(by_aside);
+    let aside = stem.split(['(', ')', '[', ']', '.']).flat_map(|part| part.split(" - ")).enumerate();
+    let by_aside =
+        aside.filter_map(|(at, part)| Words::of_title(part).bare_cue(if at > 0 { &[Also::Faint] } else { &[] })).max();
+    let by_name = Words::of_title(stem).name_cue(is_named).max(by_aside);
     let is_about_secrets = folder.is_some_and(|it| it.cue == Cue::Keeper) && !is_named && SECRET_TOPICS.is_in(stem);
     let name = by_name.max(is_about_secrets.then_some(Cue::Secret)).and_then(|cue| of_name(cue, Carrier::FileName));
     let setting = settings.is_secret(path).then(|| Ground::new(Cue::Secret, Carrier::Setting));
@@ -59,7 +60,14 @@ pub(super) fn of_note(text: &str, front: &Frontmatter, tagged: Option<Cue>, rule
             Genre::Scenario => false,
             _ => fold_phrase(value) == "planned",
         };
-        flag_cue(pair.name(), &values).or((entry.key == "status" && values.iter().any(is_planned)).then_some(Cue::Plan))
+        let by_title = values
+            .first()
+            .filter(|_| entry.key == "title")
+            .and_then(|title| Words::of_title(title).cue(&[]))
+            .filter(|cue| *cue == Cue::Keeper);
+        flag_cue(pair.name(), &values)
+            .or(by_title)
+            .or((entry.key == "status" && values.iter().any(is_planned)).then_some(Cue::Plan))
     };
     let flags = front
         .pairs
