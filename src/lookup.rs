@@ -1,6 +1,6 @@
 //! Listing, showing and searching, which the commands and the MCP tools answer alike.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -49,6 +49,7 @@ pub struct Profile<'a> {
 impl<'a> Profile<'a> {
     pub fn of(campaign: &'a Campaign, name: &str) -> Result<Self> {
         let id = campaign.lookup(name, &[])?;
+        ensure!(campaign.shows(id), "the note on `{name}` is for the game master; --secrets shows it");
         let passages: Vec<PassageId> = campaign.passages(id).collect();
         let withheld = campaign.secrets_of(id).filter(|secret| !passages.contains(secret)).count();
         Ok(Self { campaign, entity: &campaign[id], facts: facts(campaign, id), passages, withheld })

@@ -12,7 +12,8 @@ use crate::vault::visibility::{Cue, Ground, Visibility};
 pub enum Audience {
     /// A narrator whose prompt passes through the player's hands. It lacks the notes listed under `narrator`.
     Player,
-    Table,
+    /// A model, or a tool that feeds one.
+    Narrator,
     GameMaster,
 }
 

@@ -36,7 +36,10 @@ impl Campaign {
         for own in prep.chain(named) {
             own.iter().for_each(|name| names.entry(Digest::of(bare_name(name))).or_default().extend(own.clone()));
         }
-        let links_in = |id: &EntityId| self[*id].gist.links.iter().any(|link| names.contains_key(link));
+        let links_in = |id: &EntityId| {
+            let gist = &self[*id].gist;
+            gist.has_telling_link || names.len() > 1 && gist.links.iter().any(|link| names.contains_key(link))
+        };
         let unnamed = |id: EntityId| {
             let mut entity = self[id].clone();
             let unname = |text: &mut String, links: &[String]| {

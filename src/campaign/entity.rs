@@ -123,6 +123,8 @@ pub(super) struct Gist {
     pub marked: Vec<(usize, Secrecy)>,
     /// The folded names of the notes that it links to.
     pub links: Lazy<Vec<Digest>>,
+    /// One of those links tells by itself that it leads to something hidden.
+    pub has_telling_link: bool,
     pub keys: Vec<Key>,
     /// The facts that may say where it is, surest first.
     pub placings: Lazy<Vec<Fact>>,
@@ -159,6 +161,7 @@ impl Entity {
             }),
             passages: passages.len(),
             marked: marked.map(|(at, passage)| (at, passage.secrecy.clone())).collect(),
+            has_telling_link: links.contains(&Digest::default()),
             links: Vec::from_iter(links).into(),
             placings: facts.iter().filter(places).cloned().collect::<Vec<_>>().into(),
             ..Gist::default()

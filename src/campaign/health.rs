@@ -51,7 +51,6 @@ pub fn diagnose(campaign: &Campaign, unreadable: Vec<Problem>) -> Vec<Diagnosis>
     let groups = [
         (Ailment::Unreadable, unreadable),
         (Ailment::IdlePattern, idle),
-        (Ailment::RepeatedSecret, withheld::repeats(campaign)),
         (Ailment::DoubtfulMark, withheld::doubts(campaign)),
         (Ailment::UnknownLocation, locations),
         (Ailment::PlaceCycle, cycles),
@@ -62,6 +61,11 @@ pub fn diagnose(campaign: &Campaign, unreadable: Vec<Problem>) -> Vec<Diagnosis>
         .into_iter()
         .flat_map(|(kind, problems)| problems.into_iter().map(move |problem| Diagnosis { kind, problem }))
         .collect()
+}
+
+/// This reads every passage, which is too slow to do on each save.
+pub fn repeated_secrets(campaign: &Campaign) -> impl Iterator<Item = Diagnosis> {
+    withheld::repeats(campaign).into_iter().map(|problem| Diagnosis { kind: Ailment::RepeatedSecret, problem })
 }
 
 fn unknown_locations(campaign: &Campaign) -> Vec<Problem> {

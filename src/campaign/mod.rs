@@ -214,6 +214,6 @@ impl Campaign {
         let settings = Settings::default();
         let read =
             |(path, text): &(&str, &str)| Arc::new(Note::read(crate::vault::NotePath::new(*path), text, &settings));
-        Self::new(notes.iter().map(read).collect(), Arc::default(), Audience::Table)
+        Self::new(notes.iter().map(read).collect(), Arc::default(), Audience::Narrator)
     }
 }

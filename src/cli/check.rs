@@ -64,7 +64,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         "the manual model's answer comes on standard input, so the reply cannot; give a file"
     );
     let root = global.root(None)?;
-    let campaign = options::until_exit(options::open(&root, &files)?.campaign(Audience::Table));
+    let campaign = options::until_exit(options::open(&root, &files)?.campaign(Audience::Narrator));
     let checker = checker(&campaign)?;
     let turn = Turn::new(&campaign, &args.scene.start(&campaign)?, &args.message);
     turn.ambiguity().iter().for_each(output::warning);

@@ -82,7 +82,10 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         secrets: campaign.secrets().count(),
         guesses: guesses(&campaign, &scene),
         skipped: BTreeMap::new(),
-        problems: health::diagnose(&campaign, library.problems()),
+        problems: health::diagnose(&campaign, library.problems())
+            .into_iter()
+            .chain(health::repeated_secrets(&campaign))
+            .collect(),
         suggestions: health::suggestions(&campaign),
     };
     for entity in campaign.ids().map(|id| &campaign[id]) {

@@ -64,7 +64,7 @@ fn lorebook(args: &Args, global: &Global, root: &Path, campaign: &Campaign) -> R
             "{shown} exists; give another name, or --force to replace it"
         );
     }
-    let audience = if args.secrets { Audience::GameMaster } else { Audience::Table };
+    let audience = if args.secrets { Audience::GameMaster } else { Audience::Narrator };
     let export = Export::new(root, campaign, audience, args.book.as_deref())?;
     warn_of_unverified(&export.left_out);
     if export.censored > 0 {

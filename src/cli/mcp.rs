@@ -36,7 +36,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     if std::io::stdin().is_terminal() {
         output::note("waiting for an MCP client on standard input; `canon mcp --help` shows how to set one up");
     }
-    let audience = if args.secrets { Audience::GameMaster } else { Audience::Table };
+    let audience = if args.secrets { Audience::GameMaster } else { Audience::Player };
     mcp::serve(vault, Access { audience, can_write: args.write })?;
     Ok(Exit::Clean)
 }

@@ -93,7 +93,7 @@ pub struct Secrets {
 
 impl Secrets {
     pub fn audience(&self) -> Audience {
-        if self.are_shown { Audience::GameMaster } else { Audience::Table }
+        if self.are_shown { Audience::GameMaster } else { Audience::Narrator }
     }
 }
 

@@ -45,7 +45,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     };
     let file = root.join(path.as_str());
     let text = vault::read_within(&file, &[&root]).with_context(|| format!("{path} cannot be read"))?.text;
-    let campaign = options::open(&root, &[&file])?.campaign(Audience::Table);
+    let campaign = options::open(&root, &[&file])?.campaign(Audience::Narrator);
     let source = Source::read(&path, &text, &campaign.settings)?;
     let model = args.model.require()?;
     let mut screen = Screen::new(global.format, !model.is_manual());

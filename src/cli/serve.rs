@@ -63,7 +63,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     }
     let vault = Vault::new(options::open(&global.root(None)?, &[])?);
     // What would fail every request stops the start instead.
-    let campaign = vault.campaign(Audience::Table)?;
+    let campaign = vault.campaign(Audience::Narrator)?;
     check::checker(&campaign)?;
     args.scene.start(&campaign)?;
     Prompts::load(vault.root())?;

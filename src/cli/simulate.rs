@@ -50,7 +50,7 @@ pub struct Args {
 
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let root = global.root(None)?;
-    let campaign = options::open(&root, &[])?.campaign(Audience::Table);
+    let campaign = options::open(&root, &[])?.campaign(Audience::Narrator);
     let pcs = args.scene.start(&campaign)?.pcs;
     ensure!(!pcs.is_empty(), "there is no player character to stand in for; make one with `canon accept NAME --as pc`");
     let model = args.model.require()?;

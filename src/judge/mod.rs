@@ -66,7 +66,7 @@ impl Judge<'_> {
     ) -> Result<Opinion, Error> {
         let mut secrets = match self.audience {
             Audience::GameMaster => secrets::nearest_first(turn, reply),
-            Audience::Table | Audience::Player => Vec::new(),
+            Audience::Narrator | Audience::Player => Vec::new(),
         };
         let all_secrets = secrets.len();
         let request = self.request(turn, reply, &mut secrets)?;
@@ -115,7 +115,7 @@ impl Judge<'_> {
     fn showable(&self, turn: &Turn, reason: &str) -> Result<Option<String>, Error> {
         let reason = clip(&printable(reason).split_whitespace().collect::<Vec<_>>().join(" "), 300);
         // A model that was told no secret may still guess one. The vault's settings cannot turn this off.
-        let spoils = self.audience == Audience::Table
+        let spoils = self.audience == Audience::Narrator
             && Checker::new(&Settings::default())?.check(turn, &reason).iter().any(|found| found.rule == LEAK_RULE);
         Ok(Some(reason).filter(|reason| !spoils && !reason.is_empty()))
     }

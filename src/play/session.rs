@@ -63,7 +63,7 @@ struct Line {
 
 /// Under `manual` the player carries each prompt to the model.
 fn audience(model: &Model) -> Audience {
-    if model.is_manual() { Audience::Player } else { Audience::Table }
+    if model.is_manual() { Audience::Player } else { Audience::Narrator }
 }
 
 impl Session {

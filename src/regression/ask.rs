@@ -63,7 +63,7 @@ impl<'a> Caller<'a> {
 
     /// Scores each rubric that has no score for its reply. Those scored before a failure are kept.
     pub fn score(&self, script: &Script, take: &mut Take, model: &Model) -> Result<()> {
-        let judge = Judge { model, prompts: &script.job.stage.prompts, audience: Audience::Table };
+        let judge = Judge { model, prompts: &script.job.stage.prompts, audience: Audience::Narrator };
         for (beat, said) in script.beats.iter().zip(take) {
             let (Some(rubric), Some(reply)) = (&beat.step.rubric, &said.reply) else { continue };
             let is_new = |of: &String| said.score.as_ref().is_none_or(|mark| mark.of != *of);

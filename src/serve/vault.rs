@@ -51,14 +51,14 @@ mod tests {
         let write = |text| std::fs::write(folder.path().join("ann.md"), text).unwrap();
         write("---\ntype: npc\n---\n# Ann\n");
         let vault = Vault::new(Library::open_once(folder.path()).unwrap());
-        let first = vault.campaign(Audience::Table).unwrap();
+        let first = vault.campaign(Audience::Narrator).unwrap();
         assert!(!Arc::ptr_eq(&first, &vault.campaign(Audience::GameMaster).unwrap()));
-        assert!(Arc::ptr_eq(&first, &vault.campaign(Audience::Table).unwrap()));
+        assert!(Arc::ptr_eq(&first, &vault.campaign(Audience::Narrator).unwrap()));
         write("---\ntype: npc\naliases: [Nan]\n---\n# Ann\n");
-        for audience in [Audience::Table, Audience::GameMaster] {
+        for audience in [Audience::Narrator, Audience::GameMaster] {
             assert!(vault.campaign(audience).unwrap().lookup("Nan", &[]).is_ok());
         }
         folder.close().unwrap();
-        assert!(vault.campaign(Audience::Table).is_err(), "a vault that has gone is not an empty one");
+        assert!(vault.campaign(Audience::Narrator).is_err(), "a vault that has gone is not an empty one");
     }
 }

@@ -114,17 +114,23 @@ impl List {
 
     /// Whether any entry stands as whole words in a text.
     pub fn is_in(&self, text: &str) -> bool {
+        self.any_in(text, |_| true)
+    }
+
+    /// The same, for the entries of some groups.
+    pub fn any_in(&self, text: &str, is_wanted: impl Fn(&str) -> bool) -> bool {
         let mut phrase = String::new();
+        let wanted = |groups: &[&str]| groups.iter().any(|group| is_wanted(group));
         words(text).any(|first| {
             phrase.clear();
             push_folded(&mut phrase, &text[first.clone()]);
             let Some(entry) = self.entries().get(&phrase) else { return false };
             let rest = &text[first.end..];
-            !entry.groups.is_empty()
+            wanted(&entry.groups)
                 || words(rest).take(entry.longest.saturating_sub(1)).any(|next| {
                     phrase.push(' ');
                     push_folded(&mut phrase, &rest[next]);
-                    self.has(&phrase)
+                    wanted(self.groups(&phrase))
                 })
         })
     }

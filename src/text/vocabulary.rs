@@ -147,6 +147,7 @@ lists! {
     "data/visibility.txt":
         ANSWERS "answers",
         CUE_ANCHORS "cue_anchors",
+        CUE_FRAGMENTS "cue_fragments",
         CUE_WORDS "cue_words",
         DOUBTFUL_WORDS "doubtful_words",
         EXCEPTIONS "exceptions",

@@ -164,7 +164,7 @@ fn commit(root: &Path, journal: &Journal, change: &Change) -> Result<Option<Entr
 impl<'a> Planner<'a> {
     /// Its diffs withhold unrevealed secrets, whoever `campaign` was read for.
     pub fn new(root: &'a Path, campaign: &'a Campaign) -> Self {
-        Self { root, campaign, audience: Audience::Table, author: Author::Other, taken: OnceLock::new() }
+        Self { root, campaign, audience: Audience::Narrator, author: Author::Other, taken: OnceLock::new() }
     }
 
     #[must_use]

@@ -12,7 +12,7 @@ const WREN: &str = "---\ntype: pc\nhp: 9\ninventory: [rope]\n---\n# Wren\n\n## S
 fn vault() -> (TempDir, Campaign) {
     let root = TempDir::new().unwrap();
     fs::write(root.path().join("wren.md"), WREN).unwrap();
-    let campaign = Library::open_once(root.path()).unwrap().campaign(Audience::Table);
+    let campaign = Library::open_once(root.path()).unwrap().campaign(Audience::Narrator);
     (root, campaign)
 }
 

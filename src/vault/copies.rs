@@ -4,9 +4,11 @@
 //! settle the matter. One such as "Ann 2" is also what a person calls a second guard, so there the
 //! text decides.
 
-use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
+use std::sync::LazyLock;
+
+use rayon::prelude::*;
 
 use super::{Frontmatter, NotePath, Problem, is_note, read, without_note_extension};
 use crate::text::vocabulary::{
@@ -51,12 +53,11 @@ impl Stale {
 /// The stale ones among `paths`, which must be all of the vault's notes, the excluded too.
 pub fn stale_copies<'a>(root: &Path, paths: impl IntoIterator<Item = &'a NotePath>) -> BTreeMap<NotePath, Stale> {
     let paths: Vec<&NotePath> = paths.into_iter().filter(|path| is_note(path.as_str())).collect();
-    let known = LazyCell::new(|| paths.iter().map(|path| path.as_str()).collect::<HashSet<_>>());
-    let mut stale = BTreeMap::new();
-    for neighbours in paths.chunk_by(|a, b| a.folder() == b.folder()) {
+    let known = LazyLock::new(|| paths.iter().map(|path| path.as_str()).collect::<HashSet<_>>());
+    let in_folder = |neighbours: &[&NotePath]| {
         let folder = neighbours.first().map_or("", |path| path.folder());
         let (backups, of_folders) = (backup_folder(folder), hints_in_folders(folder));
-        for &path in neighbours {
+        let stale = |path: &&NotePath| {
             let stem_start = path.without_extension().len() - path.stem().len();
             let of_name = hints(path.stem()).into_iter().map(|hint| (stem_start, path.stem(), hint));
             let confirmed = |(start, name, hint): (usize, &str, Hint)| {
@@ -69,10 +70,11 @@ pub fn stale_copies<'a>(root: &Path, paths: impl IntoIterator<Item = &'a NotePat
             };
             let found = backups.map(|folder| Stale::InBackups(folder.to_owned()));
             let found = found.or_else(|| of_name.chain(of_folders.iter().copied()).find_map(confirmed));
-            stale.extend(found.map(|found| (path.clone(), found)));
-        }
-    }
-    stale
+            Some(((*path).clone(), found?))
+        };
+        neighbours.par_iter().with_min_len(500).filter_map(stale).collect::<Vec<_>>()
+    };
+    paths.chunk_by(|a, b| a.folder() == b.folder()).flat_map(in_folder).collect()
 }
 
 /// Whether the text holds both sides of a merge, of which one is stale.

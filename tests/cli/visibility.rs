@@ -116,6 +116,7 @@ fn obsidians_own_rules_hold() {
         ("Odo sells quinces.\n\n#npc #gm-only", false),
         ("Tags:: #spoiler\n\nOdo sells quinces.", false),
         ("A cook. >!Odo sells quinces.!<", false),
+        ("**Hook:** Odo sells quinces. #secret", false),
         ("Odo sells quinces. #secret-door", true),
         ("Write `%%` so.\n\n```\n%%\n```\n\nOdo sells quinces.", true),
         ("```mermaid\ngraph LR\n%% medlars\n```\n\nOdo sells quinces.", true),

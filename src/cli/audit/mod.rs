@@ -98,7 +98,7 @@ fn sessions(args: &Args, root: &Path, model: Option<&Model>) -> Result<Vec<Sessi
     files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
     // What is audited is no evidence for itself.
     let files: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
-    let campaign = options::open(root, &files)?.campaign(Audience::Table);
+    let campaign = options::open(root, &files)?.campaign(Audience::Narrator);
     ensure!(!files.is_empty(), "no note has `type: transcript`; play a session first, or give a session note's path");
     let sources: Vec<Source> = files.iter().map(|file| read(file, root)).collect::<Result<_>>()?;
     let (prompts, audience) = (model.map(|_| Prompts::load(root)).transpose()?, args.secrets.audience());

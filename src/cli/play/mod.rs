@@ -64,7 +64,7 @@ struct Table {
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let root = global.root(None)?;
     let library = options::open(&root, &[])?;
-    super::check::checker(&library.campaign(Audience::Table))?;
+    super::check::checker(&library.campaign(Audience::Narrator))?;
     let mut console = Console::open()?;
     let model = match args.model.open()? {
         Some(model) => model,

@@ -157,7 +157,7 @@ impl Args {
 /// A reply kept in the vault is no evidence for itself, so `replies` are left unread.
 fn stage(root: &Path, replies: &[PathBuf], prompts: Option<&Path>, grounding: Grounding) -> Result<Stage> {
     let library = options::open(root, &replies.iter().map(PathBuf::as_path).collect::<Vec<_>>())?;
-    let campaign = library.campaign(Audience::Table);
+    let campaign = library.campaign(Audience::Narrator);
     let checker = super::check::checker(&campaign)?;
     let prompts = prompts.map_or_else(|| Prompts::load(root), |folder| Prompts::from_folder(folder, folder))?;
     Ok(Stage::new(library, campaign, checker, prompts, grounding))

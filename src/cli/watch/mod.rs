@@ -80,7 +80,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         });
         ensure!(is_ours, "{} holds something else, and was left alone; give --output a new file", output.display());
     }
-    let campaign = library.campaign(Audience::Table);
+    let campaign = library.campaign(Audience::Narrator);
     super::check::checker(&campaign)?;
     let session = note.map(Session::open).transpose()?;
     let mut watch = Watch {
@@ -130,7 +130,7 @@ impl Watch<'_> {
         let vault_changed = is_first || !changed.is_empty();
         let mut events = Vec::new();
         if !changed.is_empty() {
-            self.campaign = self.library.campaign(Audience::Table);
+            self.campaign = self.library.campaign(Audience::Narrator);
             events.push(Event::Changed { paths: changed });
         }
         if vault_changed {

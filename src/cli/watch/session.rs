@@ -14,7 +14,7 @@ use crate::context::{Block, Level};
 use crate::play::transcript::{Exchange, exchanges, without_marked};
 use crate::scene::{Scene, Turn};
 use crate::text::Position;
-use crate::vault::{self, Problem};
+use crate::vault::{self, Frontmatter, NotePath, Problem, Settings};
 
 pub struct Session {
     path: PathBuf,
@@ -31,7 +31,9 @@ impl Session {
     pub fn open(path: PathBuf) -> Result<Self> {
         let file = vault::read(&path)
             .with_context(|| format!("the session note {} cannot be read; create it first", path.display()))?;
-        if !Standing::is_disowned(&file.text) {
+        let name = NotePath::new(path.file_name().unwrap_or_default().to_string_lossy());
+        if Standing::of_note(&name, &file.text, &Frontmatter::read(&file.text), &Settings::default()) == Standing::Canon
+        {
             output::warning(format_args!(
                 "{} lacks `canon: false` in its frontmatter, so other commands will take what the model invents there for canon",
                 path.display()

@@ -83,7 +83,7 @@ pub(super) struct Names(Vec<Name>);
 impl Names {
     /// A name that only a secret holds gets no note, since that would give it away.
     pub fn gather(paragraphs: &[Paragraph]) -> Self {
-        let nothing = Campaign::new(Vec::new(), Arc::default(), Audience::Table);
+        let nothing = Campaign::new(Vec::new(), Arc::default(), Audience::Narrator);
         let mut names = Self(Vec::new());
         for paragraph in paragraphs.iter().filter(|each| matches!(each.form, Form::Text | Form::Item | Form::ReadAloud))
         {

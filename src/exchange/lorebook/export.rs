@@ -131,7 +131,7 @@ impl Page {
         if is_disabled != original.is_disabled() {
             entry.set_both("disable", is_disabled, "enabled", !is_disabled);
         }
-        if audience == Audience::Table && holds_secret(original.title()) {
+        if audience == Audience::Narrator && holds_secret(original.title()) {
             entry.set_both("comment", entity.name.clone(), "name", entity.name.clone());
         }
         Some(Restored { slot, is_intact: entry == *original, entry, cover: cover.as_ref() })

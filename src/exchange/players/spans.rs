@@ -104,7 +104,7 @@ impl Original<'_> {
             .collect();
         let pairs = (0..headings.len()).map(|at| &headings[at..headings.len().min(at + 2)]);
         let titles: Vec<Span> =
-            pairs.filter(|pair| heads_some(&pair)).filter_map(|pair| whole_lines(&pair[0].span)).collect();
+            pairs.filter(|pair| heads_some(pair)).filter_map(|pair| whole_lines(&pair[0].span)).collect();
         let is_plain = mark.ground.carrier == Carrier::Key && first.text.trim_end().ends_with([':', '|', '>'])
             || visibility::is_only_a_cue(first.text);
         kept.extend(titles.into_iter().chain(is_plain.then_some(first.start..first.next)));

@@ -172,7 +172,7 @@ impl Auditor<'_> {
 
     fn audited(&self, marker: &Marker, line: &Line, source: &Source, findings: &[Finding], judged: Judged) -> Audited {
         let leaks = || findings.iter().filter(|finding| matches!(finding.rule, "secret-leak" | "judge-secret"));
-        let is_concealed = self.audience == Audience::Table;
+        let is_concealed = self.audience == Audience::Narrator;
         let noted = |found: &Finding| {
             let spoils = leaks().any(|leak| leak.start < found.end && found.start < leak.end);
             let mut finding = found.clone();

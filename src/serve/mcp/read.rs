@@ -81,15 +81,15 @@ impl Session {
 
     pub(super) fn check(&self, args: &Check) -> Result<Value> {
         // The draft is for the players, whatever the model may know.
-        let campaign = self.vault.campaign(Audience::Table)?;
+        let campaign = self.vault.campaign(Audience::Player)?;
         let mut findings = Checker::new(&campaign.settings)?.check(&args.moment.turn(&campaign)?, &args.draft);
         let is_open = |evidence: &Evidence| campaign.ids().any(|id| campaign[id].path == evidence.path);
         for finding in &mut findings {
             match self.audience {
                 Audience::GameMaster => finding.evidence.iter_mut().for_each(Evidence::disclose),
                 // A hidden note's file name may tell its secret.
-                Audience::Table if finding.is_leak() => finding.evidence = finding.evidence.take().filter(is_open),
-                Audience::Table | Audience::Player => {}
+                _ if finding.is_leak() => finding.evidence = finding.evidence.take().filter(is_open),
+                _ => {}
             }
         }
         Ok(answer::check(findings.iter().map(|finding| Located { file: "-", finding })))

@@ -146,7 +146,7 @@ fn quoted(owner: &Entity, text: &str, audience: Audience) -> Result<Which> {
     let found = owner.secrets().iter().position(|secret| !quote.is_empty() && fold_phrase(&secret.text) == quote);
     let mend = match audience {
         Audience::GameMaster => "give `name` alone to list them by number".to_owned(),
-        Audience::Table | Audience::Player => {
+        Audience::Narrator | Audience::Player => {
             format!("do not guess, but ask the user to run `canon reveal \"{}\"`", owner.name)
         }
     };

@@ -49,7 +49,7 @@ async fn respond(
     }
     let work = move || {
         let message: String = fields.take("message")?.unwrap_or_default();
-        let campaign = proxy.vault.campaign(Audience::Table)?;
+        let campaign = proxy.vault.campaign(Audience::Narrator)?;
         let start = proxy.start(&campaign, &fields.overrides()?)?;
         command(&proxy, &Turn::new(&campaign, &start, &message), &mut fields)
     };

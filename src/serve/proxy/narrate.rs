@@ -31,7 +31,7 @@ pub fn narrate(
     shown: impl FnOnce() -> String,
 ) -> Result<Narration, Failure> {
     let Order { conversation, .. } = order;
-    let campaign = proxy.vault.campaign(Audience::Table)?;
+    let campaign = proxy.vault.campaign(Audience::Narrator)?;
     let (prompts, checker) = (Prompts::load(proxy.vault.root())?, Checker::new(&campaign.settings)?);
     let turn = conversation.turn(&campaign, proxy.start(&campaign, &order.overrides)?);
     let (request, dropped) = request(order, &turn, &prompts, Window(model.window()))?;

@@ -1,10 +1,13 @@
 //! Finds cues in words, whatever carries them. `text/data/visibility.txt` lists them.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
 
 use super::mark::Cue;
 use crate::text::vocabulary::{
-    CUE_ANCHORS, CUE_WORDS, DOUBTFUL_WORDS, NAME_HEADS, PLACE_KINDS, SENTENCE_CUES, TITLE_CUES,
+    CUE_ANCHORS, CUE_FRAGMENTS, CUE_WORDS, DOUBTFUL_WORDS, NAME_HEADS, PLACE_KINDS, SENTENCE_CUES, TITLE_CUES,
 };
 use crate::text::{fold_phrase, is_ordinary};
 use crate::vault::link_name;
@@ -15,6 +18,7 @@ const LONGEST_TITLE: usize = 120;
 pub(super) const PADLOCKS: [char; 4] = ['🔒', '🔐', '🤫', '🙈'];
 
 /// Some words, each as the group of `CUE_WORDS` that it stands for.
+#[derive(Clone)]
 pub(super) struct Words(Vec<&'static str>);
 
 /// Cues that count in some carriers only, by their groups in `TITLE_CUES`.
@@ -30,13 +34,15 @@ pub(super) enum Also {
 
 impl Words {
     pub fn of_prose(text: &str) -> Self {
+        if !may_hold_cue(text) {
+            return Self(vec!["x"]);
+        }
         Self::of_phrase(&fold_phrase(&without_targets(text)))
     }
 
     fn of_phrase(phrase: &str) -> Self {
         let words = phrase.split(' ').map(|word| word.strip_suffix("'s").unwrap_or(word));
-        let words: Vec<&str> =
-            words.filter(|word| !word.is_empty() && !word.contains(|c: char| c.is_ascii_digit())).collect();
+        let words: Vec<&str> = words.filter(|word| !is_numbering(word)).collect();
         let group = |(words, groups): (&[&str], &[&'static str])| match groups.first() {
             None if words.iter().any(|word| PLACE_KINDS.has(word) || NAME_HEADS.has(word)) => "name",
             group => group.copied().unwrap_or("x"),
@@ -46,6 +52,9 @@ impl Words {
 
     /// A title may be run together, as in `gmNotes`, `dmonly` and `secret2`, or be misspelt, or a picture.
     pub fn of_title(title: &str) -> Self {
+        if !may_hold_cue(title) {
+            return Self(vec!["x"]);
+        }
         let mut spaced = String::with_capacity(title.len() + 8);
         let chars: Vec<char> = without_targets(title).chars().take(LONGEST_TITLE).collect();
         for (at, c) in chars.iter().enumerate() {
@@ -65,6 +74,9 @@ impl Words {
         let is_cue_word = |word: &str| CUE_WORDS.group(word).is_some_and(|group| group != "filler");
         let phrase = fold_phrase(&spaced);
         let parted = phrase.split(' ').flat_map(|word| {
+            if !has_fragment(word) {
+                return [word, ""];
+            }
             let halves = (2..word.len().min(20)).filter_map(|at| word.split_at_checked(at));
             let mut halves =
                 halves.filter(|(a, b)| is_cue_word(a) && is_cue_word(b) && !CUE_WORDS.has(word) && !is_ordinary(word));
@@ -133,7 +145,12 @@ impl Words {
 
     /// Whether any part of them could be a cue of secrecy.
     pub fn may_hide(&self) -> bool {
-        self.0.iter().any(|group| *group != "x" && CUE_ANCHORS.has(group))
+        self.0.iter().any(|group| *group != "x" && CUE_ANCHORS.group(group) == Some("secrecy"))
+    }
+
+    /// Whether a paragraph of them is worth dividing into sentences. Every cue that can stand apart has a group of `mark`.
+    pub fn may_mark_a_sentence(&self) -> bool {
+        self.0.iter().any(|group| *group != "x" && CUE_ANCHORS.groups(group).contains(&"mark")) || self.tell_secret()
     }
 
     /// Whether, as prose, they call something secret: "secretly", "unknown to the party".
@@ -165,6 +182,25 @@ impl Words {
         };
         self.is_bare() && is_cue()
     }
+}
+
+/// A count, as in "Secret 2", or the long id that an export adds to a name.
+fn is_numbering(word: &str) -> bool {
+    word.len() <= 3 && word.bytes().all(|byte| byte.is_ascii_digit())
+        || word.len() >= 16 && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// A quick look, which passes over most text.
+pub(super) fn may_hold_cue(text: &str) -> bool {
+    has_fragment(text) || CUE_WORDS.any_in(text, |group| group != "filler" && CUE_ANCHORS.has(group))
+}
+
+fn has_fragment(text: &str) -> bool {
+    static FRAGMENTS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+        let fragments = CUE_FRAGMENTS.rows().map(|(_, fragment)| fragment.to_owned()).chain(PADLOCKS.map(String::from));
+        AhoCorasick::builder().ascii_case_insensitive(true).build(fragments).ok()
+    });
+    FRAGMENTS.as_ref().is_none_or(|fragments| fragments.is_match(text))
 }
 
 /// What a reader sees of its links. An address may have any word in it.

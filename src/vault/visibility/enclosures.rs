@@ -1,7 +1,7 @@
 //! Carriers with an opening and a closing: comments, spoilers, elements and bracketed asides.
 
 use super::cue::{Also, Words};
-use super::mark::{Carrier, Cue, Mark};
+use super::mark::{Carrier, Cue, Mark, Reach};
 use crate::text::Span;
 use crate::vault::inline::without_html;
 use crate::vault::layout::span_at;
@@ -158,7 +158,7 @@ fn element(text: &str, at: usize) -> Option<Mark> {
     }
     let mut mark = enclosed(text, at, start, (&open, &close), cue);
     let summary = after.to_ascii_lowercase().find("</summary>").map(|end| start + end + "</summary>".len());
-    if let (Some(summary), super::mark::Reach::Inline(words)) = (summary, &mut mark.reach) {
+    if let (Some(summary), Reach::Inline(words)) = (summary, &mut mark.reach) {
         words.start = summary.min(words.end);
     }
     Some(mark)

@@ -4,13 +4,15 @@ use std::collections::HashMap;
 
 use super::cover::Cover;
 use super::mark::{Carrier, Ground, Mark, Reach, Visibility};
-use super::titles::Titles;
+use super::scopes::Scopes;
+use crate::text::Span;
 use crate::vault::footnote;
+use crate::vault::layout::Row;
 
 /// The marks of footnotes that hang on the end of inline `marks`.
 pub(super) fn attached(text: &str, marks: &[Mark]) -> Vec<Mark> {
     let hanging = |mark: &Mark| {
-        let is_reference = |span: &crate::text::Span| !text[span.end..].starts_with(':');
+        let is_reference = |span: &Span| !text[span.end..].starts_with(':');
         let ground = Ground { carrier: Carrier::Footnote, ..mark.ground };
         footnote::marks_at(text, mark.span.end).take_while(is_reference).map(move |span| {
             let words =
@@ -22,13 +24,13 @@ pub(super) fn attached(text: &str, marks: &[Mark]) -> Vec<Mark> {
 }
 
 /// The definitions that only hidden text leads to, even by way of other footnotes.
-pub(super) fn stranded(text: &str, titles: &Titles, marks: &[Mark]) -> Vec<Mark> {
-    let defined = |(at, row): (usize, &crate::vault::layout::Row)| {
+pub(super) fn stranded(text: &str, scopes: Scopes, marks: &[Mark]) -> Vec<Mark> {
+    let defined = |(at, row): (usize, &Row)| {
         let (label, _) = text[row.words.clone()].strip_prefix('[')?.split_once("]:")?;
-        let end = titles.rows.get(titles.item_end(at)).map_or(text.len(), |next| next.span.start);
+        let end = scopes.rows.get(scopes.item_end(at)).map_or(text.len(), |next| next.span.start);
         Some((label.to_lowercase(), row.span.start..end))
     };
-    let mut definitions: Vec<_> = titles.rows.iter().enumerate().filter_map(defined).collect();
+    let mut definitions: Vec<_> = scopes.rows.iter().enumerate().filter_map(defined).collect();
     if definitions.is_empty() || marks.is_empty() {
         return Vec::new();
     }

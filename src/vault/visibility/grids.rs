@@ -3,9 +3,9 @@
 use super::cue::{Also, Words};
 use super::flags::{answer, flagged};
 use super::inline::holds_secret;
+use super::label::Label;
 use super::mark::{Carrier, Cue, Mark};
 use super::rules::Rules;
-use super::titles::Label;
 use crate::text::Span;
 use crate::vault::layout::Row;
 use crate::vault::yaml;

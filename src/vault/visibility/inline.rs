@@ -1,15 +1,14 @@
 //! The marks in text that has no lines of its own, such as a key's value or a table's cell.
 
-use super::mark::{Mark, Visibility, blanked};
+use super::mark::{Mark, Visibility, spaced};
 use super::{enclosures, sentences};
 
 /// The marks in one value or paragraph. Within a secret, a sentence is no further secret.
 pub(super) fn inline_marks(text: &str, with_sentences: bool) -> Vec<Mark> {
     let mut marks = enclosures::hidden(text, 0..text.len(), &[]);
-    let spaced = |marks: &[Mark]| blanked(text, marks.iter().map(|mark| mark.span.clone()), b' ');
-    marks.extend(enclosures::asides(&spaced(&marks), 0..text.len(), &[]));
+    marks.extend(enclosures::asides(&spaced(text, &marks), 0..text.len(), &[]));
     if with_sentences {
-        marks.extend(sentences::marks(&spaced(&marks), 0..text.len()));
+        marks.extend(sentences::marks(&spaced(text, &marks), 0..text.len()));
     }
     marks
 }

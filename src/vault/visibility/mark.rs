@@ -152,3 +152,8 @@ pub fn blanked(text: &str, spans: impl IntoIterator<Item = Span>, filler: u8) ->
     }
     String::from_utf8(bytes).unwrap_or_default()
 }
+
+/// `text` with spaces for what some marks cover.
+pub(super) fn spaced(text: &str, marks: &[Mark]) -> String {
+    blanked(text, marks.iter().map(|mark| mark.span.clone()), b' ')
+}

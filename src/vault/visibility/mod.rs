@@ -4,6 +4,7 @@
 //! here finds one family of carriers and says how far they reach. Where that is in doubt, it takes
 //! the wider.
 
+mod banners;
 mod cover;
 mod cue;
 mod enclosures;
@@ -13,8 +14,10 @@ mod grids;
 mod inline;
 mod keys;
 pub mod known;
+mod label;
 mod mark;
 mod rules;
+mod scopes;
 mod sentences;
 mod titles;
 mod whole;
@@ -30,7 +33,10 @@ use super::layout::{self, Regions, Role, Row};
 use super::{Frontmatter, NotePath, Settings};
 use crate::text::{Span, bare_name};
 use cue::{Also, Words};
-use titles::{Label, Titles};
+use label::Label;
+use mark::spaced;
+use scopes::Scopes;
+use titles::Titles;
 
 #[derive(Debug, Default)]
 pub struct Marks {
@@ -48,25 +54,25 @@ impl Marks {
     pub fn find(text: &str, front: &Frontmatter, rules: &Rules) -> Self {
         let (body, regions) = (front.end..text.len(), Regions::find(text, front.end));
         let mut inline = enclosures::hidden(text, body.clone(), &regions.code);
-        let shown = blanked(text, inline.iter().map(|mark| mark.span.clone()), b' ');
+        let shown = spaced(text, &inline);
         let mut rows = layout::rows(&shown, front.end, &regions);
         // The spaces that stand for a comment are no indentation.
         rows.iter_mut().for_each(|row| row.indent = row.indent.min(Row::indent_of(&text[row.span.clone()])));
+        let scopes = Scopes { text: &shown, rows: &rows };
         let name =
             front.entries.iter().find(|entry| entry.key == "name").map(|entry| bare_name(&entry.values.concat()));
-        let titles = Titles { name, text: &shown, rows: &rows, remarks: remarks(text, &rows, &inline), rules };
-        let (mut parts, tagged) = titles.marks();
-        let mut found = Self { whole: whole::of_note(text, front, tagged, rules), ..Self::default() };
+        let titles = Titles { scopes, name, remarks: remarks(text, &rows, &inline), rules };
+        let (mut parts, said) = titles.marks();
 
         let asides = enclosures::asides(&shown, body.clone(), &regions.code);
-        let shown = blanked(&shown, asides.iter().map(|mark| mark.span.clone()), b' ');
+        let shown = spaced(&shown, &asides);
         inline.extend(asides);
-        for run in rows.chunk_by(|a, b| {
-            a.role == b.role && !regions.fences.binary_search_by_key(&b.words.start, |it| it.start).is_ok()
-        }) {
+        let mut plugins = Vec::new();
+        let opens_fence = |row: &Row| regions.fences.binary_search_by_key(&row.words.start, |it| it.start).is_ok();
+        for run in rows.chunk_by(|a, b| a.role == b.role && !opens_fence(b)) {
             match run {
                 [first, .., last] if first.role == Role::Code && text[first.words.clone()].contains("RpgManager") => {
-                    found.plugins.push(first.span.end..last.span.start);
+                    plugins.push(first.span.end..last.span.start);
                     parts.extend(keys::marks(
                         text,
                         &Frontmatter::of_keys(text, first.span.end..last.span.start, 1),
@@ -79,48 +85,29 @@ impl Marks {
             }
         }
         let cover = Cover::of(parts.iter());
-        let is_secret = |row: &Row| cover.at(row.span.start).is_some_and(|it| it.visibility == Visibility::Secret);
-        let is_prose = |row: &Row| row.role == Role::Prose && !is_secret(row);
-        let flat = blanked(&shown, rows.iter().map(|row| row.span.start..row.words.start), b' ');
-        let mut at = 0;
-        for paragraph in rows.chunk_by(|a, b| is_prose(a) && is_prose(b) && !b.has_bullet && b.quoted <= a.quoted) {
-            at += paragraph.len();
-            let Some((first, last)) = paragraph.first().filter(|it| is_prose(it)).zip(paragraph.last()) else {
-                continue;
-            };
-            let marks = sentences::marks(&flat, first.words.start..last.words.end);
-            // What is listed under a secret goes on about it.
-            let below = rows.get(titles.item_end(at - paragraph.len())).map_or(text.len(), |row| row.span.start);
-            let hider = marks.last().filter(|mark| first.has_bullet || mark.span.end >= last.words.end);
-            let has_list =
-                rows[at..].iter().find(|row| row.role != Role::Blank).is_some_and(|row| row.span.start < below);
-            parts.extend(hider.filter(|_| has_list).map(|mark| Mark {
-                span: last.span.end..below,
-                reach: Reach::Lines,
-                ..*mark
-            }));
-            inline.extend(marks);
-        }
+        let (worded, listed) = sentences::in_paragraphs(&shown, scopes, &cover);
+        inline.extend(worded);
         inline.extend(footnotes::attached(text, &inline));
-        parts.extend(inline);
-        parts.extend(footnotes::stranded(text, &titles, &parts));
+        parts.extend(inline.into_iter().chain(listed));
+        parts.extend(footnotes::stranded(text, scopes, &parts));
         parts.extend(keys::marks(text, front, rules));
         // A byte that cannot be read may have been part of any mark.
         parts.extend(rules.is_damaged.then(|| Mark::lines(Cue::Unreadable, Carrier::Encoding, body)));
         parts.sort_by_key(|mark| (mark.span.start, std::cmp::Reverse(mark.span.end)));
-        let title = |at: usize, row: &Row| match row.role {
-            Role::Heading(_) if !titles.is_name(at) => shown.get(row.words.clone()),
-            Role::Prose => {
-                Label::of(&shown[row.words.clone()]).filter(|label| !label.is_slight).map(|label| label.title)
-            }
-            _ => None,
-        };
+
         let doubt = |(at, row): (usize, &Row)| {
-            let title = title(at, row).filter(|title| cover.at(row.span.start).is_none() && cue::is_doubtful(title))?;
-            Some((row.span.start, title.split_whitespace().collect::<Vec<_>>().join(" ")))
+            let title = match (row.role, &shown[row.words.clone()]) {
+                (Role::Heading(_), line) if !titles.is_name(at) => line,
+                (Role::Prose, line) if line.bytes().take(60).any(|byte| matches!(byte, b':' | b'*')) => {
+                    Label::firm(line)?.title
+                }
+                _ => return None,
+            };
+            let is_doubt = cover.at(row.span.start).is_none() && cue::is_doubtful(title);
+            is_doubt.then(|| (row.span.start, title.split_whitespace().collect::<Vec<_>>().join(" ")))
         };
-        found.doubts = rows.iter().enumerate().filter_map(doubt).collect();
-        Self { parts, ..found }
+        let doubts = rows.iter().enumerate().filter_map(doubt).collect();
+        Self { whole: whole::of_note(text, front, said, rules), parts, doubts, plugins }
     }
 
     /// Of some text that is no note of the vault's.
@@ -154,6 +141,5 @@ pub fn is_only_a_cue(title: &str) -> bool {
 
 /// `text` with spaces for its comments, spoilers and hidden elements, so that offsets into it still hold.
 pub fn without_comments(text: &str) -> String {
-    let marks = enclosures::hidden(text, 0..text.len(), &Regions::find(text, 0).code);
-    blanked(text, marks.into_iter().map(|mark| mark.span), b' ')
+    spaced(text, &enclosures::hidden(text, 0..text.len(), &Regions::find(text, 0).code))
 }

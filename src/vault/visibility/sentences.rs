@@ -1,20 +1,45 @@
 //! Carriers within a paragraph: a sentence that is worded as a secret, and a label in mid-line.
 
+use super::cover::Cover;
 use super::cue::{Also, PADLOCKS, Words};
 use super::enclosures::{EMPHASIS, words_after};
 use super::flags::flag_cue;
 use super::known;
-use super::mark::{Carrier, Cue, Mark, blanked};
+use super::mark::{Carrier, Cue, Mark, Visibility, blanked};
+use super::scopes::Scopes;
 use crate::text::{Prose, Span};
 use crate::vault::footnote;
+use crate::vault::layout::{Role, Row};
 
 /// In bytes.
 const LONGEST_LABEL: usize = 48;
 
+/// The marks in each paragraph that is not secret already, and in the lists that go on about them.
+pub(super) fn in_paragraphs(shown: &str, scopes: Scopes, cover: &Cover) -> (Vec<Mark>, Vec<Mark>) {
+    let rows = scopes.rows;
+    let is_open = |row: &Row| {
+        row.role == Role::Prose && cover.at(row.span.start).is_none_or(|it| it.visibility < Visibility::Secret)
+    };
+    let flat = blanked(shown, rows.iter().map(|row| row.span.start..row.words.start), b' ');
+    let (mut worded, mut listed, mut at) = (Vec::new(), Vec::new(), 0);
+    for paragraph in rows.chunk_by(|a, b| is_open(a) && is_open(b) && !b.has_bullet && b.quoted <= a.quoted) {
+        at += paragraph.len();
+        let Some((first, last)) = paragraph.first().filter(|it| is_open(it)).zip(paragraph.last()) else { continue };
+        let found = marks(&flat, first.words.start..last.words.end);
+        if let Some(mark) = found.last().filter(|mark| first.has_bullet || mark.span.end >= last.words.end) {
+            let end = scopes.item_end(at - paragraph.len());
+            let has_list = scopes.until(at - 1, |_, _| true) < end;
+            listed.extend(has_list.then(|| Mark::lines(mark.ground.cue, mark.ground.carrier, scopes.bytes(at..end))));
+        }
+        worded.extend(found);
+    }
+    (worded, listed)
+}
+
 /// The marks in one paragraph or value, in order. `text` has spaces for its margins and for what is marked already.
 pub(super) fn marks(text: &str, within: Span) -> Vec<Mark> {
     let paragraph = text.get(within.clone()).unwrap_or_default().trim_end();
-    if !paragraph.contains(PADLOCKS) && !Words::of_prose(paragraph).may_hide() {
+    if !paragraph.contains(PADLOCKS) && !Words::of_prose(paragraph).may_mark_a_sentence() {
         return Vec::new();
     }
     let (mut marks, mut from) = (Vec::new(), 0);
@@ -82,7 +107,7 @@ fn is_flagged(sentence: &str) -> bool {
 }
 
 /// Whether it only says that what stands beside it is secret.
-pub(super) fn points_elsewhere(sentence: &str) -> bool {
+fn points_elsewhere(sentence: &str) -> bool {
     let sentence = known::split(sentence).map_or(sentence, |(rest, _)| rest);
     let words = Words::of_title(sentence);
     words.point_elsewhere() || words.others() == 0 && is_flagged(sentence)

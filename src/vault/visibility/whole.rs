@@ -43,8 +43,8 @@ pub fn of_path(path: &NotePath, is_named: bool, settings: &Settings) -> Option<G
     setting.or(folder.max(name))
 }
 
-/// `tagged` is the cue of the tags in its body.
-pub(super) fn of_note(text: &str, front: &Frontmatter, tagged: Option<Cue>, rules: &Rules) -> Option<Ground> {
+/// `said` is what its body says of all of it.
+pub(super) fn of_note(text: &str, front: &Frontmatter, said: Option<(Cue, Carrier)>, rules: &Rules) -> Option<Ground> {
     let by_path = of_path(rules.path, rules.genre != Genre::Loose, rules.settings);
     let comments = keys::comments(text, front);
     let key_cue = |pair: &yaml::Pair| {
@@ -69,13 +69,7 @@ pub(super) fn of_note(text: &str, front: &Frontmatter, tagged: Option<Cue>, rule
             .or(by_title)
             .or((entry.key == "status" && values.iter().any(is_planned)).then_some(Cue::Plan))
     };
-    let flags = front
-        .pairs
-        .iter()
-        .take(200)
-        .filter_map(key_cue)
-        .map(|cue| (cue, Carrier::Key))
-        .chain(tagged.map(|cue| (cue, Carrier::Tag)));
+    let flags = front.pairs.iter().take(200).filter_map(key_cue).map(|cue| (cue, Carrier::Key)).chain(said);
     let flag = flags.map(|(cue, carrier)| match cue {
         Cue::Narrator => Ground { visibility: Visibility::Narrator, cue: Cue::Private, carrier },
         // `visibility: gm` in a game master's folder says no more than the folder does.
