@@ -71,19 +71,14 @@ impl Words {
                 _ => spaced.extend(starts_word.then_some(' ').into_iter().chain([*c])),
             }
         }
-        let is_cue_word = |word: &str| CUE_WORDS.group(word).is_some_and(|group| group != "filler");
         let phrase = fold_phrase(&spaced);
         let parted = phrase.split(' ').flat_map(|word| {
-            if !has_fragment(word) {
-                return [word, ""];
+            if !has_fragment(word) || CUE_WORDS.has(word) || is_ordinary(word) {
+                return vec![word];
             }
-            let halves = (2..word.len().min(20)).filter_map(|at| word.split_at_checked(at));
-            let mut halves =
-                halves.filter(|(a, b)| is_cue_word(a) && is_cue_word(b) && !CUE_WORDS.has(word) && !is_ordinary(word));
             let is_near = |cue: &&str| word.len().abs_diff(cue.len()) <= 1 && strsim::osa_distance(word, cue) == 1;
-            let meant =
-                ["secret", "secrets", "spoiler", "spoilers"].into_iter().find(is_near).filter(|_| !is_ordinary(word));
-            halves.next().map_or([meant.unwrap_or(word), ""], <[&str; 2]>::from)
+            let meant = ["secret", "secrets", "spoiler", "spoilers"].into_iter().find(is_near);
+            run_together(word).unwrap_or_else(|| vec![meant.unwrap_or(word)])
         });
         Self::of_phrase(&parted.collect::<Vec<_>>().join(" "))
     }
@@ -182,6 +177,17 @@ impl Words {
         };
         self.is_bare() && is_cue()
     }
+}
+
+/// The cue words that make up all of `word`: `notforplayers`.
+fn run_together(word: &str) -> Option<Vec<&str>> {
+    const LONGEST: usize = 24;
+    let is_cue_word = |word: &str| CUE_WORDS.group(word).is_some_and(|group| group != "filler");
+    if is_cue_word(word) {
+        return Some(vec![word]);
+    }
+    let mut halves = (2..word.len()).filter(|_| word.len() <= LONGEST).filter_map(|at| word.split_at_checked(at));
+    halves.find_map(|(first, rest)| is_cue_word(first).then(|| Some([vec![first], run_together(rest)?].concat()))?)
 }
 
 /// A count, as in "Secret 2", or the long id that an export adds to a name.

@@ -142,13 +142,14 @@ fn titled(text: &str, at: usize) -> Option<Mark> {
 fn element(text: &str, at: usize) -> Option<Mark> {
     let (left, right) = [('<', '>'), ('[', ']')].into_iter().find(|(left, _)| text[at..].starts_with(*left))?;
     let (tag, after) = near(text, at + 1, LONGEST_OPENING).split_once(right)?;
-    let name = tag.split([' ', '\n', '=']).next().filter(|it| it.starts_with(|c: char| c.is_ascii_alphabetic()))?;
+    let name =
+        tag.split([' ', '\n', '=', ':']).next().filter(|it| it.starts_with(|c: char| c.is_ascii_alphabetic()))?;
     let (open, close, start) = (format!("{left}{name}"), format!("{left}/{name}{right}"), at + tag.len() + 2);
     let is_container =
         ["details", "div", "section", "aside", "blockquote"].contains(&name.to_ascii_lowercase().as_str());
     // A picture's address is no cue, but each class and each other attribute may be one.
     let attributes =
-        tag.split(['"', '\'', ' ', '=', ';']).filter(|it| !it.contains(['.', '/'])).chain(tag.split(['"', ';']));
+        tag.split(['"', '\'', ' ', '=', ';', ':']).filter(|it| !it.contains(['.', '/'])).chain(tag.split(['"', ';']));
     let by_tag = attributes.filter_map(|it| hiding(Words::of_title(it).bare_cue(&[Also::Faint]))).max();
     let cue = by_tag.or_else(|| opening_cue(after).filter(|_| is_container && left == '<'))?;
     if !is_container && closing(near(text, start, NEAR * 8), &open, &close).is_none() {

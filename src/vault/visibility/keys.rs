@@ -98,8 +98,7 @@ impl Keys<'_> {
             }
             Value::Map(pairs) if !self.text[yaml.span.clone()].starts_with('*') => {
                 // In `- {text: ..., secret: true}`, the flag is about the keys beside it.
-                let flag =
-                    |pair: &Pair| flag_cue(pair.name(), &[pair.value.text()?]).filter(|cue| *cue >= Cue::Private);
+                let flag = |pair: &Pair| Some(flag_cue(pair.name(), &[pair.value.text()?])?.max(Cue::Keeper));
                 let span = whole_lines(self.text, yaml.span.clone());
                 marks.extend(pairs.iter().filter_map(flag).max().map(|cue| Mark::lines(cue, Carrier::Key, span)));
                 pairs.iter().for_each(|pair| self.pair(pair, marks));

@@ -13,7 +13,7 @@ const ENCLOSED: [(&str, &str); 9] = [
     ("[", "]"),
     ("(", ")"),
 ];
-const DIVIDERS: [&str; 10] = [":", "：", " - ", " – ", " — ", "—", " = ", " -> ", " > ", " → "];
+const DIVIDERS: [&str; 11] = [":", "：", " // ", " - ", " – ", " — ", "—", " = ", " -> ", " > ", " → "];
 
 pub(super) struct Label<'t> {
     pub title: &'t str,

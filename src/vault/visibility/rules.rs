@@ -1,6 +1,6 @@
 //! What a note's marks depend on besides its text.
 
-use super::cue::{Also, Words};
+use super::cue::{Also, Words, without_targets};
 use super::mark::Cue;
 use crate::text::fold_phrase;
 use crate::text::vocabulary::DAY_WORDS;
@@ -46,6 +46,7 @@ impl<'a> Rules<'a> {
             Some("hooks") => Some(Cue::Hook),
             _ => {
                 let title = without_html(title);
+                let title = without_targets(&title);
                 // "Treasure (hidden)", "Ledger - confidential".
                 let parts =
                     title.split(['(', ')', '[', ']', ':', '–', '—', '/', '|']).flat_map(|part| part.split(" - "));

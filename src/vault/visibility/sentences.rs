@@ -28,7 +28,10 @@ pub(super) fn in_paragraphs(shown: &str, scopes: Scopes, cover: &Cover) -> (Vec<
         let found = marks(&flat, first.words.start..last.words.end);
         if let Some(mark) = found.last().filter(|mark| first.has_bullet || mark.span.end >= last.words.end) {
             let end = scopes.item_end(at - paragraph.len());
-            let has_list = scopes.until(at - 1, |_, _| true) < end;
+            let next = scopes.until(at - 1, |_, _| true);
+            // After a full stop and a gap, a list is about something else.
+            let is_apart = next > at && scopes.line(at - 1).ends_with('.') && !first.has_bullet;
+            let has_list = next < end && !is_apart;
             listed.extend(has_list.then(|| Mark::lines(mark.ground.cue, mark.ground.carrier, scopes.bytes(at..end))));
         }
         worded.extend(found);
@@ -101,7 +104,8 @@ fn is_flagged(sentence: &str) -> bool {
     let is_mark = |(_, inside): (usize, &str)| {
         let field =
             inside.split_once(':').and_then(|(key, value)| flag_cue(key, &[value.trim_matches([':', ' ']).to_owned()]));
-        field.or_else(|| Words::of_title(inside).bare_cue(&[])) >= Some(Cue::Private)
+        let words = Words::of_title(inside);
+        field.or_else(|| words.bare_cue(&[])) >= Some(Cue::Private) || words.are_about_another()
     };
     bracketed(sentence).any(is_mark) || sentence.contains(PADLOCKS)
 }
@@ -132,7 +136,8 @@ fn secret_sentences(text: &str) -> Vec<Span> {
         let Some(sentence) = text.get(start..end) else { continue };
         let opens_with_mark =
             bracketed(sentence).next().is_some_and(|(at, inside)| at == 0 && is_flagged(&sentence[..inside.len() + 2]));
-        let points = points_elsewhere(sentence) || Words::of_prose(sentence).are_about_another();
+        let points =
+            points_elsewhere(sentence) || Words::of_prose(sentence).are_about_another() && !is_flagged(sentence);
         let joins = found.last().is_some_and(|last| last.end == start) && runs_on && !sentence.contains(':');
         if joins || points || is_flagged(sentence) || Words::of_prose(sentence).tell_secret() {
             let looks_ahead = points

@@ -65,8 +65,13 @@ pub(super) fn of_note(text: &str, front: &Frontmatter, said: Option<(Cue, Carrie
             .filter(|_| entry.key == "title")
             .and_then(|title| Words::of_title(title).cue(&[]))
             .filter(|cue| *cue == Cue::Keeper);
+        // "Don't let the players read this."
+        let is_warning =
+            |words: Words| words.tell_secret() && (words.have_pair("read", "this") || words.have_pair("this", "page"));
+        let by_warning = values.iter().any(|value| is_warning(Words::of_prose(value))).then_some(Cue::Keeper);
         flag_cue(pair.name(), &values)
             .or(by_title)
+            .or(by_warning)
             .or((entry.key == "status" && values.iter().any(is_planned)).then_some(Cue::Plan))
     };
     let flags = front.pairs.iter().take(200).filter_map(key_cue).map(|cue| (cue, Carrier::Key)).chain(said);
