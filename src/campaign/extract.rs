@@ -8,7 +8,7 @@ use crate::text::vocabulary::HOME_KEYS;
 use crate::text::{Prose, Span, clip, fold_phrase};
 use crate::vault::visibility::known::{self, KnownTo};
 use crate::vault::visibility::{self, Ground, Visibility};
-use crate::vault::{Form, Keyed, Settings, plain_text};
+use crate::vault::{Form, Keyed, Settings, plain_text, yaml};
 
 /// Long enough to make sense alone, and short enough to fit a tight budget.
 const PASSAGE_BYTES: usize = 260;
@@ -49,7 +49,8 @@ impl Extract {
             _ if values.is_empty() && field != Some(Field::Tags)
                 || *is_plugin && !entry.key.starts_with("data ") && field != Some(Field::Type) => {}
             _ if is_hidden => {
-                values.iter().zip(&spans).for_each(|(text, span)| self.add_passage(passage(text.clone(), span.clone())))
+                let told = values.iter().zip(&spans).filter(|(text, _)| yaml::flag(text).is_none());
+                told.for_each(|(text, span)| self.add_passage(passage(text.clone(), span.clone())))
             }
             Some(Field::Tags) => {
                 self.facts.push(Fact { values: entry.values.clone(), ..Fact::new(Field::Tags, "", entry.line, origin) })
@@ -125,7 +126,7 @@ impl Extract {
             secrecy: Secrecy { ground: block.ground, known_to: KnownTo::default() },
             is_done: block.form == Form::Done,
             is_sequel: false,
-            links: block.links.clone(),
+            links: block.links.iter().chain(&placed.links).cloned().collect(),
         };
         self.add_passage(passage);
     }
@@ -155,7 +156,9 @@ impl Extract {
             secrecy.ground = secrecy.ground.max(whole.filter(|whole| whole.hides()));
             let is_revealable = secrecy.ground.is_some_and(|it| it.visibility == Visibility::Secret)
                 || whole.is_some_and(Ground::hides);
-            if is_revealable && secrecy.known_to.is_empty() {
+            // A comment is the game master's own remark, whatever the party has learned.
+            let is_remark = secrecy.ground.is_some_and(|it| it.carrier == visibility::Carrier::Comment);
+            if is_revealable && !is_remark && secrecy.known_to.is_empty() {
                 secrecy.known_to.clone_from(&known);
             }
         }

@@ -12,7 +12,7 @@ use super::search::Store;
 use super::shelf::{Shelf, Shelved};
 use super::{Audience, Campaign};
 use crate::vault::cache::{Cache, Digest};
-use crate::vault::{self, Decoded, NotePath, Problem, Settings, Stale, Stamp};
+use crate::vault::{self, Decoded, NotePath, Problem, Settings, Stale, Stamp, visibility};
 
 pub struct Library {
     root: PathBuf,
@@ -126,11 +126,18 @@ impl Library {
     }
 
     /// The files that could not be read whole, or are stale copies.
-    pub fn problems(&self) -> Vec<Problem> {
+    pub fn problems(&self, audience: Audience) -> Vec<Problem> {
         let of_notes = self.shelf.notes.iter().flat_map(|shelved| &shelved.note.problems);
         let mut copies: Vec<Problem> = self.copies.iter().map(|(path, stale)| stale.warning(path)).collect();
         copies.dedup();
-        self.unreadable.iter().chain(of_notes).cloned().chain(copies).collect()
+        let discreet = |problem: Problem| match visibility::of_path(&NotePath::new(&problem.path), true, &self.settings)
+        {
+            Some(ground) if ground.hides() && audience != Audience::GameMaster => {
+                Problem::new("a withheld note", None, "it could not be read whole; `canon doctor --secrets` says why")
+            }
+            _ => problem,
+        };
+        self.unreadable.iter().chain(of_notes).cloned().chain(copies).map(discreet).collect()
     }
 }
 

@@ -77,7 +77,7 @@ pub struct Campaign {
     pub settings: Arc<Settings>,
     notes: Vec<Arc<Note>>,
     entities: Vec<Arc<Entity>>,
-    audience: Audience,
+    pub audience: Audience,
     names: names::Names,
     store: Arc<search::Store>,
     pcs: Vec<EntityId>,

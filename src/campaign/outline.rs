@@ -32,6 +32,8 @@ pub(super) struct Placed {
     /// Its own label, or that of the list which holds it.
     pub label: Option<String>,
     pub topic: Option<Field>,
+    /// Those of the headings above it.
+    pub links: Vec<String>,
 }
 
 struct Scope {
@@ -105,11 +107,12 @@ pub(super) fn place(blocks: Vec<Block>, name: &str, settings: &Settings) -> Vec<
             .filter(|scope| scope.opener.form != Form::Callout)
             .find_map(|scope| scope.opener.label.clone());
         let label = block.label.clone().filter(|_| block.form != Form::Callout).or(listed_under);
+        let links = scopes.iter().filter(is_heading).flat_map(|scope| scope.opener.links.clone()).collect();
         if block.form != Form::Hidden {
             let title = if is_name { String::new() } else { title };
             scopes.push(Scope { opener: block.clone(), title, topic: own_topic });
         }
-        placed.push(Placed { block, trail, label, topic });
+        placed.push(Placed { block, trail, label, topic, links });
     }
     placed
 }

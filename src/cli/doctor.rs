@@ -82,7 +82,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         secrets: campaign.secrets().count(),
         guesses: guesses(&campaign, &scene),
         skipped: BTreeMap::new(),
-        problems: health::diagnose(&campaign, library.problems())
+        problems: health::diagnose(&campaign, library.problems(campaign.audience))
             .into_iter()
             .chain(health::repeated_secrets(&campaign))
             .collect(),

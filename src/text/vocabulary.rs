@@ -61,6 +61,7 @@ lists! {
         DEATH_OPENINGS "death_openings",
         DISPOSITIONS "dispositions",
         DWELLING_CUES "dwelling_cues",
+        COUNTING "counting",
         DAY_WORDS "day_words",
         ERAS "eras",
         HOME_KEYS "home_keys",

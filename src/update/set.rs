@@ -7,7 +7,7 @@ use super::key::{Key, slots};
 use super::parsed::{Parsed, Subject};
 use super::value::{Edit, Operation, is_same_item};
 use super::{Action, Change, Planner, Step, listed};
-use crate::campaign::{EntityId, Field, Kind, Status};
+use crate::campaign::{EntityId, Field, Kind, Status, UNNAMED};
 use crate::text::vocabulary::{ERAS, NOWHERE, PLACEHOLDERS, STATUSES};
 use crate::text::{fold_phrase, nearest};
 use crate::vault::edit::{literal, split_list};
@@ -136,7 +136,8 @@ impl Planner<'_> {
         let old = slot.map(|slot| slot.values(is_list)).unwrap_or_default();
         // The change was decided on what the campaign said, which may be older than the note.
         if let Some(field) = key.field.filter(|_| !is_list) {
-            let is_current = note.entity(&subject)?.text(field) == entity.text(field);
+            let is_current = note.entity(&subject)?.text(field) == entity.text(field)
+                || entity.text(field).is_some_and(|text| text.contains(UNNAMED));
             ensure!(is_current, "{}: its `{key}` was edited in the meantime; look at it and try again", entity.path);
         }
         Ok(Target { owner: Some(id), path: entity.path.clone(), subject, key, is_list, old })

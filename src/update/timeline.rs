@@ -85,7 +85,11 @@ impl Event {
         let text = note.lines.insert(line, &new).context("it has no place for an event")?;
         let after = note.with(&text);
         let is_added = |block: &&Block| (line..line + new.len()).contains(&block.line);
-        let is_read = after.blocks.iter().filter(is_added).any(|block| block.form == Form::Text);
+        let is_read = after
+            .blocks
+            .iter()
+            .filter(is_added)
+            .any(|block| block.form == Form::Text || block.form == Form::Hidden && holds_secret(&self.text));
         let is_open = holds_secret(&self.text) || after.secrets().len() == note.secrets().len();
         ensure!(
             note.is_kept_in(&after) && is_read && is_open,

@@ -123,7 +123,7 @@ fn obsidians_own_rules_hold() {
         ("[spoiler:odo]\nOdo sells quinces.\n[/spoiler]", false),
         ("Odo sells quinces (keep this secret until the fair).", false),
         ("Odo secretly sells medlars.\n\n- Ann sells quinces.", true),
-        ("A fair.\n\n## Hidden [[Tarn]]\nOdo sells quinces.", true),
+        ("A fair.\n\n## Hidden [[Valley]]\nOdo sells quinces.", true),
         ("Odo sells quinces. #secret-door", true),
         ("Write `%%` so.\n\n```\n%%\n```\n\nOdo sells quinces.", true),
         ("```mermaid\ngraph LR\n%% medlars\n```\n\nOdo sells quinces.", true),
@@ -133,6 +133,62 @@ fn obsidians_own_rules_hold() {
         let vault = village().with("lore/Fair.md", text);
         assert_eq!([reach(&vault, "quinces"), reach(&vault, "medlars")], [[is_open; 2], [false; 2]]);
     });
+}
+
+#[test]
+fn the_copy_keeps_the_shape_of_what_stays() {
+    let rows = [
+        ("---\nmood: |\n  Mild. He secretly hoards\n  amber. Naps.\n---\n", "mood: |\n  Mild.\n  Naps.\n"),
+        ("---\nkin:\n  - secret: amber\n    name: Bo\n---\n", "kin:\n  -\n    name: Bo\n"),
+        ("---\nsecret: &it amber\nmood: *it\nage: 9\n---\n", "---\nage: 9\n---"),
+        ("---\nknown_to: [party]\n---\nSecret: he naps.\n\n%% amber %%", "he naps"),
+        ("---\npc: false\n---\nA cook.", "A cook."),
+        (
+            "## Secrets\n| Who | What |\n|-|-|\n| Bo | naps (known to: party) |\n| Cy | amber |",
+            "| Who | What |\n|-|-|\n| Bo",
+        ),
+        ("- GM: amber\n\n> [!loot]\n> A ladle.", "A ladle."),
+        ("A cook.\n\n## GM\n- Ally: fond of [[Ann]]'s pies\n\n## Ways\n- Fond: fond of [[Ann]] pies", "## Ways"),
+    ];
+    each(rows, |(text, kept)| {
+        let vault = village().with("npcs/odo.md", text);
+        assert_eq!(reach(&vault, "amber"), [false, false]);
+        assert_has(&vault.read("../copy/npcs/odo.md"), &[kept]);
+    });
+}
+
+#[test]
+fn a_title_that_tells_is_listed_with_its_secret() {
+    let forms = [
+        "```ad-secret\ntitle: Odo is the amber king\nHe naps.\n```",
+        "<details><summary>Spoiler: Odo is the amber king</summary>He naps.</details>",
+    ];
+    each(forms, |form| {
+        assert_has(&village().with("npcs/odo.md", form).run(&["reveal", "Odo", "--secrets"]).stdout, &["amber king"]);
+    });
+}
+
+#[test]
+fn neither_a_heading_nor_a_warning_names_a_hidden_note() {
+    let vault = village()
+        .with("npcs/odo.md", "A cook.\n\n## Debts to [[Amber King]]\nMany.")
+        .with("Spoilers/Amber King.md", "---\nage: [9\n---\nA miser.");
+    let run = vault.run(&["show", "Odo"]).exits(0);
+    assert_has(&run.stderr, &["a withheld note"]);
+    assert_lacks(&(run.stdout + &run.stderr), &["Amber"]);
+    assert_has(&vault.run(&["doctor", "--secrets"]).stdout, &["Amber King.md:2"]);
+}
+
+#[test]
+fn the_party_can_leave_a_withheld_place_and_a_secret_can_be_logged() {
+    let vault = Vault::new()
+        .with("gm/Lair.md", "---\ntype: location\n---\nDamp.")
+        .with("places/Mill.md", "Dry.")
+        .with("pcs/Ann.md", "---\nlocation: \"[[Lair]]\"\n---\n");
+    vault.run(&["go", "Mill"]).exits(0);
+    assert_has(&vault.read("pcs/Ann.md"), &["Mill"]);
+    vault.run(&["log", "Ann secretly buries quinces."]).exits(0);
+    assert_eq!(reach(&vault, "quinces"), [false, false]);
 }
 
 #[test]

@@ -33,8 +33,17 @@ pub(super) fn without(text: &str, spans: &[Span]) -> String {
         let whole = text.get(line.start..line.next).unwrap_or_default();
         let mut rest = whole.to_owned();
         if (line.start..line.next).any(is_cut) {
-            rest = line.text.char_indices().filter(|(at, _)| !is_cut(line.start + at)).map(|(_, c)| c).collect();
-            if is_bare(&rest) {
+            // In YAML and in lists, indentation and dashes say what belongs to what.
+            let margin = line.text.len() - line.text.trim_start().len();
+            let stays = |(at, _): &(usize, char)| *at < margin || !is_cut(line.start + at);
+            rest = line.text.char_indices().filter(stays).map(|(_, c)| c).collect();
+            let heads_next = lines.get(line.number + 1).is_some_and(|next| {
+                !next.is_blank()
+                    && next.indent() == line.indent() + 2
+                    && !is_cut(next.end() - 1)
+                    && next.text.contains(": ")
+            });
+            if is_bare(&rest) && !(rest.trim() == "-" && heads_next) {
                 gone = Some(whole);
                 continue;
             } else if is_cut((line.start + line.text.trim_end().len()).saturating_sub(1)) {

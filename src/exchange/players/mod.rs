@@ -84,6 +84,8 @@ pub struct Kept {
     original: Decoded,
     /// The padded words of each passage that was cut.
     withheld: BTreeSet<String>,
+    /// The padded words of every passage, where any was cut. Markup may hide them in the source.
+    passages: String,
 }
 
 impl Kept {

@@ -1,6 +1,6 @@
 //! Decides of each file whether the players may have it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use aho_corasick::AhoCorasick;
@@ -77,8 +77,9 @@ impl Sorter<'_> {
             .filter(|rest| !cuts.is_empty() && !rest.starts_with("---"))
             .unwrap_or(&copy);
         let copy = if text == file.text { copy.to_owned() } else { copy.replace('\n', "\r") };
-        let withheld = original.withheld().map(|passage| padded(&passage.text)).collect();
-        Sorted::Note(Kept { path, text: copy, withheld, original: file })
+        let withheld: BTreeSet<String> = original.withheld().map(|passage| padded(&passage.text)).collect();
+        let passages = original.note.passages().filter(|_| !withheld.is_empty()).map(|it| padded(&it.text)).collect();
+        Sorted::Note(Kept { path, text: copy, withheld, passages, original: file })
     }
 
     fn refusal(&self, original: &Original, standing: Standing) -> Option<Reason> {
@@ -123,14 +124,18 @@ impl Sorter<'_> {
         let copy = self.read(&note.path, &text);
         // A secret that had lost only its mark would pass for open text.
         let Ok(finder) = AhoCorasick::new(&note.withheld) else { return false };
-        let [before, after] = [note.original.text.as_str(), &text].map(|text| {
+        let [before, read, after] = [note.original.text.as_str(), &note.passages, &text].map(|text| {
             let mut counts = vec![0_usize; note.withheld.len()];
             finder.find_overlapping_iter(&padded(text)).for_each(|found| counts[found.pattern()] += 1);
             counts
         });
         copy.note.entities.first().is_some_and(|it| !it.is_hidden() || self.campaign.is_disclosed(it))
             && copy.withheld().next().is_none()
-            && before.into_iter().zip(after).all(|(before, after)| after == 0 || after < before)
+            && before
+                .into_iter()
+                .zip(read)
+                .zip(after)
+                .all(|((before, read), after)| after == 0 || after < before.max(read))
     }
 }
 

@@ -48,8 +48,8 @@ impl Original<'_> {
         for mark in self.page.marks.parts.iter().chain(&whole) {
             let own = inside(&mark.span);
             // A note's `known_to` reveals its secrets, but neither its plans nor what no reader sees.
-            let is_revealable =
-                mark.ground.visibility == Visibility::Secret || Some(mark.ground) == self.page.marks.whole;
+            let is_revealable = mark.ground.visibility == Visibility::Secret && mark.ground.carrier != Carrier::Comment
+                || Some(mark.ground) == self.page.marks.whole;
             let secrecy = Secrecy {
                 ground: Some(mark.ground),
                 known_to: if is_revealable { known.clone() } else { Default::default() },
@@ -107,7 +107,9 @@ impl Original<'_> {
             pairs.filter(|pair| heads_some(pair)).filter_map(|pair| whole_lines(&pair[0].span)).collect();
         let is_plain = mark.ground.carrier == Carrier::Key && first.text.trim_end().ends_with([':', '|', '>'])
             || visibility::is_only_a_cue(first.text);
-        kept.extend(titles.into_iter().chain(is_plain.then_some(first.start..first.next)));
+        let underlined = lines.get(first.number + 1).filter(|next| is_rule(next.text)).unwrap_or(first);
+        let frames = self.frames(mark, own, &kept, lines);
+        kept.extend(titles.into_iter().chain(frames).chain(is_plain.then_some(first.start..underlined.next)));
         // A gap between two paragraphs must still divide them.
         for span in &mut kept {
             span.end = lines
@@ -118,6 +120,32 @@ impl Original<'_> {
         kept.sort_by_key(|span| span.start);
         kept
     }
+
+    /// What some kept lines make no sense without: the head of their table, or the rest of a plugin's block.
+    fn frames(&self, mark: &Mark, own: &[&Passage], kept: &[Span], lines: &Lines) -> Vec<Span> {
+        let number = |at: usize| lines.at(at).map_or(lines.end(), |line| line.number);
+        let has_kept = |span: &Span| {
+            kept.get(kept.partition_point(|it| it.start < span.start)).is_some_and(|it| it.start < span.end)
+        };
+        let under = lines.within(number(mark.span.start)..number(mark.span.end));
+        let heads =
+            under.chunk_by(|a, b| a.text.contains('|') && b.text.contains('|')).filter_map(|table| match table {
+                [head, rule, .., last] if is_rule(rule.text) && has_kept(&(rule.next..last.next)) => {
+                    Some(head.start..rule.next)
+                }
+                _ => None,
+            });
+        let is_told = |data: &&Span| {
+            has_kept(data) && own.iter().all(|it| !data.contains(&it.span.start) || self.stays(&it.secrecy))
+        };
+        let fenced = |data: &Span| Some(lines.at(data.start.checked_sub(1)?)?.start..lines.at(data.end)?.next);
+        heads.chain(self.page.marks.plugins.iter().filter(is_told).filter_map(fenced)).collect()
+    }
+}
+
+/// The line under a heading, or under the head of a table.
+fn is_rule(line: &str) -> bool {
+    line.contains(['-', '=']) && line.chars().all(|c| "-=|: >".contains(c))
 }
 
 /// The parts of `whole` outside some spans, which are in order.

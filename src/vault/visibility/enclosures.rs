@@ -148,8 +148,11 @@ fn element(text: &str, at: usize) -> Option<Mark> {
     let is_container =
         ["details", "div", "section", "aside", "blockquote"].contains(&name.to_ascii_lowercase().as_str());
     // A picture's address is no cue, but each class and each other attribute may be one.
-    let attributes =
-        tag.split(['"', '\'', ' ', '=', ';', ':']).filter(|it| !it.contains(['.', '/'])).chain(tag.split(['"', ';']));
+    let attributes = tag
+        .split(['"', '\'', ' ', '=', ';'])
+        .filter(|it| !it.contains(['.', '/']))
+        .chain(tag.split(['"', ';']))
+        .chain([name]);
     let by_tag = attributes.filter_map(|it| hiding(Words::of_title(it).bare_cue(&[Also::Faint]))).max();
     let cue = by_tag.or_else(|| opening_cue(after).filter(|_| is_container && left == '<'))?;
     if !is_container && closing(near(text, start, NEAR * 8), &open, &close).is_none() {
@@ -158,7 +161,10 @@ fn element(text: &str, at: usize) -> Option<Mark> {
             .then(|| Mark::inline(cue, Carrier::Element, at..start + paragraph_length(&text[start..]), start..start));
     }
     let mut mark = enclosed(text, at, start, (&open, &close), cue);
-    let summary = after.to_ascii_lowercase().find("</summary>").map(|end| start + end + "</summary>".len());
+    // A summary that says more than its cue is part of the secret.
+    let summary = after.to_ascii_lowercase().find("</summary>");
+    let summary = summary.filter(|end| Words::of_title(&without_html(&after[..*end])).others() <= 2);
+    let summary = summary.map(|end| start + end + "</summary>".len());
     if let (Some(summary), Reach::Inline(words)) = (summary, &mut mark.reach) {
         words.start = summary.min(words.end);
     }

@@ -21,7 +21,9 @@ pub(super) fn tag_cue(tag: &str) -> Option<Cue> {
 pub(super) fn flagged(name: &str, flag: bool) -> Option<Cue> {
     let said = Words::of_title(&if flag { name.to_owned() } else { format!("not {name}") });
     let is_denied_cue = !flag && Words::of_title(name).cue(&[]).is_some();
-    said.bare_cue(&[]).filter(|cue| *cue >= Cue::Private && !is_denied_cue)
+    // `pc: false` says who someone is, and `players: false` who may read.
+    let is_role = Words::of_title(name).only() == Some("players") && !name.ends_with(['s', 'S']);
+    said.bare_cue(&[]).filter(|cue| *cue >= Cue::Private && !is_denied_cue && !is_role)
 }
 
 /// What a key says of those beside it: `secret: true`, `visibility: gm`, `tags: [secret/plot]`.

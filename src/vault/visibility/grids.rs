@@ -3,6 +3,7 @@
 use super::cue::{Also, Words};
 use super::flags::{answer, flagged};
 use super::inline::holds_secret;
+use super::is_only_a_cue;
 use super::label::Label;
 use super::mark::{Carrier, Cue, Mark};
 use super::rules::Rules;
@@ -77,7 +78,12 @@ pub(super) fn fence(text: &str, rows: &[Row], rules: &Rules) -> Vec<Mark> {
     let by_language =
         language.split(['-', ' ']).filter_map(|part| Words::of_title(part).bare_cue(&[Also::Faint])).max();
     if let Some(cue) = by_language.max(title.and_then(|it| rules.title_cue(it))).filter(|cue| *cue >= Cue::Private) {
-        let start = inside.iter().find(|row| !words(row).starts_with("title:")).unwrap_or(last).span.start;
+        let start = inside
+            .iter()
+            .find(|row| !words(row).strip_prefix("title:").is_some_and(is_only_a_cue))
+            .unwrap_or(last)
+            .span
+            .start;
         return vec![Mark::inline(cue, Carrier::Code, first.words.start..last.words.end, start..last.span.start)];
     }
     let (comments, shown): (Vec<&Row>, Vec<&Row>) = inside

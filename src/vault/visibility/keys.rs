@@ -1,5 +1,7 @@
 //! Carriers in YAML: keys, comments, and marks within a value.
 
+use rustc_hash::FxHashMap;
+
 use super::cue::Words;
 use super::flags::flag_cue;
 use super::inline::inline_marks;
@@ -30,7 +32,27 @@ pub(super) fn marks(text: &str, front: &Frontmatter, rules: &Rules) -> Vec<Mark>
     }
     let keys = Keys { text, rules };
     front.pairs.iter().for_each(|pair| keys.pair(pair, &mut marks));
+    let repeats = aliases(text, front, &marks);
+    marks.extend(repeats);
     marks
+}
+
+/// An alias, `*name`, repeats whatever was marked under `&name`.
+fn aliases(text: &str, front: &Frontmatter, marks: &[Mark]) -> Vec<Mark> {
+    let names = |pair: &Pair, sign: char| {
+        text[pair.span()].split([' ', '\n', '\r', ',', '[', ']', '{', '}']).filter_map(move |it| it.strip_prefix(sign))
+    };
+    let mut anchors = FxHashMap::default();
+    for pair in front.pairs.iter().filter(|pair| names(pair, '&').any(|name| !name.is_empty())) {
+        let is_within = |mark: &&Mark| mark.span.start < pair.span().end && pair.span().start < mark.span.end;
+        let cue = marks.iter().filter(is_within).map(|mark| mark.ground.cue).filter(|cue| *cue >= Cue::Private).max();
+        anchors.extend(names(pair, '&').filter_map(|name| Some((name, cue?))));
+    }
+    let repeat = |pair: &Pair| {
+        let cue = names(pair, '*').filter_map(|name| anchors.get(name)).max()?;
+        Some(Mark::lines(*cue, Carrier::Key, whole_lines(text, pair.span())))
+    };
+    front.pairs.iter().filter(|_| !anchors.is_empty()).filter_map(repeat).collect()
 }
 
 fn line_before(text: &str, at: usize) -> &str {

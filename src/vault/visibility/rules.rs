@@ -3,7 +3,7 @@
 use super::cue::{Also, Words, without_targets};
 use super::mark::Cue;
 use crate::text::fold_phrase;
-use crate::text::vocabulary::DAY_WORDS;
+use crate::text::vocabulary::{COUNTING, DAY_WORDS};
 use crate::vault::inline::without_html;
 use crate::vault::{NotePath, Settings};
 
@@ -29,7 +29,9 @@ pub struct Rules<'a> {
 
 /// The day that a title is about: "Day 9", "Night (Day 4)".
 fn day_in(title: &str) -> Option<u32> {
-    fold_phrase(title).split(' ').skip_while(|word| !DAY_WORDS.has_form(word)).nth(1)?.parse().ok()
+    let phrase = fold_phrase(title);
+    let number = phrase.split(' ').skip_while(|word| !DAY_WORDS.has_form(word)).nth(1)?;
+    number.parse().ok().or_else(|| COUNTING.rows().zip(1..).find(|((_, word), _)| *word == number).map(|(_, day)| day))
 }
 
 impl<'a> Rules<'a> {

@@ -62,7 +62,10 @@ impl<'a> Scopes<'a> {
             let above = &self.rows[at - 1];
             let goes_on = above.role == Role::Prose && row.role == Role::Prose && !row.has_bullet;
             let is_own = goes_on && Label::firm(self.line(at)).is_none();
+            let is_new_quote =
+                above.role == Role::Blank && opener.quoted == 0 && self.text[row.span.start..].starts_with('>');
             matches!(row.role, Role::Heading(_)) && !row.has_bullet
+                || is_new_quote && opener.has_bullet
                 || self.has_left_quote(at, opener)
                 || !(is_own || row.is_under(opener))
         })

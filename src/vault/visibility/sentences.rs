@@ -136,12 +136,12 @@ fn secret_sentences(text: &str) -> Vec<Span> {
         let Some(sentence) = text.get(start..end) else { continue };
         let opens_with_mark =
             bracketed(sentence).next().is_some_and(|(at, inside)| at == 0 && is_flagged(&sentence[..inside.len() + 2]));
-        let points =
-            points_elsewhere(sentence) || Words::of_prose(sentence).are_about_another() && !is_flagged(sentence);
+        let words = Words::of_prose(said.get(start..end).unwrap_or(sentence));
+        let points = points_elsewhere(sentence) || words.are_about_another() && !is_flagged(sentence);
         let joins = found.last().is_some_and(|last| last.end == start) && runs_on && !sentence.contains(':');
-        if joins || points || is_flagged(sentence) || Words::of_prose(sentence).tell_secret() {
-            let looks_ahead = points
-                && (start == starts[0] || Words::of_prose(sentence).has("below") || sentence.trim_end().ends_with(':'));
+        if joins || points || is_flagged(sentence) || words.tell_secret() {
+            let looks_ahead =
+                points && (start == starts[0] || words.has("below") || sentence.trim_end().ends_with(':'));
             let start = if (points || opens_with_mark) && !looks_ahead { previous } else { start };
             let end = if looks_ahead { text.trim_end().len() } else { end };
             match found.last_mut().filter(|last| joins || start < last.end) {

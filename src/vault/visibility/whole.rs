@@ -78,7 +78,10 @@ pub(super) fn of_note(text: &str, front: &Frontmatter, said: Option<(Cue, Carrie
     let flag = flags.map(|(cue, carrier)| match cue {
         Cue::Narrator => Ground { visibility: Visibility::Narrator, cue: Cue::Private, carrier },
         // `visibility: gm` in a game master's folder says no more than the folder does.
-        Cue::Keeper if by_path.is_some_and(|it| it.cue == Cue::Keeper) => {
+        // Nor does it make a secret of a plan.
+        Cue::Keeper
+            if by_path.is_some_and(|it| it.cue == Cue::Keeper) || Words::of_title(rules.path.stem()).has("plan") =>
+        {
             Ground { visibility: Visibility::Withheld, cue, carrier }
         }
         _ => Ground::new(cue, carrier),
