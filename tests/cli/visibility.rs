@@ -72,6 +72,18 @@ fn in_a_game_masters_folder_only_secrets_are_policed() {
 }
 
 #[test]
+fn a_game_masters_own_plans_and_jottings_are_not_policed() {
+    let notes = [
+        ("gm/Jottings.md", format!("## DM thoughts after the long fight\n{RAID}")),
+        ("arcs/plan.md", format!("---\nvisibility: gm\n---\n{RAID}")),
+    ];
+    each(notes, |(path, text)| {
+        let vault = village().with(path, &text);
+        assert_eq!((reach(&vault, "quinces"), rules(&vault, &[], RAID)), ([false, false], Vec::new()));
+    });
+}
+
+#[test]
 fn a_place_or_person_with_only_such_a_note_can_be_the_scene() {
     let vault = with_prep();
     assert_lacks(&(vault.block(&[]) + &vault.run(&["list"]).stdout), &["Weir", "Tansy"]);

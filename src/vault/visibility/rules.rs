@@ -2,6 +2,7 @@
 
 use super::cue::{Also, Words, without_targets};
 use super::mark::Cue;
+use super::whole::of_path;
 use crate::text::fold_phrase;
 use crate::text::vocabulary::{COUNTING, DAY_WORDS};
 use crate::vault::inline::without_html;
@@ -55,7 +56,12 @@ impl<'a> Rules<'a> {
                 let by_part = parts
                     .filter(|part| part.len() < title.len())
                     .filter_map(|part| Words::of_title(part).bare_cue(&[]));
-                Words::of_title(&title).cue(also).max(by_part.max()).or(self.day(&title))
+                let words = Words::of_title(&title);
+                // In their own folder, a game master who writes "DM check after the fight" marks nothing.
+                let is_own_folder = || of_path(self.path, false, self.settings).is_some_and(|it| it.cue == Cue::Keeper);
+                let is_idle =
+                    |cue: &Cue| *cue == Cue::Keeper && words.others() > 1 && !words.tell_secret() && is_own_folder();
+                words.cue(also).filter(|cue| !is_idle(cue)).max(by_part.max()).or(self.day(&title))
             }
         }
     }
