@@ -4,7 +4,10 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::campaign::{Audience, Campaign, Entity, EntityId, Fact, Field, Kind, Origin, PassageId, Query, Secret, kin};
+use crate::campaign::{
+    Aspect, Audience, Campaign, Entity, EntityId, Fact, Field, Kind, Known, Origin, PassageId, Query, Secret, Trait,
+};
+use crate::reading::profile;
 use crate::text::fold_phrase;
 use crate::vault::NotePath;
 use crate::vault::visibility::Visibility;
@@ -78,7 +81,6 @@ fn facts(campaign: &Campaign, id: EntityId) -> Vec<Fact> {
             && (!fact.field.is_prose() || fact.field == Field::Species)
     };
     let mut facts: Vec<Fact> = entity.facts.iter().filter(is_short).cloned().collect();
-    let traits = campaign.traits(id);
     let mut add = |field: Field, value: String, line: usize, origin: Origin| {
         if entity.facts.iter().all(|fact| fact.field != field || field.is_prose() && field != Field::Species) {
             facts.push(Fact::new(field, value, line, origin));
@@ -94,28 +96,21 @@ fn facts(campaign: &Campaign, id: EntityId) -> Vec<Fact> {
             found.origin,
         );
     }
-    traits.genders.iter().for_each(|gender| add(Field::Pronouns, gender.value.to_string(), gender.line, Origin::Prose));
-    traits
-        .species
-        .iter()
-        .take(1)
-        .for_each(|species| add(Field::Species, species.value.to_owned(), species.line, Origin::Prose));
-    for look in traits.looks.iter().filter(|look| !look.value.feature.ends_with("growth")) {
-        add(
-            Field::Appearance,
-            format!("{}: {}", look.value.feature, look.value.values.join(" or ")),
-            look.line,
-            Origin::Prose,
-        );
-    }
-    for tie in &traits.ties {
-        let told = format!(
-            "{} is {}'s {}",
-            campaign[tie.value.person].name,
-            campaign[tie.value.of].name,
-            kin::describe(tie.value.relation)
-        );
-        add(Field::Connections, told, tie.line, Origin::Prose);
+    for Known { about, what, line } in &profile(campaign, id).facts {
+        let (field, value) = match what {
+            Trait::Pronoun(gender) => (Field::Pronouns, gender.to_string()),
+            Trait::Is(Aspect::Species, values) => {
+                (Field::Species, values.first().copied().unwrap_or_default().to_owned())
+            }
+            Trait::Looks(look) if !look.feature.ends_with("growth") => {
+                (Field::Appearance, format!("{}: {}", look.feature, look.values.join(" or ")))
+            }
+            Trait::Kin(relation, of) => {
+                (Field::Connections, format!("{} is {}'s {relation}", campaign[*about].name, campaign[*of].name))
+            }
+            _ => continue,
+        };
+        add(field, value, *line, Origin::Prose);
     }
     facts
 }

@@ -18,6 +18,7 @@ mod reading;
 mod regression;
 mod scene;
 mod serve;
+mod syntax;
 mod text;
 mod update;
 mod vault;

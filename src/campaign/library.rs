@@ -10,9 +10,9 @@ use super::note::Note;
 use super::progress::{Progress, SILENT};
 use super::search::Store;
 use super::shelf::{Shelf, Shelved};
-use super::{Audience, Campaign};
+use super::{Audience, Campaign, Kind};
 use crate::vault::cache::{Cache, Digest};
-use crate::vault::{self, Decoded, NotePath, Problem, Settings, Stale, Stamp, visibility};
+use crate::vault::{self, Decoded, Frontmatter, NotePath, Problem, Settings, Stale, Stamp, visibility};
 
 pub struct Library {
     root: PathBuf,
@@ -121,8 +121,23 @@ impl Library {
     }
 
     pub fn campaign(&self, audience: Audience) -> Campaign {
-        let notes = self.shelf.notes.iter().map(|shelved| Arc::clone(&shelved.note)).collect();
+        let mut notes: Vec<_> = self.shelf.notes.iter().map(|shelved| Arc::clone(&shelved.note)).collect();
+        for note in self.ignored.iter().filter_map(|path| self.without_prose(path)) {
+            notes.insert(notes.partition_point(|other| other.path < note.path), Arc::new(note));
+        }
         Campaign::with_index(notes, Arc::clone(&self.settings), audience, Arc::clone(&self.index))
+    }
+
+    /// A note that is being checked is no evidence for its own prose, but its place or person still exists.
+    fn without_prose(&self, path: &NotePath) -> Option<Note> {
+        let file = vault::read(&self.root.join(path.as_str()))
+            .ok()
+            .filter(|_| vault::is_note(path.as_str()) && self.settings.admits(path))?;
+        let whole = Note::read(path.clone(), &file.text, &self.settings);
+        whole.entities.first().filter(|it| (it.kind == Kind::Location || it.kind.is_person()) && !it.is_hidden())?;
+        let (keys, body) = file.text.split_at_checked(Frontmatter::read(&file.text).end)?;
+        let title = body.lines().find(|line| !line.trim().is_empty()).filter(|line| line.starts_with("# "));
+        Some(Note::read(path.clone(), &[keys, title.unwrap_or_default()].concat(), &self.settings))
     }
 
     /// The files that could not be read whole, or are stale copies.

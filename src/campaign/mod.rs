@@ -7,9 +7,7 @@ mod collection;
 mod entity;
 mod extract;
 pub mod health;
-pub mod kin;
 mod library;
-pub mod looks;
 mod marks;
 mod memory;
 mod names;
@@ -57,7 +55,7 @@ pub use settings::Era;
 pub use standing::Standing;
 pub use story::Moment;
 pub use title::capitalised;
-pub use traits::{Gender, Sourced, Traits};
+pub use traits::{Aspect, Gender, Known, Look, Profile, Relation, Trait};
 
 use crate::text::fold_phrase;
 use crate::text::vocabulary::ERAS;
@@ -85,7 +83,7 @@ pub struct Campaign {
     ahead: HashSet<EntityId>,
     // The rest is worked out on first use, since most commands need little of it.
     whereabouts: OnceLock<Vec<Option<places::Whereabouts>>>,
-    traits: Vec<OnceLock<Box<Traits>>>,
+    profiles: Vec<OnceLock<Box<Profile>>>,
     name_words: OnceLock<FxHashSet<Digest>>,
     revealed: OnceLock<wording::Wording>,
     spellings: OnceLock<names::Spellings>,
@@ -130,7 +128,7 @@ impl Campaign {
         let mut campaign = Self {
             settings,
             notes,
-            traits: entities.iter().map(|_| OnceLock::new()).collect(),
+            profiles: entities.iter().map(|_| OnceLock::new()).collect(),
             entities,
             audience,
             names: names::Names::default(),

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::{Campaign, Certainty, EntityId, Field, Kind, Origin, Status};
-use crate::text::Prose;
-use crate::text::vocabulary::{DWELLING_CUES, PLACE_KINDS};
+use crate::text::vocabulary::{DWELLING_CUES, OTHER_PERSON_CUES, PLACE_KINDS};
+use crate::text::{Prose, fold_phrase};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Whereabouts {
@@ -93,10 +93,44 @@ impl Campaign {
         self.of_kind(kind).filter(move |id| self.place_of(*id) == Some(place))
     }
 
+    /// The groups of `PLACE_KINDS` that a note's keys and opening words give it, each with its line.
+    pub fn kinds_of_place(&self, id: EntityId) -> Vec<(&'static str, usize)> {
+        let entity = &self[id];
+        let within =
+            |text: &str, line: usize| PLACE_KINDS.within(&fold_phrase(text)).into_iter().map(move |kind| (kind, line));
+        let keys = entity
+            .facts
+            .iter()
+            .filter(|fact| matches!(fact.field, Field::Kind | Field::Type) && fact.origin != Origin::Heading);
+        let openings = self
+            .passages(id)
+            .map(|it| &self[it])
+            .filter(|it| matches!(it.topic, None | Some(Field::Description | Field::Appearance)));
+        let by_prose = openings.take(2).flat_map(|passage| {
+            let prose = Prose::read(&passage.text);
+            let others: Vec<_> = self
+                .find_names(&prose)
+                .into_iter()
+                .filter(|it| it.certainty == Certainty::Sure && !it.ids.contains(&id))
+                .collect();
+            // The words that say what it is end where they turn to others.
+            let first = prose
+                .sentences
+                .first()
+                .map_or(0..0, |it| it.tokens.clone())
+                .take_while(|at| OTHER_PERSON_CUES.starts_exactly(&prose.tokens[*at..]).is_none());
+            let own: Vec<&str> = first
+                .map(|at| if others.iter().any(|it| it.tokens.contains(&at)) { "x" } else { prose.key(at) })
+                .collect();
+            within(&own.join(" "), passage.line)
+        });
+        let stated = keys.flat_map(|fact| within(&fact.text(), fact.line)).chain(by_prose);
+        if entity.kind.is_person() { Vec::new() } else { stated.collect() }
+    }
+
     /// Whether a place is a town or region, where being in it says little about which room.
     pub fn is_wide(&self, place: EntityId) -> bool {
-        let kinds = &self.traits(place).place_kinds;
-        match kinds.first().map(|kind| kind.value) {
+        match self.kinds_of_place(place).first().map(|(kind, _)| *kind) {
             Some(kind)
                 if PLACE_KINDS.groups(kind).contains(&"settlement") || matches!(kind, "settlement" | "region") =>
             {

@@ -77,6 +77,7 @@ pub enum Field {
     Order,
     /// The scenario before which a note is withheld.
     WaitsFor,
+    Owner,
     Class,
     Species,
     Age,
@@ -111,6 +112,7 @@ impl Field {
         matches!(
             self,
             Species
+                | Owner
                 | Age
                 | NarrativeState
                 | Conditions

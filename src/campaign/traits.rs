@@ -1,17 +1,14 @@
-//! The checkable facts about an entity, most of which stand in prose rather than in keys.
+//! The checkable facts about someone or somewhere. `reading` finds them in notes and replies alike.
 
 use std::collections::HashSet;
+use std::ops::RangeInclusive;
 
-use super::kin::{self, Tie};
-use super::looks::{self, Look};
-use super::{Campaign, Certainty, EntityId, Field, Kind, NameMatch, Origin, PassageId};
-use crate::text::vocabulary::{
-    BODY_FEATURES, FIELDS, GENDERED, KEEPING_WORDS, OTHER_PERSON_CUES, PLACE_KEEPERS, PLACE_KINDS, SPECIES, TITLES,
-    TRADES,
-};
-use crate::text::{Clitic, List, Prose, Sentence, Span, content_stems, fold_phrase};
+use strum::{Display, EnumString};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
+use super::{Campaign, EntityId};
+use crate::text::vocabulary::{GENDERED, GENERAL_KINDS, KIN};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub enum Gender {
     She,
@@ -27,227 +24,161 @@ impl Gender {
     }
 }
 
-/// A value and the line of the entity's note that gives it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Relation {
+    Parent,
+    Child,
+    Sibling,
+    Spouse,
+    #[strum(serialize = "aunt", to_string = "aunt or uncle")]
+    Aunt,
+    #[strum(serialize = "nephew", to_string = "nephew or niece")]
+    Nephew,
+    Cousin,
+    Grandparent,
+    Grandchild,
+}
+
+impl Relation {
+    pub fn of_word(word: &str) -> Option<Self> {
+        KIN.group(word)?.parse().ok()
+    }
+
+    fn inverse(self) -> Self {
+        match self {
+            Self::Parent => Self::Child,
+            Self::Child => Self::Parent,
+            Self::Aunt => Self::Nephew,
+            Self::Nephew => Self::Aunt,
+            Self::Grandparent => Self::Grandchild,
+            Self::Grandchild => Self::Grandparent,
+            Self::Sibling | Self::Spouse | Self::Cousin => self,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Aspect {
+    Species,
+    Trade,
+    Class,
+    Title,
+    /// Of a place.
+    Kind,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Look {
+    /// Such as "hair", "eyes", "height" or "marked hand".
+    pub feature: String,
+    /// The values that the words allow: "chestnut" is brown or red.
+    pub values: Vec<&'static str>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Trait {
+    /// With the groups of the aspect's word list that the words allow.
+    Is(Aspect, Vec<&'static str>),
+    Pronoun(Gender),
+    /// In years.
+    Age(RangeInclusive<u32>),
+    Looks(Look),
+    /// They are this to that person.
+    Kin(Relation, EntityId),
+    Owns(EntityId),
+}
+
+/// A trait that a note gives, with its line there.
 #[derive(Debug, Clone)]
-pub struct Sourced<T> {
-    pub value: T,
+pub struct Known {
+    pub about: EntityId,
+    pub what: Trait,
     pub line: usize,
 }
 
+impl Known {
+    /// The other side of a tie that `of` is part of, and what they are to `of`.
+    pub fn relative_of(&self, of: EntityId) -> Option<(EntityId, Relation)> {
+        match self.what {
+            Trait::Kin(relation, other) if other == of => Some((self.about, relation)),
+            Trait::Kin(relation, other) if self.about == of => Some((other, relation.inverse())),
+            _ => None,
+        }
+    }
+
+    /// Whether it allows a claim about someone, or `None` if it has no bearing on it.
+    pub fn allows(&self, about: EntityId, claimed: &Trait) -> Option<bool> {
+        const SLACK_IN_YEARS: u32 = 3;
+        let overlap = |one: &[&str], other: &[&str]| one.iter().any(|value| other.contains(value));
+        match (&self.what, claimed) {
+            (_, Trait::Kin(relation, of)) => {
+                self.relative_of(*of).filter(|(id, _)| *id == about).map(|(_, own)| own == *relation)
+            }
+            (Trait::Owns(own), Trait::Owns(place)) => (own == place).then_some(self.about == about),
+            _ if self.about != about => None,
+            // Any place is a building, or part of one.
+            (Trait::Is(Aspect::Kind, own), Trait::Is(Aspect::Kind, kinds)) if is_general(own) || is_general(kinds) => {
+                overlap(own, kinds).then_some(true)
+            }
+            (Trait::Is(own, known), Trait::Is(aspect, values)) => (own == aspect).then(|| overlap(known, values)),
+            (Trait::Pronoun(own), Trait::Pronoun(gender)) => Some(own == gender),
+            (Trait::Age(own), Trait::Age(years)) => {
+                Some(*own.start() <= years.end() + SLACK_IN_YEARS && *years.start() <= own.end() + SLACK_IN_YEARS)
+            }
+            (Trait::Looks(own), Trait::Looks(look)) => {
+                (own.feature == look.feature).then(|| overlap(&own.values, &look.values))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn is_general(kinds: &[&str]) -> bool {
+    kinds.iter().any(|kind| GENERAL_KINDS.has(kind))
+}
+
+/// All that one entity's note openly says.
 #[derive(Debug, Default)]
-pub struct Traits {
-    /// More than one for someone who goes by several.
-    pub genders: Vec<Sourced<Gender>>,
-    pub species: Vec<Sourced<&'static str>>,
-    /// Groups of the trades list.
-    pub trades: Vec<Sourced<&'static str>>,
-    /// Groups of the place kinds list.
-    pub place_kinds: Vec<Sourced<&'static str>>,
-    pub looks: Vec<Sourced<Look>>,
-    pub ties: Vec<Sourced<Tie>>,
-    /// The stems of all that is openly said of the entity.
+pub struct Profile {
+    /// Ties may be about the other party to them.
+    pub facts: Vec<Known>,
+    /// The stems of all its words.
     pub stems: HashSet<String>,
     /// The stems of its names and of the words that say who or what it is.
     pub epithets: HashSet<String>,
 }
 
-impl Campaign {
-    pub fn traits(&self, id: EntityId) -> &Traits {
-        self.traits[id.0].get_or_init(|| Box::new(self.read_traits(id)))
+impl Profile {
+    pub fn values(&self, aspect: Aspect) -> impl Iterator<Item = &'static str> + '_ {
+        let values = self.facts.iter().filter_map(move |known| {
+            if let Trait::Is(own, values) = &known.what { (*own == aspect).then_some(values) } else { None }
+        });
+        values.flatten().copied()
     }
 
-    fn read_traits(&self, id: EntityId) -> Traits {
-        let entity = &self[id];
-        let mut traits = Traits::default();
-        for name in entity.aliases.iter().chain([&entity.name]) {
-            traits.epithets.extend(content_stems(name));
-        }
-        let stated = |fields: &[Field], list: &List| -> Vec<Sourced<&'static str>> {
-            let facts =
-                entity.facts.iter().filter(|fact| fields.contains(&fact.field) && fact.origin != Origin::Heading);
-            facts
-                .flat_map(|fact| {
-                    list.within(&fold_phrase(&fact.text())).into_iter().map(|value| Sourced { value, line: fact.line })
-                })
-                .collect()
-        };
-        if entity.kind.is_person() {
-            traits.species = stated(&[Field::Species], &SPECIES);
-            traits.trades = stated(&[Field::Role, Field::Class], &TRADES);
-        } else {
-            traits.place_kinds = stated(&[Field::Kind, Field::Type], &PLACE_KINDS);
-        }
-        let mut pronouns: Vec<Sourced<Gender>> = Vec::new();
-        let mut openings = 0;
-        for passage in self.passages(id).take(200) {
-            let (topic, line) = (self[passage].topic, self[passage].line);
-            traits.stems.extend(content_stems(&self[passage].labelled()));
-            let is_opening =
-                matches!(topic, None | Some(Field::Role | Field::Description | Field::Appearance | Field::Species))
-                    && (openings < 2 || topic == Some(Field::Role));
-            let text = self.statement(passage);
-            let prose = Prose::read(&text);
-            let names: Vec<NameMatch> =
-                self.find_names(&prose).into_iter().filter(|found| found.certainty == Certainty::Sure).collect();
-            let others: Vec<&Span> =
-                names.iter().filter(|found| !found.ids.contains(&id)).map(|found| &found.tokens).collect();
-            if is_opening {
-                openings += 1;
-                traits.read_opening(&prose, &others, entity.kind, line);
-            }
-            if !entity.kind.is_person() {
-                continue;
-            }
-            if is_opening && KEEPING_WORDS.occurs(&prose.tokens) {
-                let kept =
-                    names.iter().flat_map(|found| &found.ids).filter(|other| self[**other].kind == Kind::Location);
-                let trades = kept
-                    .flat_map(|place| &self.traits(*place).place_kinds)
-                    .filter_map(|kind| PLACE_KEEPERS.group(kind.value));
-                traits.trades.extend(trades.map(|value| Sourced { value, line }));
-            }
-            let is_other_person = |found: &&NameMatch| {
-                !found.ids.contains(&id) && found.ids.iter().any(|other| self[*other].kind.is_person())
-            };
-            let first_other = names.iter().filter(is_other_person).map(|found| found.tokens.start).next();
-            let is_own = |at: usize| {
-                first_other.is_none_or(|other| at < other)
-                    && !OTHER_PERSON_CUES.occurs_exactly(&prose.tokens[prose.sentence_at(at).start..at])
-            };
-            if matches!(topic, None | Some(Field::Appearance | Field::Description | Field::Role)) {
-                traits.looks.extend(
-                    looks::find(&prose)
-                        .into_iter()
-                        .filter(|look| is_own(look.tokens.start))
-                        .map(|value| Sourced { value, line }),
-                );
-            }
-            let own_pronouns = (0..prose.tokens.len()).filter(|at| {
-                is_own(*at)
-                    && prose.tokens[*at].is_narration()
-                    && prose.tokens[*at].is(&["he", "his", "himself", "she", "her", "herself", "they"])
-            });
-            pronouns.extend(
-                own_pronouns.filter_map(|at| Gender::of_word(prose.key(at))).map(|value| Sourced { value, line }),
-            );
-            let who = |at: usize| match names.iter().find(|found| found.tokens.contains(&at)) {
-                Some(found) => {
-                    let people: Vec<EntityId> =
-                        found.ids.iter().copied().filter(|other| self[*other].kind.is_person()).collect();
-                    (people.len() == 1).then(|| (people[0], found.tokens.clone()))
-                }
-                None => {
-                    matches!(prose.key(at), "he" | "she" | "his" | "her" | "their" | "they").then_some((id, at..at + 1))
-                }
-            };
-            traits.ties.extend(kin::find(&prose, Some(id), who).into_iter().map(|value| Sourced { value, line }));
-        }
-        traits.stems.extend(
-            traits
-                .epithets
-                .iter()
-                .cloned()
-                .chain(entity.facts.iter().flat_map(|fact| content_stems(&fact.text()).collect::<Vec<_>>())),
-        );
-        if entity.kind.is_person() {
-            traits.genders = self.genders(id, &traits.genders, &pronouns);
-        }
-        traits
+    pub fn is(&self, aspect: Aspect, values: &[&str]) -> bool {
+        self.values(aspect).any(|value| values.contains(&value))
     }
 
-    /// A passage with its label where that is part of what it says: "Ann: sister", "Hair: red".
-    fn statement(&self, id: PassageId) -> String {
-        let passage = &self[id];
-        let label = passage.label.as_deref().map(fold_phrase).unwrap_or_default();
-        if BODY_FEATURES.has(&label) {
-            format!("{label} is {}", passage.text)
-        } else if passage.label.is_none() || FIELDS.has(&label) {
-            passage.text.clone()
-        } else {
-            passage.labelled()
-        }
+    /// Whether the note makes its place some other particular kind.
+    pub fn contradicts_kind(&self, kinds: &[&str]) -> bool {
+        !self.is(Aspect::Kind, kinds) && self.values(Aspect::Kind).any(|kind| !GENERAL_KINDS.has(kind))
     }
 
-    /// Stated pronouns, else a stated gender, else the note's own prose where it is of one mind.
-    fn genders(&self, id: EntityId, nouns: &[Sourced<Gender>], pronouns: &[Sourced<Gender>]) -> Vec<Sourced<Gender>> {
-        let entity = &self[id];
-        if let Some(fact) = entity.fact(Field::Pronouns).or(entity.fact(Field::Gender)) {
-            let phrase = fold_phrase(&fact.text());
-            return GENDERED
-                .within(&phrase)
-                .into_iter()
-                .filter_map(|name| name.parse().ok())
-                .map(|value| Sourced { value, line: fact.line })
-                .collect();
-        }
-        let title =
-            fold_phrase(&entity.name).split(' ').next().filter(|word| TITLES.has(word)).and_then(Gender::of_word);
-        let title = title.map(|value| Sourced { value, line: entity.line });
-        let votes: Vec<&Sourced<Gender>> = pronouns.iter().chain(nouns).chain(&title).collect();
-        let count = |gender| votes.iter().filter(|vote| vote.value == gender).count();
-        let winner = match (count(Gender::She), count(Gender::He)) {
-            (she, he) if she > he * 3 => Gender::She,
-            (she, he) if he > she * 3 => Gender::He,
-            _ => return Vec::new(),
-        };
-        votes.into_iter().find(|vote| vote.value == winner).cloned().into_iter().collect()
+    pub fn goes_by(&self, gender: Gender) -> bool {
+        self.facts.iter().any(|known| known.what == Trait::Pronoun(gender))
+    }
+
+    pub fn may_go_by(&self, gender: Gender) -> bool {
+        self.goes_by(gender) || !self.facts.iter().any(|known| matches!(known.what, Trait::Pronoun(_)))
     }
 }
 
-impl Traits {
-    /// Reads the words that say who or what someone is, up to where they turn to others.
-    fn read_opening(&mut self, prose: &Prose, others: &[&Span], kind: Kind, line: usize) {
-        let Some(sentence) = prose.sentences.first() else { return };
-        let mut at = sentence.tokens.start;
-        let mut is_own = true;
-        while at < sentence.tokens.end {
-            let tokens = &prose.tokens[at..sentence.tokens.end];
-            is_own = is_own && OTHER_PERSON_CUES.starts_exactly(tokens).is_none();
-            let is_named = others.iter().any(|span| span.contains(&at));
-            let mut step = 1;
-            let mut take = |list: &List, into: &mut Vec<Sourced<&'static str>>| {
-                let found = list
-                    .starts_exactly(tokens)
-                    .filter(|(length, _)| !is_named && (tokens[length - 1].clitic != Clitic::S || !kind.is_person()));
-                if let Some((length, groups)) = found {
-                    into.extend(groups.iter().map(|value| Sourced { value: *value, line }));
-                    step = step.max(length);
-                }
-            };
-            if kind.is_person() {
-                take(&TRADES, &mut self.trades);
-                if is_own && self.species.is_empty() {
-                    take(&SPECIES, &mut self.species);
-                }
-                let is_noun = tokens[0].clitic == Clitic::None && tokens[0].key.len() > 3
-                    || tokens[0].is(&["man", "boy", "lad", "son"]);
-                self.genders.extend(
-                    Gender::of_word(&tokens[0].key)
-                        .filter(|gender| is_own && is_noun && !is_named && matches!(gender, Gender::He | Gender::She))
-                        .map(|value| Sourced { value, line }),
-                );
-            } else if is_own {
-                take(&PLACE_KINDS, &mut self.place_kinds);
-            }
-            if !is_named {
-                self.epithets.extend(content_stems(&prose.phrase(&(at..at + step))));
-            }
-            at += step;
-        }
-        // Notes are often fragments: "Moneylender. Tiefling. Talks softly."
-        let fragment = |sentence: &Sentence| {
-            let tokens = &prose.tokens[sentence.tokens.clone()];
-            let (length, groups) = SPECIES.starts_exactly(tokens)?;
-            let rest = &tokens[length..];
-            let stands_alone = rest.first().is_none_or(|next| next.is(&[".", ","]))
-                || TRADES
-                    .starts_exactly(rest)
-                    .is_some_and(|(length, _)| rest.get(length).is_none_or(|next| !next.is_word()));
-            (stands_alone && tokens[length - 1].clitic == Clitic::None).then_some(groups)
-        };
-        if kind.is_person() && self.species.is_empty() {
-            let groups = prose.sentences.iter().skip(1).take(3).find_map(fragment).unwrap_or_default();
-            self.species.extend(groups.iter().map(|value| Sourced { value: *value, line }));
-        }
+impl Campaign {
+    /// An entity's profile, which is read once.
+    pub fn profile_or(&self, id: EntityId, read: impl FnOnce() -> Profile) -> &Profile {
+        self.profiles[id.0].get_or_init(|| Box::new(read()))
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::Rule;
 use crate::campaign::{Campaign, EntityId, Field, PassageId};
 use crate::text::padded;
 use crate::vault::NotePath;
@@ -16,7 +17,7 @@ pub enum Level {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Finding {
-    pub rule: &'static str,
+    pub rule: Rule,
     pub level: Level,
     pub start: usize,
     pub end: usize,
@@ -32,11 +33,11 @@ pub struct Finding {
 
 impl Finding {
     pub fn is_leak(&self) -> bool {
-        self.rule == "secret-leak"
+        self.rule == Rule::SecretLeak
     }
 
     pub fn is_unknown_name(&self) -> bool {
-        self.rule == "unknown-name"
+        self.rule == Rule::UnknownName
     }
 
     /// Whether it is only a name that stands in `said`, which is [`padded`]. A name is invented once.

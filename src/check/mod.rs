@@ -1,12 +1,15 @@
 //! Checks a reply against the campaign.
 
+mod coverage;
 mod finding;
-pub mod rules;
+mod rules;
 
 use std::collections::HashMap;
 
+pub use coverage::coverage;
 pub use finding::{Evidence, Finding, Level};
-use rules::{Fault, RULES, Rule};
+use rules::Fault;
+pub use rules::{Definition, Rule};
 
 use crate::campaign::{Campaign, EntityId};
 use crate::reading::Reading;
@@ -21,7 +24,20 @@ pub struct Review<'a> {
     pub reply: &'a Reading<'a>,
 }
 
-impl Review<'_> {
+impl<'a> Review<'a> {
+    fn new(turn: &'a Turn, reply: &'a Reading) -> Self {
+        Self { campaign: turn.campaign, turn, reply }
+    }
+
+    /// The token at which the reply first names the scene's place, or someone who was there already.
+    fn arrival(&self) -> Option<usize> {
+        let scene = &self.turn.scene;
+        let is_here =
+            |id: &EntityId| Some(*id) == scene.place || scene.present.contains(id) && !scene.companions.contains(id);
+        let mut named = self.reply.mentions.iter().filter(|it| it.is_named() && self.reply.is_narrated(it));
+        named.find(|it| it.ids.iter().any(is_here)).map(|it| it.tokens.start)
+    }
+
     fn name(&self, id: EntityId) -> &str {
         &self.campaign[id].name
     }
@@ -29,7 +45,7 @@ impl Review<'_> {
     /// Whether the player has used a folded word or phrase, or the settings allow it.
     fn is_granted(&self, phrase: &str) -> bool {
         let holds = |text: &str| format!(" {text} ").contains(&format!(" {phrase} "));
-        let message = &self.turn.message.prose;
+        let message = self.turn.message.prose();
         holds(&fold_phrase(message.text).replace("'s", ""))
             || self.campaign.settings.allow.iter().any(|allowed| holds(allowed))
     }
@@ -37,12 +53,12 @@ impl Review<'_> {
 
 /// The rules at the levels that a vault sets.
 pub struct Checker {
-    levels: HashMap<&'static str, Option<Level>>,
+    levels: HashMap<Rule, Option<Level>>,
 }
 
 impl Checker {
     pub fn new(settings: &Settings) -> Result<Self, Problem> {
-        let mut levels: HashMap<_, _> = RULES.iter().map(|rule| (rule.name, Some(rule.level))).collect();
+        let mut levels: HashMap<_, _> = Rule::defined().map(|(rule, it)| (rule, Some(it.level))).collect();
         for (named, level) in &settings.rules {
             let rule = Rule::named(&named.name).map_err(|message| named.problem(message))?;
             let level = match level.as_str() {
@@ -51,31 +67,32 @@ impl Checker {
                 "off" | "false" => None,
                 other => return Err(named.problem(yaml::unknown("level", other, &["error", "warning", "off"]))),
             };
-            levels.insert(rule.name, level);
+            levels.insert(rule, level);
         }
         Ok(Self { levels })
     }
 
-    pub fn level(&self, rule: &Rule) -> Option<Level> {
-        self.levels.get(rule.name).copied().flatten()
+    pub fn level(&self, rule: Rule) -> Option<Level> {
+        self.levels.get(&rule).copied().flatten()
     }
 
     /// The rules that stay silent because the campaign is not in English.
-    pub fn silenced(campaign: &Campaign) -> Vec<&'static str> {
-        RULES.iter().filter(|rule| rule.needs_english && !campaign.is_english()).map(|rule| rule.name).collect()
+    pub fn silenced(campaign: &Campaign) -> Vec<Rule> {
+        Rule::defined().filter(|(_, it)| it.needs_english && !campaign.is_english()).map(|(rule, _)| rule).collect()
     }
 
     /// The findings, in the order of the text.
     pub fn check(&self, turn: &Turn, reply: &str) -> Vec<Finding> {
         let reading = turn.read_reply(reply);
-        let review = Review { campaign: turn.campaign, turn, reply: &reading };
+        let review = Review::new(turn, &reading);
         let silenced = Self::silenced(turn.campaign);
         // One fault gets one finding: words that an earlier rule has claimed are spoken for.
-        let mut claimed = vec![false; reading.prose.tokens.len()];
-        let mut kept: Vec<(&Rule, Level, Fault)> = Vec::new();
-        for rule in RULES.iter().filter(|rule| !silenced.contains(&rule.name)) {
+        let mut claimed = vec![false; reading.prose().tokens.len()];
+        let machine = reading.machine_text();
+        let mut kept: Vec<(Rule, Level, Fault)> = Vec::new();
+        for (rule, definition) in Rule::defined().filter(|(rule, _)| !silenced.contains(rule)) {
             let Some(level) = self.level(rule) else { continue };
-            for fault in (rule.find)(&review) {
+            for fault in (definition.find)(&review) {
                 let Some(tokens) = claimed.get_mut(fault.tokens.clone()).filter(|tokens| !tokens.is_empty()) else {
                     continue;
                 };
@@ -84,15 +101,19 @@ impl Checker {
                     kept.push((rule, if fault.is_guess { Level::Warning } else { level }, fault));
                 }
             }
+            // Only the first tool call is reported, but the names in the rest are no part of the story either.
+            if rule == Rule::PromptLeak {
+                machine.iter().for_each(|tokens| claimed[tokens.clone()].fill(true));
+            }
         }
         kept.sort_by_key(|(.., fault)| fault.tokens.start);
         let mut position = Position::START;
-        let finding = |(rule, level, fault): (&Rule, Level, Fault)| {
-            let bytes = reading.prose.bytes(&fault.tokens);
+        let finding = |(rule, level, fault): (Rule, Level, Fault)| {
+            let bytes = reading.prose().bytes(&fault.tokens);
             position = position.advance(reply, bytes.start);
             let Fault { message, evidence, fix, .. } = fault;
             Finding {
-                rule: rule.name,
+                rule,
                 level,
                 start: bytes.start,
                 end: bytes.end,
@@ -111,7 +132,7 @@ impl Checker {
 /// Whether a text gives away a secret, whatever level the vault sets for that rule.
 pub fn tells_secret(turn: &Turn, text: &str) -> bool {
     let reading = turn.read_reply(text);
-    !(rules::secret_leak::RULE.find)(&Review { campaign: turn.campaign, turn, reply: &reading }).is_empty()
+    Rule::SecretLeak.definition().is_some_and(|rule| !(rule.find)(&Review::new(turn, &reading)).is_empty())
 }
 
 /// `reply` with every finding's fix applied.

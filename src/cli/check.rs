@@ -10,7 +10,7 @@ use super::options::{self, Format, Global, SceneArgs, Secrets};
 use super::{Exit, output};
 use crate::answer::{self, Located};
 use crate::campaign::{Audience, Campaign, Note, Standing};
-use crate::check::{self, Checker, Evidence, Finding, Level};
+use crate::check::{self, Checker, Evidence, Finding, Level, coverage};
 use crate::context::Prompts;
 use crate::judge::Judge;
 use crate::model::Model;
@@ -100,7 +100,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         Format::Text => {
             located().try_for_each(|(each, text)| output::show(each.render(text)).map(drop))?;
             let summary = format!("{}, {}.", output::count(errors, "error"), output::count(warnings, "warning"));
-            output::print(if errors + warnings == 0 { "No findings." } else { &summary })?;
+            output::print(if errors + warnings == 0 { format!("No findings. {}", coverage(&turn)) } else { summary })?;
         }
     }
     Ok(if errors > 0 || (args.strict && warnings > 0) { Exit::Findings } else { Exit::Clean })
@@ -112,7 +112,7 @@ pub fn checker(campaign: &Campaign) -> Result<Checker> {
     if !silenced.is_empty() {
         output::note(format_args!(
             "this campaign is not in English, so these rules are silent: {}. If it is, put `language: en` in canon.yaml.",
-            silenced.join(", ")
+            silenced.iter().map(|rule| rule.name()).collect::<Vec<_>>().join(", ")
         ));
     }
     Ok(Checker::new(&campaign.settings)?)

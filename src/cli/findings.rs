@@ -48,7 +48,7 @@ impl Located<'_> {
                 .map_or("holds the secret; --secrets shows it".to_owned(), |text| format!("says: {}", clip(text, 300)));
             Severity::NOTE.message(plain(format_args!("{}:{} {says}", evidence.path, evidence.line)))
         });
-        let report = severity.primary_title(title).id(finding.rule).element(place).elements(evidence);
+        let report = severity.primary_title(title).id(finding.rule.name()).element(place).elements(evidence);
         // `test` indents it, and the renderer may add a few columns of its own.
         let width = super::width::of_output().map_or(110, |width| width.saturating_sub(16).clamp(30, 110));
         Renderer::styled().term_width(width).render(&[report]) + "\n"

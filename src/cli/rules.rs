@@ -5,8 +5,7 @@ use serde_json::json;
 
 use super::options::{Format, Global};
 use super::{Exit, output};
-use crate::check::Checker;
-use crate::check::rules::{RULES, Rule};
+use crate::check::{Checker, Definition, Rule};
 use crate::vault::Settings;
 
 #[derive(clap::Args)]
@@ -17,26 +16,26 @@ Examples:
 pub struct Args {
     /// The rule to explain; without one, all are listed
     #[arg(value_parser = Rule::named)]
-    rule: Option<&'static Rule>,
+    rule: Option<Rule>,
 }
 
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let checker = Checker::new(&Settings::load(&global.root(None)?)?)?;
-    let level = |rule: &Rule| checker.level(rule).map_or("off".to_owned(), |level| level.to_string());
+    let level = |rule: Rule| checker.level(rule).map_or("off".to_owned(), |level| level.to_string());
+    let mut chosen = Rule::defined().filter(|(rule, _)| args.rule.is_none_or(|chosen| chosen == *rule));
     match (global.format, args.rule) {
-        (Format::Json, chosen) => {
-            let describe = |rule: &Rule| {
-                let example = json!({ "message": rule.example.message, "fires": rule.example.fires, "passes": rule.example.passes });
-                json!({ "name": rule.name, "level": level(rule), "needs_english": rule.needs_english, "summary": rule.summary, "explanation": rule.explanation, "example": example })
+        (Format::Json, _) => {
+            let describe = |(rule, it): (Rule, &Definition)| {
+                let example =
+                    json!({ "message": it.example.message, "fires": it.example.fires, "passes": it.example.passes });
+                json!({ "name": rule, "level": level(rule), "needs_english": it.needs_english, "summary": it.summary, "explanation": it.explanation, "example": example })
             };
-            output::json(
-                &json!({ "rules": RULES.iter().filter(|rule| chosen.is_none_or(|chosen| chosen.name == rule.name)).map(describe).collect::<Vec<_>>() }),
-            )?
+            output::json(&json!({ "rules": chosen.map(describe).collect::<Vec<_>>() }))?
         }
-        (_, Some(rule)) => output::show(page(rule, &level(rule)))?,
+        (_, Some(_)) => output::show(chosen.next().map(|(rule, it)| page(rule, it, &level(rule))).unwrap_or_default())?,
         (_, None) => {
             let rows: Vec<[String; 3]> =
-                RULES.iter().map(|rule| [rule.name.to_owned(), level(rule), rule.summary.to_owned()]).collect();
+                chosen.map(|(rule, it)| [rule.to_string(), level(rule), it.summary.to_owned()]).collect();
             output::show(format_args!("{}\n\n`canon rules RULE` explains one, with an example.", output::table(&rows)))?
         }
     };
@@ -44,8 +43,8 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
 }
 
 /// Markdown, so that `docs/rules.md` can be these same pages.
-fn page(rule: &Rule, level: &str) -> String {
-    let Rule { name, summary, explanation, example, .. } = rule;
+fn page(name: Rule, rule: &Definition, level: &str) -> String {
+    let Definition { summary, explanation, example, .. } = rule;
     let language = if rule.needs_english { "English only" } else { "any language" };
     format!(
         "## {name}\n\nFires when the reply {summary} ({level}; {language}).\n\n{explanation}\n\n    Player: {}\n    Fires:  {}\n    Passes: {}",

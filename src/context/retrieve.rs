@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use super::Level;
 use super::piece::{Content, Section, Why};
 use super::select::{BACKGROUND, ESSENTIAL, NEEDED, Selection};
-use crate::campaign::{Campaign, Certainty, EntityId, Field, Kind, PassageId, Query};
-use crate::reading::{By, Mention};
+use crate::campaign::{Aspect, Campaign, Certainty, EntityId, Field, Kind, PassageId, Query};
+use crate::reading::{By, Mention, profile};
 use crate::scene::Turn;
 use crate::text::vocabulary::{PERSON_NOUNS, QUESTION_WORDS, TRADES};
 use crate::text::{Prose, Term, stem};
@@ -50,7 +50,7 @@ fn called_for(turn: &Turn) -> Vec<(EntityId, Why)> {
         campaign[*id]
             .list(Field::Triggers)
             .filter_map(Term::new)
-            .any(|term| term.find(&turn.message.prose).next().is_some())
+            .any(|term| term.find(turn.message.prose()).next().is_some())
     };
     let named = turn
         .message
@@ -84,9 +84,9 @@ fn scores(turn: &Turn, wanted: &[(EntityId, Why)]) -> Vec<(PassageId, f32)> {
             mention.by == By::Name(Certainty::Faint) && mention.ids.iter().all(|id| campaign[*id].kind.is_person());
         is_plain_word || !is_question(turn) && mention.ids.iter().any(is_here)
     };
-    let words: Vec<&str> = (0..message.prose.tokens.len())
+    let words: Vec<&str> = (0..message.prose().tokens.len())
         .filter(|at| !message.mention_at(*at).is_some_and(is_skipped))
-        .map(|at| message.prose.key(at))
+        .map(|at| message.prose().key(at))
         .collect();
     let hits = campaign.search(&Query::loose(&words.join(" ")), SEARCH_DEPTH);
     let mut scores: HashMap<PassageId, f32> = hits.passages.into_iter().collect();
@@ -113,7 +113,7 @@ fn scores(turn: &Turn, wanted: &[(EntityId, Why)]) -> Vec<(PassageId, f32)> {
 
 /// A question is about the notes; an action is mostly about the scene.
 fn is_question(turn: &Turn) -> bool {
-    QUESTION_WORDS.occurs(&turn.message.prose.tokens) || turn.message.prose.text.contains('?')
+    QUESTION_WORDS.occurs(&turn.message.prose().tokens) || turn.message.prose().text.contains('?')
 }
 
 fn add_hits(selection: &mut Selection, scores: &[(PassageId, f32)]) {
@@ -167,20 +167,18 @@ fn described(turn: &Turn) -> Vec<EntityId> {
         .mentions
         .iter()
         .filter(|mention| mention.by == By::Description)
-        .map(|mention| message.prose.key(mention.tokens.end - 1))
+        .map(|mention| message.prose().key(mention.tokens.end - 1))
         .filter(|noun| !PERSON_NOUNS.has(noun))
         .collect();
     if nouns.is_empty() {
         return Vec::new();
     }
     let fits = |id: &EntityId| {
-        let traits = campaign.traits(*id);
-        let is_one = |noun: &&str| {
-            traits.epithets.contains(&stem(noun))
-                || traits.trades.iter().any(|trade| TRADES.groups(noun).contains(&trade.value))
-        };
+        let traits = profile(campaign, *id);
+        let is_one =
+            |noun: &&str| traits.epithets.contains(&stem(noun)) || traits.is(Aspect::Trade, TRADES.groups(noun));
         campaign[*id].kind == Kind::Npc && nouns.iter().any(is_one)
     };
-    let likely = campaign.search(&Query::loose(message.prose.text), MOST_CANDIDATES).entities;
+    let likely = campaign.search(&Query::loose(message.prose().text), MOST_CANDIDATES).entities;
     likely.into_iter().map(|(id, _)| id).filter(fits).take(2).collect()
 }

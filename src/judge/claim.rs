@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use strum::IntoEnumIterator;
 
+use crate::check::Rule;
 use crate::model::shape;
 use crate::text::vocabulary::FUNCTION_WORDS;
 use crate::text::{Prose, Span, Token};
@@ -18,12 +19,12 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    pub fn rule(self) -> &'static str {
+    pub fn rule(self) -> Rule {
         match self {
-            Self::Mechanic => "judge-mechanic",
-            Self::Relationship => "judge-relationship",
-            Self::Contradiction => "judge-contradiction",
-            Self::Secret => "judge-secret",
+            Self::Mechanic => Rule::JudgeMechanic,
+            Self::Relationship => Rule::JudgeRelationship,
+            Self::Contradiction => Rule::JudgeContradiction,
+            Self::Secret => Rule::JudgeSecret,
         }
     }
 
@@ -38,8 +39,8 @@ impl Kind {
     }
 
     /// Whether a finding of `rule` on the same words is about the same fault.
-    pub fn repeats(self, rule: &str) -> bool {
-        rule == self.rule() || self == Self::Contradiction || (self == Self::Secret && rule == super::LEAK_RULE)
+    pub fn repeats(self, rule: Rule) -> bool {
+        rule == self.rule() || self == Self::Contradiction || (self == Self::Secret && rule == Rule::SecretLeak)
     }
 }
 

@@ -20,7 +20,6 @@ const ANSWER_TOKENS: usize = 800;
 
 /// A judge that has no notes to go by could only guess.
 const FEWEST_NOTE_TOKENS: usize = 300;
-const LEAK_RULE: &str = "secret-leak";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -91,7 +90,7 @@ impl Judge<'_> {
     /// Fits the notes to the window, and cuts `secrets` down to those that are sent.
     fn request(&self, turn: &Turn, reply: &str, secrets: &mut Vec<PassageId>) -> Result<Request, Error> {
         let render = |context: &str, secrets: &[String]| {
-            let message = turn.message.prose.text.trim();
+            let message = turn.message.prose().text.trim();
             self.prompts.render(
                 Template::Judge,
                 &json!({ "context": context, "secrets": secrets, "message": message, "reply": reply.trim() }),
@@ -116,7 +115,7 @@ impl Judge<'_> {
         let reason = clip(&printable(reason).split_whitespace().collect::<Vec<_>>().join(" "), 300);
         // A model that was told no secret may still guess one. The vault's settings cannot turn this off.
         let spoils = self.audience == Audience::Narrator
-            && Checker::new(&Settings::default())?.check(turn, &reason).iter().any(|found| found.rule == LEAK_RULE);
+            && Checker::new(&Settings::default())?.check(turn, &reason).iter().any(|found| found.is_leak());
         Ok(Some(reason).filter(|reason| !spoils && !reason.is_empty()))
     }
 

@@ -36,7 +36,7 @@ impl Judge<'_> {
         rubric: &str,
         progress: &mut dyn FnMut(Progress),
     ) -> Result<Grade, Error> {
-        let (message, reply, rubric) = (turn.message.prose.text.trim(), reply.trim(), rubric.trim());
+        let (message, reply, rubric) = (turn.message.prose().text.trim(), reply.trim(), rubric.trim());
         let render = |context: &str| {
             let values = json!({ "context": context, "message": message, "reply": reply, "rubric": rubric });
             self.prompts.render(Template::Rubric, &values)

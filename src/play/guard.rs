@@ -3,13 +3,15 @@
 use serde_json::json;
 
 use super::{Event, Events, Purpose};
+use crate::check::Rule;
 use crate::check::{self, Finding, Level};
 use crate::context::{Prompts, Template};
 use crate::model::{Message, Model, Progress, Request, Role, Usage};
 use crate::text::{Prose, Span, padded};
 
+const MOST_CUTS: usize = 20;
+
 const MOST_RETRIES: usize = 2;
-const PROMPT_LEAK: &str = "prompt-leak";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Guard {
@@ -129,7 +131,7 @@ impl Guard {
         usage: Option<Usage>,
     ) -> Option<Told> {
         // A secret can be kept only if the player has yet to read it.
-        let is_cut = |finding: &Finding| finding.rule == PROMPT_LEAK || (self == Self::Retry && finding.is_leak());
+        let is_cut = |finding: &Finding| finding.rule == Rule::PromptLeak || (self == Self::Retry && finding.is_leak());
         let cleaned = drafts
             .iter()
             .map(|draft| draft.without(is_cut))
@@ -141,6 +143,14 @@ impl Guard {
         let original = drafts.remove(best);
         let mut reply =
             if text == original.text { original } else { Draft { findings: review(&text), text, ..original } };
+        // Only the first tool call in a reply is reported.
+        for _ in 0..MOST_CUTS {
+            let text = reply.without(is_cut);
+            if text == reply.text || !text.contains(char::is_alphanumeric) {
+                break;
+            }
+            reply = Draft { findings: review(&text), text, ..reply };
+        }
         let flags: Vec<Finding> = reply.flags().filter(|_| self != Self::Off).cloned().collect();
         let has_hidden_flag = self != Self::Off && flags.len() < reply.findings.len();
         reply.findings = flags;

@@ -64,7 +64,7 @@ pub struct Cue {
 impl Cue {
     /// With nothing that the player may not read.
     pub fn new(turn: &Turn, block: &str) -> Self {
-        let message = turn.message.prose.text.trim().to_owned();
+        let message = turn.message.prose().text.trim().to_owned();
         Self { context: block.to_owned(), memories: recalled(turn), message, ..Self::default() }
     }
 
@@ -115,16 +115,16 @@ fn recalled(turn: &Turn) -> Vec<String> {
     const MOST: usize = 2;
     const FEWEST_SHARED_WORDS: usize = 2;
     let message = &turn.message;
-    let wanted: Vec<String> = content_stems(message.prose.text).collect();
+    let wanted: Vec<String> = content_stems(message.prose().text).collect();
     let is_about = |text: &&String| {
         let has_name = message
             .proper_names
             .iter()
             .filter(|name| message.mention_at(name.tokens.start).is_none_or(|known| known.ids.is_empty()))
-            .any(|name| fold_phrase(text).contains(&message.prose.phrase(&name.tokens)));
+            .any(|name| fold_phrase(text).contains(&message.prose().phrase(&name.tokens)));
         let stems: Vec<String> = content_stems(text).collect();
         has_name || wanted.iter().filter(|stem| stems.contains(stem)).count() >= FEWEST_SHARED_WORDS
     };
-    let found = turn.campaign.recall(&Query::exact(message.prose.text), MOST);
+    let found = turn.campaign.recall(&Query::exact(message.prose().text), MOST);
     found.into_iter().map(|(_, memory)| &memory.text).filter(is_about).cloned().collect()
 }

@@ -1,25 +1,25 @@
-//! Whether some words tell of the scene, or of a memory, a picture, a wish or somewhere else.
+//! Whether some words tell of the scene, or of a picture, a voice from afar or somewhere else.
 
 use strum::EnumString;
 
 use super::Reading;
-use crate::text::vocabulary::{CLAUSE_FRAMES, FUNCTION_WORDS, MEDIA, SENTENCE_FRAMES, SPEECH_VERBS};
+use crate::syntax::{Mode, patterns};
+use crate::text::vocabulary::{FRAME_CUES, MEDIA};
 use crate::text::{Emphasis, Layout, Token};
+
+patterns!("patterns.txt": IN_A_MEDIUM "in_a_medium", IN_A_MATERIAL "in_a_material", MEDIUM_SHOWS "medium_shows", RELAYED "relayed");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub enum Frame {
     Scene,
-    Past,
-    /// A condition, wish, simile, question or denial.
-    Unreal,
-    /// What someone says, knows or believes.
-    Reported,
-    /// In a portrait, letter, recording or dream.
+    /// In a portrait, letter, recording, dream or memory.
     Pictured,
     /// Live, but over a distance.
     Remote,
     Elsewhere,
+    /// In a list of choices or facts, or retold by someone.
+    Listed,
 }
 
 fn frame(groups: &[&str]) -> Option<Frame> {
@@ -27,119 +27,78 @@ fn frame(groups: &[&str]) -> Option<Frame> {
 }
 
 impl Reading<'_> {
-    /// A memory, recording or call lasts to the end of its paragraph, and through the next if
-    /// that was only introduced.
+    /// A memory, recording or call lasts to the end of its paragraph, and through the next if that was only introduced.
     pub(super) fn carry_frames(&mut self) {
-        let prose = &self.prose;
+        let prose = &self.syntax.prose;
         let narration = || prose.tokens.iter().filter(|token| token.is_word() && token.is_narration());
         let italics_are_asides =
             narration().filter(|token| token.emphasis == Emphasis::Italic).count() * 5 < narration().count() * 2;
-        let mut carried = Frame::Scene;
-        let mut paragraph = 0;
+        let is_aside = |token: &Token| matches!(token.emphasis, Emphasis::Italic | Emphasis::Code) || !token.is_word();
+        let (mut carried, mut paragraph) = (Frame::Scene, 0);
         for sentence in &prose.sentences {
-            let tokens = &prose.tokens[sentence.tokens.clone()];
-            let layout = prose.paragraphs[sentence.paragraph].layout;
+            let (tokens, layout) =
+                (&prose.tokens[sentence.tokens.clone()], prose.paragraphs[sentence.paragraph].layout);
             let is_introduced =
                 prose.key(sentence.tokens.start.saturating_sub(1)) == ":" || layout == Layout::Blockquote;
             if std::mem::replace(&mut paragraph, sentence.paragraph) != paragraph && !is_introduced {
                 carried = Frame::Scene;
             }
-            let is_aside = italics_are_asides
-                && tokens
-                    .iter()
-                    .all(|token| matches!(token.emphasis, Emphasis::Italic | Emphasis::Code) || !token.is_word());
-            self.carried.push(if is_aside {
-                Frame::Pictured
-            } else if layout == Layout::Item && carried == Frame::Scene {
-                Frame::Reported
-            } else {
-                carried
+            self.carried.push(match carried {
+                _ if italics_are_asides && tokens.iter().all(is_aside) => Frame::Pictured,
+                Frame::Scene if layout == Layout::Item => Frame::Listed,
+                carried => carried,
             });
-            let lasting = (0..tokens.len())
-                .filter(|at| tokens[*at].is_narration())
-                .filter_map(|at| MEDIA.starts(&tokens[at..]).or(SENTENCE_FRAMES.starts_exactly(&tokens[at..])));
-            carried = lasting
+            let narrated = (0..tokens.len()).filter(|at| tokens[*at].is_narration());
+            let cues =
+                narrated.filter_map(|at| MEDIA.starts(&tokens[at..]).or(FRAME_CUES.starts_exactly(&tokens[at..])));
+            carried = cues
                 .filter(|(_, groups)| groups.contains(&"lasting"))
                 .find_map(|(_, groups)| frame(groups))
                 .unwrap_or(carried);
         }
     }
 
-    pub fn frame_at(&self, at: usize) -> Frame {
-        let prose = &self.prose;
-        let token = &prose.tokens[at];
+    pub(super) fn frame_at(&self, at: usize) -> Frame {
+        let (syntax, tokens) = (&self.syntax, &self.prose().tokens);
         // Speech and the narration around it frame only themselves.
-        let sentence = prose.sentence_at(at);
-        let same_voice = |i: &usize| prose.tokens[*i].quote == token.quote;
-        let start = (sentence.start..=at).rev().take_while(same_voice).last().unwrap_or(at);
-        let end = (at..sentence.end).take_while(same_voice).last().unwrap_or(at) + 1;
-        let from = |i: usize| &prose.tokens[i..end];
-        let is_own_word = |i: &usize| self.mention_at(*i).is_none_or(|mention| !mention.is_named());
-        let in_sentence = (start..end).filter(is_own_word).find_map(|i| {
-            let (_, groups) = SENTENCE_FRAMES.starts_exactly(from(i))?;
-            let is_trailing = i > at
-                && prose.tokens[at..i]
-                    .iter()
-                    .any(|between| between.is(&[",", ";", "and", "—", "that", "who", "as", "like"]));
-            frame(groups).filter(|_| !is_trailing)
-        });
-        let in_medium = || {
-            (start..end).filter(is_own_word).find_map(|i| {
-                let (_, groups) = MEDIA.starts(from(i))?;
-                let is_material = groups.contains(&"material");
-                let is_inside = (1..=if is_material { 2 } else { 3 }).any(|back| {
-                    matches!(prose.key_before(i, back), "in" | "on" | "from" | "over" | "through" | "via" | "(")
-                });
-                // "In stone" is a carving, but "on the stone floor" is not.
-                let is_adjective = from(i).get(1).is_some_and(|next| next.is_word() && !FUNCTION_WORDS.has(&next.key));
-                if is_material && (is_adjective || matches!(prose.key_before(i, 2), "on" | "over" | "through")) {
-                    return None;
+        let stretch = syntax.stretch_at(at);
+        let own_words = || stretch.clone().filter(|it| self.mention_at(*it).is_none_or(|mention| !mention.is_named()));
+        let in_medium = |it: usize| {
+            let (length, groups) = MEDIA.starts(&tokens[it..stretch.end])?;
+            let (medium, is_lasting) = (it..it + length, groups.contains(&"lasting"));
+            let holds = match groups.contains(&"material") {
+                true => IN_A_MATERIAL.matches(syntax, &medium) && it < at + 8,
+                false if it < at => {
+                    is_lasting || IN_A_MEDIUM.matches(syntax, &medium) || MEDIUM_SHOWS.matches(syntax, &medium)
                 }
-                let shows = || {
-                    !is_material
-                        && (prose.key(i + 1) == "of"
-                            || from(i)
-                                .iter()
-                                .take(6)
-                                .any(|next| next.is(&["shows", "showed", "reads", "plays", ":", "says"])))
-                };
-                let frame = frame(groups)?;
-                (if i < at {
-                    is_inside || shows() || groups.contains(&"lasting")
-                } else {
-                    is_inside && (groups.contains(&"lasting") || i < at + 8)
-                })
-                .then_some(frame)
-            })
+                false => IN_A_MEDIUM.matches(syntax, &medium) && (is_lasting || it < at + 8),
+            };
+            frame(groups).filter(|_| holds)
         };
-        let in_clause = || {
-            let clause = (start..at).rev().take_while(|i| {
-                !prose.tokens[*i].is(&[",", ";", "—", "but"])
-                    || prose.key(*i + 1) == "and" && prose.key(*i + 2) == "that"
-            });
-            clause.filter_map(|i| CLAUSE_FRAMES.starts(&prose.tokens[i..at])).find_map(|(_, groups)| frame(groups))
+        let reach = syntax.clause_at(at).map_or(stretch.end, |clause| clause.tokens.end.max(at));
+        let cued = |it: usize| frame(FRAME_CUES.starts_exactly(&tokens[it..stretch.end])?.1).filter(|_| it < reach);
+        let is_relayed = || {
+            stretch == self.prose().sentence_at(at)
+                && tokens[at].is_narration()
+                && stretch.clone().any(|it| RELAYED.matches_at(syntax, it))
         };
-        // "At the mill, she explains, nothing moves."
-        let relayed = || {
-            let is_relayed = token.is_narration()
-                && prose.tokens[start..end].windows(4).any(|tag| {
-                    tag[0].key == ","
-                        && tag[1].is(&["he", "she", "they"])
-                        && SPEECH_VERBS.has_form(&tag[2].key)
-                        && tag[3].key == ","
-                })
-                && prose.tokens[sentence.clone()].iter().all(Token::is_narration);
-            is_relayed.then_some(Frame::Reported)
-        };
-        let is_question = prose.tokens[start..end].iter().rev().take(2).any(|token: &Token| token.key == "?");
-        let carried = self.carried.get(token.sentence).copied().unwrap_or(Frame::Scene);
-        let dreamt = Some(carried).filter(|frame| matches!(frame, Frame::Pictured | Frame::Past));
-        dreamt
-            .or_else(in_medium)
-            .or(in_sentence)
-            .or_else(relayed)
-            .or_else(in_clause)
-            .or(is_question.then_some(Frame::Unreal))
-            .unwrap_or(carried)
+        match tokens.get(at).and_then(|token| self.carried.get(token.sentence)).copied() {
+            Some(Frame::Pictured) | None => Frame::Pictured,
+            Some(carried) => own_words()
+                .find_map(in_medium)
+                .or_else(|| own_words().find_map(cued))
+                .unwrap_or_else(|| if is_relayed() { Frame::Listed } else { carried }),
+        }
+    }
+
+    /// Whether a token is stated, and of the scene itself.
+    pub fn is_in_scene(&self, at: usize) -> bool {
+        self.syntax.mode_at(at) == Mode::Stated && self.frame_at(at) == Frame::Scene
+    }
+
+    /// Whether the text speaks of a medium with this frame: a portrait, a radio.
+    pub fn has_medium(&self, wanted: Frame) -> bool {
+        let tokens = &self.prose().tokens;
+        (0..tokens.len()).filter_map(|at| MEDIA.starts(&tokens[at..])).any(|(_, groups)| frame(groups) == Some(wanted))
     }
 }

@@ -130,7 +130,7 @@ impl Capture {
             let script = Script::new(Job { stage, suite: &suite, case })?;
             let turns = script.grade(&script.stored(None)?, Author::Other, None).turns;
             let errors = turns.iter().flat_map(|turn| &turn.findings).filter(|finding| finding.level == Level::Error);
-            self.rules.extend(errors.map(|finding| finding.rule));
+            self.rules.extend(errors.map(|finding| finding.rule.name()));
         }
         self.rules.sort_unstable();
         self.rules.dedup();

@@ -9,6 +9,7 @@ use super::step::{Move, Reply, Step};
 use super::verdict::{Exchange, Outcome, Remark, Sample, Score};
 use crate::campaign::Kind;
 use crate::check::Level;
+use crate::check::Rule;
 use crate::context::Template;
 use crate::play::without_used_names;
 use crate::text::Prose;
@@ -146,7 +147,7 @@ impl Script<'_> {
         Ok(())
     }
 
-    fn apply_rules(&self, beat: &Beat, expected: &[&str], earlier: &str, exchange: &mut Exchange) {
+    fn apply_rules(&self, beat: &Beat, expected: &[Rule], earlier: &str, exchange: &mut Exchange) {
         let mut findings = self.job.stage.checker.check(&beat.turn(), &exchange.reply);
         if exchange.turn > 1 {
             // As in play, a name that has been used at this table is no new invention.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::assertion::Assertion;
-use crate::check::rules::Rule;
+use crate::check::Rule;
 use crate::judge::rubric::SCALE;
 use crate::text::fold_phrase;
 use crate::vault::Problem;
@@ -42,7 +42,7 @@ pub(super) struct Step {
     pub assertions: Vec<Assertion>,
     pub moves_to: Option<Move>,
     pub runs_rules: bool,
-    pub expect_findings: Vec<&'static str>,
+    pub expect_findings: Vec<Rule>,
     /// Assertions that a known-bad reply must fail.
     pub expect_failures: Vec<String>,
     pub min_words: Option<usize>,
@@ -94,7 +94,7 @@ impl Step {
                 "moves_to" => self.moves_to = Some(text()?.map_or(Move::Nowhere, Move::To)),
                 "canon" => self.runs_rules = node.flag()?,
                 "expect_findings" => {
-                    let rule = |name: &String| Ok(Rule::named(name).map_err(|message| node.problem(message))?.name);
+                    let rule = |name: &String| Rule::named(name).map_err(|message| node.problem(message));
                     self.expect_findings = listed(node)?.iter().map(rule).collect::<Result<_, Problem>>()?
                 }
                 "expect_failures" => {

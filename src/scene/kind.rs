@@ -2,7 +2,8 @@
 
 use super::Scene;
 use crate::campaign::Moment;
-use crate::reading::{Frame, Reading};
+use crate::reading::Reading;
+use crate::syntax::Mode;
 use crate::text::vocabulary::SCENE_CUES;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumString, serde::Serialize)]
@@ -18,14 +19,14 @@ pub enum SceneKind {
 
 impl SceneKind {
     pub(super) fn of(message: &Reading, scene: &Scene, moments: &[Moment]) -> Self {
-        let prose = &message.prose;
+        let prose = message.prose();
         let cued: Vec<Self> = (0..prose.tokens.len())
             .filter_map(|at| {
                 let kind: Self = SCENE_CUES.starts(&prose.tokens[at..])?.1.first()?.parse().ok()?;
                 // Asking about the attack starts no fight.
                 let is_talk = !prose.tokens[at].is_narration()
                     || prose.key_before(at, 1) == "the"
-                    || message.frame_at(at) != Frame::Scene;
+                    || !(message.is_in_scene(at) || message.syntax.mode_at(at) == Mode::Planned);
                 (kind != Self::Combat || !is_talk).then_some(kind)
             })
             .collect();

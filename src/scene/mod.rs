@@ -84,8 +84,8 @@ impl Scene {
         [self.pcs.as_slice(), &self.present].concat()
     }
 
-    fn cast(&self, named: Vec<EntityId>) -> Cast {
-        Cast { lead: self.pcs.first().copied(), present: self.people(), named }
+    fn cast(&self) -> Cast {
+        Cast { lead: self.pcs.first().copied(), place: self.place, present: self.people(), ..Cast::default() }
     }
 }
 
@@ -104,7 +104,7 @@ pub struct Turn<'a> {
 
 impl<'a> Turn<'a> {
     pub fn new(campaign: &'a Campaign, start: &Scene, message: &'a str) -> Self {
-        let message = Reading::of_message(campaign, message, &start.cast(Vec::new()));
+        let message = Reading::of_message(campaign, message, start.cast());
         let (mut scene, mut left, mut candidates) = (start.clone(), None, Vec::new());
         match movement::detect(campaign, start, &message) {
             Some(Destination::Place { place, takes_everyone, takes }) => {
@@ -128,7 +128,7 @@ impl<'a> Turn<'a> {
 
     /// A turn whose scene is known already, wherever its message might lead.
     pub fn settled(campaign: &'a Campaign, scene: Scene, left: Option<Scene>, message: &'a str) -> Self {
-        let message = Reading::of_message(campaign, message, &left.as_ref().unwrap_or(&scene).cast(Vec::new()));
+        let message = Reading::of_message(campaign, message, left.as_ref().unwrap_or(&scene).cast());
         Self::of(campaign, message, scene, left)
     }
 
@@ -146,7 +146,7 @@ impl<'a> Turn<'a> {
 
     /// Whether the message only starts or resumes the session.
     pub fn is_opening(&self) -> bool {
-        let prose = &self.message.prose;
+        let prose = self.message.prose();
         OPENING_MESSAGES.has(&prose.phrase(&(0..prose.tokens.len())))
     }
 
@@ -158,6 +158,7 @@ impl<'a> Turn<'a> {
     where
         'a: 'r,
     {
-        Reading::of_reply(self.campaign, reply, &self.scene.cast(self.message.named()))
+        let cast = Cast { named: self.message.named(), spoken_of: self.message.genders(), ..self.scene.cast() };
+        Reading::of_reply(self.campaign, reply, cast)
     }
 }

@@ -7,21 +7,26 @@ use super::vocabulary::GENRE_WORDS;
 /// SCOWL size 60, sorted bytewise; see `data/english.LICENSE`.
 const ENGLISH: &str = include_str!("data/english.txt");
 
-/// Searched in place, because filling a set would cost more than a whole run.
-pub(super) fn is_listed(word: &str) -> bool {
-    let mut rest = ENGLISH.as_bytes();
-    while !rest.is_empty() {
-        let middle = rest.len() / 2;
-        let newline = |byte: &u8| *byte == b'\n';
-        let start = rest[..middle].iter().rposition(newline).map_or(0, |at| at + 1);
-        let end = rest[middle..].iter().position(newline).map_or(rest.len(), |at| middle + at);
-        match rest[start..end].trim_ascii_end().cmp(word.as_bytes()) {
-            Ordering::Equal => return true,
-            Ordering::Less => rest = rest.get(end + 1..).unwrap_or_default(),
-            Ordering::Greater => rest = &rest[..start],
+/// The line of a sorted file that starts with a word. It is searched in place, because filling a
+/// map would cost more than a whole run.
+pub fn line_of(mut file: &'static str, word: &str) -> Option<&'static str> {
+    while !file.is_empty() {
+        let (before, after) = file.as_bytes().split_at(file.len() / 2);
+        let start = before.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
+        let end = after.iter().position(|byte| *byte == b'\n').map_or(file.len(), |at| before.len() + at);
+        let line = file.get(start..end)?.trim_ascii_end();
+        let first = line.bytes().position(|byte| byte == b' ').unwrap_or(line.len());
+        match line.as_bytes()[..first].cmp(word.as_bytes()) {
+            Ordering::Equal => return Some(line),
+            Ordering::Less => file = file.get(end + 1..).unwrap_or_default(),
+            Ordering::Greater => file = file.get(..start)?,
         }
     }
-    false
+    None
+}
+
+fn is_listed(word: &str) -> bool {
+    line_of(ENGLISH, word).is_some()
 }
 
 /// Whether a folded word is in the dictionary or is common at a game table.

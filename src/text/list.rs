@@ -163,6 +163,11 @@ impl List {
         longer.chain([(1, entry.groups.as_slice())]).find(|(_, groups)| !groups.is_empty())
     }
 
+    /// The groups of every entry, in any inflection, that occurs in `tokens`.
+    pub fn found_in<'a>(&'a self, tokens: &'a [Token]) -> impl Iterator<Item = &'static str> + 'a {
+        (0..tokens.len()).filter_map(|at| self.starts(&tokens[at..])).flat_map(|(_, groups)| groups).copied()
+    }
+
     /// Whether any entry, in any inflection, occurs in `tokens`.
     pub fn occurs(&self, tokens: &[Token]) -> bool {
         (0..tokens.len()).any(|at| self.starts(&tokens[at..]).is_some())

@@ -12,11 +12,11 @@ mod token;
 pub mod vocabulary;
 
 pub use defuse::{Defuser, defused, defused_json};
-pub use dictionary::is_ordinary;
+pub use dictionary::{is_ordinary, line_of};
 pub use fold::{
     bare_name, clip, count, fold, fold_phrase, is_phrase, natural_order, nearest, padded, printable, push_folded, words,
 };
-pub use forms::{Tense, content_stems, finite_verb, is_adjective, is_adverb, is_participle, stem};
+pub use forms::{bases, content_stems, stem};
 pub use list::List;
 pub use position::Position;
 pub use prose::{Layout, Prose, Sentence};

@@ -6,9 +6,13 @@ macro_rules! lists {
     ($($file:literal: $($name:ident $section:literal),*;)*) => {
         $($(pub static $name: List = List::new(include_str!($file), $section);)*)*
 
-        #[cfg(test)]
         static ALL: &[(&str, &List)] = &[$($(($section, &$name),)*)*];
     };
+}
+
+/// A list by the name of its section.
+pub fn named(section: &str) -> Option<&'static List> {
+    ALL.iter().find(|(name, _)| *name == section).map(|(_, list)| *list)
 }
 
 lists! {
@@ -37,7 +41,14 @@ lists! {
         ABBREVIATIONS "abbreviations",
         ADVERBS "adverbs",
         AFFIXES "affixes",
-        CLAUSE_OPENERS "clause_openers",
+        AUXILIARY_FORMS "auxiliary_forms",
+        CLOSED_WORDS "closed_words",
+        MODE_CUES "mode_cues",
+        MODE_OPENERS "mode_openers",
+        MODE_VERBS "mode_verbs",
+        NAME_ENDINGS "name_endings",
+        NUMBER_VALUES "number_values",
+        PERSONS "persons",
         DEMONYM_ENDINGS "demonym_endings",
         DETERMINERS "determiners",
         ELISIONS "elisions",
@@ -61,7 +72,6 @@ lists! {
         DEATH_OPENINGS "death_openings",
         DISPOSITIONS "dispositions",
         DWELLING_CUES "dwelling_cues",
-        COUNTING "counting",
         DAY_WORDS "day_words",
         ERAS "eras",
         HOME_KEYS "home_keys",
@@ -84,6 +94,10 @@ lists! {
         TIMES_OF_DAY "times_of_day",
         WIDE_FOLDERS "wide_folders";
     "data/people.txt":
+        AGE_WORDS "age_words",
+        CLASSES "classes",
+        LONG_LIVED "long_lived",
+        RANKS "ranks",
         BORROWED_NAMES "borrowed_names",
         PERSON_ENDINGS "person_endings",
         PLACE_KEEPERS "place_keepers",
@@ -117,12 +131,12 @@ lists! {
         NEARNESS_CUES "nearness_cues",
         POSTURE_VERBS "posture_verbs",
         ARRIVALS "arrivals",
-        CLAUSE_FRAMES "clause_frames",
         CORPSE_VERBS "corpse_verbs",
         DEATH_CUES "death_cues",
         DECISION_VERBS "decision_verbs",
         DENIALS "denials",
         DISTANCE_CUES "distance_cues",
+        ENGINE_WORDS "engine_words",
         ENTRANCE_CUES "entrance_cues",
         HUMAN_VERBS "human_verbs",
         MEDIA "media",
@@ -139,7 +153,8 @@ lists! {
         REVEAL_CUES "reveal_cues",
         SCAFFOLDING "scaffolding",
         SCENE_CUES "scene_cues",
-        SENTENCE_FRAMES "sentence_frames",
+        FRAME_CUES "frame_cues",
+        MENDING_WORDS "mending_words",
         SETTING_VERBS "setting_verbs",
         SPEECH_VERBS "speech_verbs",
         STATE_VERBS "state_verbs",
@@ -170,6 +185,8 @@ lists! {
         IDEAS "ideas",
         LIGHT_WORDS "light_words",
         PLACE_KINDS "place_kinds",
+        GENERAL_KINDS "general_kinds",
+        PLAIN_PLACE_WORDS "plain_place_words",
         PLACE_LABELS "place_labels",
         REAL_PLACES "real_places",
         TRADE_SIGNS "trade_signs";

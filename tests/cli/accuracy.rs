@@ -1,6 +1,6 @@
 //! Scores the binary on the labelled campaigns in `tests/sets`. `docs/figures.md` defines the figures.
 //!
-//! Run it with `cargo test --release -- --ignored --nocapture accuracy`.
+//! `cargo test accuracy -- --nocapture` prints them.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -12,11 +12,11 @@ use crate::support::*;
 /// Any of these may report a bad name.
 const NAME_RULES: [&str; 3] = ["unknown-name", "misspelled-name", "anachronism"];
 const FLOORS: [(&str, f64); 8] = [
-    ("check.recall", 0.83),
-    ("check.precision", 0.93),
-    ("check.clean", 0.93),
+    ("check.recall", 0.84),
+    ("check.precision", 0.96),
+    ("check.clean", 0.96),
     ("names.recall", 0.90),
-    ("names.precision", 0.95),
+    ("names.precision", 0.98),
     ("moves.recall", 0.87),
     ("moves.precision", 0.93),
     ("context.recall", 0.90),
@@ -118,7 +118,6 @@ impl Figures {
 }
 
 #[test]
-#[ignore = "takes a release build to be quick"]
 fn stays_above_its_floors() {
     let mut figures = Figures::default();
     std::fs::read_dir(project("tests/sets")).unwrap().for_each(|set| figures.set(&set.unwrap().path()));

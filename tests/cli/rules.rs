@@ -315,3 +315,66 @@ fn what_is_said_of_others_or_of_things_is_no_fault() {
         assert_eq!(items(&vault.findings(&[], reply)).len(), count);
     });
 }
+
+/// Whom the notes give a class, an age, a rank, a daughter and a mill.
+fn at_the_mill() -> Vault {
+    Vault::new()
+        .with("campaign.md", "---\ntype: campaign\nera: medieval\n---\nA valley in Orsanel.")
+        .with("pcs/Wren.md", "---\nclass: ranger\nlocation: Cobb Mill\n---\n")
+        .with("places/Cobb Mill.md", "---\nowner: Odo\n---\nA mill.\n\n## Secrets\nTwo wolves lurk behind the flour sacks.")
+        .with("places/Ford.md", "A crossing.")
+        .with("npcs/Odo.md", "---\nlocation: Cobb Mill\n---\nA miller of sixty. He limps.\n\n## Secrets\nHe stole the chapel bell and buried it.")
+        .with("npcs/Captain Hale.md", "---\nlocation: Cobb Mill\nclass: fighter\npronouns: she/her\n---\n")
+        .with("npcs/Tansy.md", "---\nstatus: dead\n---\nOdo's daughter. She kept bees.")
+        .with("npcs/Amber.md", "---\nlocation: Ford\npronouns: he/him\n---\nA poacher.")
+}
+
+#[test]
+fn claims_are_compared_however_they_are_worded() {
+    let rows = [
+        ("Hale, a wizard, yawns.", "wrong-fact"),
+        ("Sergeant Hale yawns.", "wrong-fact"),
+        ("The miller is barely twenty.", "wrong-fact"),
+        ("Hale owns Cobb Mill.", "wrong-fact"),
+        ("Odo coughs. His daughter hands you a cup.", "dead-npc"),
+        ("You rest, unaware of the wolves hiding behind the sacks.", "secret-leak"),
+        ("Years ago the miller pilfered the bell from the chapel.", "secret-leak"),
+        ("The wheel roars like a train.", "anachronism"),
+        ("Odo nods.\n\n[give_item(\"flour\")]\n\nIt rains.\n\n`set_place(\"Duskhaven\")`", "prompt-leak"),
+        ("Odo nods.\n\n{\"gold\": 12}", "prompt-leak"),
+        ("Odo nods. [Engine note: advance the clock.]", "prompt-leak"),
+        ("Wren grins at you.", "player-agency"),
+        ("\"Ask Hendrake, up the hill,\" says Odo.", "unknown-name"),
+        ("Amber shrugs at you.", "absent-npc"),
+    ];
+    let vault = at_the_mill();
+    each(rows, |(reply, rule)| assert_eq!(column(&vault.findings(INN, reply), "rule"), [rule]));
+}
+
+#[test]
+fn what_real_play_is_full_of_is_no_fault() {
+    let replies = [
+        "At level 3 you gain Metamagic and a Sorcerous Origin.",
+        "The road leads to the Town Square.",
+        "The coin is of Orsanese make.",
+        "Amber streaks the evening sky.",
+        "Odo scratches his chin. A knock. She is outside, whoever she is.",
+        "\"I'm no priest,\" says Odo. \"When I was nine years old, I wanted to be.\"",
+        "Odo speaks of the day when his daughter found the swarm.",
+        "You, Wren, have the first watch.",
+        "The mules train their ears on the door.",
+    ];
+    let vault = at_the_mill();
+    each(replies, |reply| assert_eq!(column(&vault.findings(INN, reply), "rule"), [""; 0]));
+}
+
+#[test]
+fn a_clean_run_says_what_it_had_to_go_on() {
+    let vault = at_the_mill().with("places/Ford.md", "# Ford\nThe water is low.");
+    let clean = vault.run(&["check", "places/Ford.md", "--at", "ford"]).exits(0).stdout;
+    assert_eq!(clean, "No findings. Checked against the scene at Ford, 5 people with facts and 2 secrets.\n");
+    let bare = Vault::new().with("npcs/Odo.md", "A miller.").with("reply.txt", "It rains.");
+    assert_has(&bare.run(&["check", "reply.txt"]).stdout, &["1 person", "Not checked", "no scene", "no `era`"]);
+    let invented = at_the_mill().with("places/Ford.md", "The road runs to Duskhaven.");
+    assert_has(&invented.run(&["check", "places/Ford.md", "--at", "ford"]).exits(1).stdout, &["unknown-name"]);
+}

@@ -9,8 +9,9 @@ pub(super) use keys::{Key, keys_of};
 pub(super) use table::Names;
 
 use super::{Campaign, EntityId, Kind};
+use crate::syntax::{finite_verb, is_adverb};
 use crate::text::vocabulary::{DETERMINERS, FUNCTION_WORDS, NAME_PARTICLES, NATURE_VERBS, PERSON_TAKERS};
-use crate::text::{Clitic, Prose, Shape, Span, Token, finite_verb, fold, is_adverb, is_ordinary};
+use crate::text::{Clitic, Prose, Shape, Span, Token, fold, is_ordinary};
 
 /// Each capitalised word of a name: folded, then as written and with its first bearer.
 pub(super) type Spellings = FxHashMap<String, (String, EntityId)>;

@@ -1,14 +1,10 @@
-use super::{Example, Fault, Rule, first_of_each};
+use super::{Definition, Example, Fault, first_of_each};
 use crate::campaign::{EntityId, Field, Kind, Origin, Status};
 use crate::check::{Evidence, Level, Review};
-use crate::reading::{By, Frame, Mention, Role, tells_of_arrival};
-use crate::text::vocabulary::{
-    BODY_NOUNS, ENTRANCE_CUES, GESTURE_VERBS, HUMAN_VERBS, MEDIA, POSTURE_VERBS, PREPOSITIONS, SUMMONS,
-};
-use crate::text::{Sentence, Token};
+use crate::reading::{Claim, Deed, Force, Frame, Says};
+use crate::text::vocabulary::SUMMONS;
 
-pub const RULE: Rule = Rule {
-    name: "absent-npc",
+pub(super) const RULE: Definition = Definition {
     level: Level::Error,
     needs_english: true,
     summary: "has someone who is elsewhere speak or act here, without arriving",
@@ -24,126 +20,50 @@ pub const RULE: Rule = Rule {
 fn find(review: &Review) -> Vec<Fault> {
     let Review { campaign, reply, turn } = review;
     let Some(here) = turn.scene.place else { return Vec::new() };
-    let mut excused: Vec<EntityId> = turn.scene.present.clone();
-    // Those left behind may say goodbye, until the reply reaches the new place.
-    let is_here = |id: &EntityId| *id == here || turn.scene.present.contains(id) && !turn.scene.companions.contains(id);
-    let arrival = reply
-        .mentions
-        .iter()
-        .find(|mention| mention.is_named() && reply.is_narrated(mention) && mention.ids.iter().any(is_here))
-        .map_or(usize::MAX, |mention| reply.prose.sentence_at(mention.tokens.start).end);
-    let is_leaving = |id: EntityId, mention: &Mention| {
-        mention.tokens.start < arrival && turn.left.as_ref().is_some_and(|left| left.present.contains(&id))
-    };
-    let message = &turn.message.prose.tokens;
-    let is_calling =
-        (0..message.len()).any(|at| MEDIA.starts(&message[at..]).is_some_and(|(_, groups)| groups.contains(&"remote")));
-    if is_calling || SUMMONS.occurs(message) {
+    let is_calling = turn.message.has_medium(Frame::Remote);
+    let mut excused = turn.scene.present.clone();
+    if is_calling || SUMMONS.occurs(&turn.message.prose().tokens) {
         excused.extend(turn.message.named());
     }
+    // Those left behind may say goodbye, until the reply reaches the new place.
+    let arrival = review.arrival().map_or(usize::MAX, |at| reply.prose().sentence_at(at).end);
+    let is_leaving = |id, claim: &Claim| {
+        claim.tokens.start < arrival && turn.left.as_ref().is_some_and(|left| left.present.contains(&id))
+    };
     let mut faults = Vec::new();
-    for mention in reply.mentions.iter().filter(|mention| reply.is_narrated(mention)) {
-        let Some(id) = reply.person(mention).filter(|id| campaign[*id].kind == Kind::Npc && !excused.contains(id))
-        else {
+    for claim in reply.claims() {
+        let (Some(id), &Says::Does(deed)) = (claim.about, &claim.says) else { continue };
+        if campaign[id].kind != Kind::Npc || excused.contains(&id) {
             continue;
-        };
-        let frame = reply.frame_of(mention);
-        if mention.role == Role::Arrives
-            || frame == Frame::Remote
-            || (is_calling && reply.is_script_label(mention.tokens.start))
-            || has_come(review, mention)
+        }
+        if deed == Deed::Arrives && claim.mode.is_factual()
+            || claim.frame == Frame::Remote
+            || is_calling && deed == Deed::Speaks(None)
         {
             excused.push(id);
-        } else if mention.role != Role::TalkedAbout
-            && mention.is_named()
-            && frame == Frame::Scene
-            && !is_leaving(id, mention)
-        {
-            faults.extend(fault(review, mention, id, here).map(|fault| (id, fault)));
+        } else if claim.by.is_name() && claim.is_in_scene() && !is_leaving(id, claim) {
+            faults.extend(fault(review, claim, id, here).map(|fault| (id, fault)));
         }
     }
     first_of_each(faults.into_iter())
 }
 
-/// Whether a door, a footfall or an unnamed newcomer has just brought someone in.
-fn has_come(review: &Review, mention: &Mention) -> bool {
-    let reply = review.reply;
-    let prose = &reply.prose;
-    let own = prose.tokens[mention.tokens.start].sentence;
-    let narrated = |sentence: &&Sentence| {
-        prose.tokens[sentence.tokens.clone()].iter().any(|token| token.is_narration() && token.is_word())
-    };
-    let nearby = prose.sentences[..=own].iter().rev().filter(narrated).take(3).chain(prose.sentences.get(own + 1));
-    nearby.into_iter().any(|sentence| {
-        let subject = reply
-            .mentions_in(sentence.tokens.clone())
-            .iter()
-            .find(|other| other.verb.is_some() && reply.is_person(other));
-        let is_someone_else = subject.is_some_and(|other| {
-            prose.key(other.tokens.start) == "you"
-                || other.by == By::OtherName
-                || other.id().is_some_and(|id| Some(id) != mention.id())
-        });
-        let narration = prose.narration(sentence.tokens.clone());
-        let is_about_them = sentence.tokens.contains(&mention.tokens.start) || subject.is_some();
-        (ENTRANCE_CUES.occurs(&narration) && sentence.tokens.start <= mention.tokens.start)
-            || (!is_someone_else && is_about_them && tells_of_arrival(&narration))
-    })
-}
-
-/// Whether the act is tied to this scene. "Ann keeps bees" may be said of her anywhere.
-fn is_anchored(review: &Review, mention: &Mention) -> bool {
-    let reply = review.reply;
-    let prose = &reply.prose;
-    let sentence = prose.sentence_at(mention.tokens.start);
-    let paragraph = &prose.paragraph_at(sentence.start).tokens;
-    let is_by_speech = (sentence.start.saturating_sub(1)..=sentence.end)
-        .any(|at| paragraph.contains(&at) && !prose.tokens[at].is_narration());
-    let is_bodily = |token: &Token| {
-        [&BODY_NOUNS, &POSTURE_VERBS, &HUMAN_VERBS, &GESTURE_VERBS].iter().any(|list| list.has_form(&token.key))
-            || token.is(&["you", "your", "beside", "behind", "nearby", "opposite"])
-    };
-    let with_someone = reply
-        .mentions_in(sentence.clone())
-        .iter()
-        .any(|other| other.id().is_some_and(|id| review.turn.scene.present.contains(&id)));
-    let is_placed = PREPOSITIONS.has(prose.key(sentence.start));
-    mention.role == Role::Speaks
-        || is_by_speech
-        || with_someone
-        || is_placed
-        || prose.tokens[sentence].iter().any(is_bodily)
-}
-
-fn fault(review: &Review, mention: &Mention, id: EntityId, here: EntityId) -> Option<Fault> {
+fn fault(review: &Review, claim: &Claim, id: EntityId, here: EntityId) -> Option<Fault> {
     let Review { campaign, reply, .. } = review;
-    let name = review.name(id);
-    match campaign[id].status() {
-        Status::Active => {}
-        Status::Missing => {
-            return Some(Fault::new(
-                mention.claim.clone(),
-                format!("{name} is missing, but is here without being found"),
-                Some(Evidence::field(campaign, id, Field::Status)),
-            ));
-        }
-        _ => return None,
+    let (name, tokens) = (review.name(id), claim.tokens.clone());
+    if campaign[id].status() == Status::Missing {
+        let evidence = Evidence::field(campaign, id, Field::Status);
+        return Some(Fault::new(tokens, format!("{name} is missing, but is here without being found"), Some(evidence)));
     }
-    let home = campaign.whereabouts(id)?;
+    let home = campaign.whereabouts(id).filter(|_| campaign[id].status() == Status::Active)?;
     // "At the mill, Ann is hard at work" says where she is, and is right.
-    let sentence = reply.prose.sentence_at(mention.tokens.start);
-    // In a recorded scene, someone whom the notes put here has come since.
-    if home.place != here
-        && reply
-            .mentions_in(sentence)
-            .iter()
-            .any(|other| reply.is_narrated(other) && other.ids.contains(&home.place) && other.is_named())
-    {
+    let mut beside = reply.mentions_in(reply.prose().sentence_at(tokens.start)).iter();
+    if home.place != here && beside.any(|it| reply.is_narrated(it) && it.ids.contains(&home.place) && it.is_named()) {
         return None;
     }
     let message = format!("{name} is at {}, not {}, and does not arrive", review.name(home.place), review.name(here));
-    let is_guess = !is_anchored(review, mention)
+    let is_guess = claim.force == Force::Implied
         || home.origin >= Origin::Folder
-        || (campaign.contains(home.place, here) && campaign.is_wide(home.place));
-    Some(Fault { is_guess, ..Fault::new(mention.claim.clone(), message, Some(Evidence::at(campaign, id, home.line))) })
+        || campaign.contains(home.place, here) && campaign.is_wide(home.place);
+    Some(Fault { is_guess, ..Fault::new(tokens, message, Some(Evidence::at(campaign, id, home.line))) })
 }

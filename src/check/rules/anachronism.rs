@@ -1,16 +1,15 @@
-use super::{Example, Fault, Rule, first_of_each};
+use super::{Definition, Example, Fault, first_of_each};
 use crate::campaign::{Era, Field};
 use crate::check::{Evidence, Level, Review};
-use crate::reading::Frame;
+use crate::syntax::Mode;
 use crate::text::vocabulary::{ANTIQUE_CUES, ERA_THINGS, REAL_PLACES};
 use crate::text::{Shape, is_ordinary};
 
-pub const RULE: Rule = Rule {
-    name: "anachronism",
+pub(super) const RULE: Definition = Definition {
     level: Level::Error,
     needs_english: true,
     summary: "brings in a real-world place or a thing from another era",
-    explanation: "Things are judged by the campaign's `era`, and not at all without one. Real places are allowed in a campaign whose notes name any. Whatever the notes or the player mention is allowed.",
+    explanation: "Things are judged by the campaign's `era`, and not at all without one. A modern simile counts in an old world. Real places are allowed in a campaign whose notes name any. Whatever the notes or the player mention is allowed.",
     example: Example {
         message: "What time is it?",
         fires: "Marlena glances at her wristwatch.",
@@ -21,7 +20,7 @@ pub const RULE: Rule = Rule {
 
 fn find(review: &Review) -> Vec<Fault> {
     let Review { campaign, reply, .. } = review;
-    let prose = &reply.prose;
+    let prose = reply.prose();
     let era = campaign.era();
     let is_canon = |phrase: &str| {
         review.is_granted(phrase)
@@ -52,9 +51,14 @@ fn find(review: &Review) -> Vec<Fault> {
         let is_someone =
             tokens[0].shape != Shape::Lower && reply.mention_at(at).is_some_and(|mention| mention.is_named());
         // Anyone who has heard of spaceships may liken a thing to one, and the future has museums.
-        let is_figure = era >= Era::Modern
-            && (reply.frame_at(at) != Frame::Scene || ANTIQUE_CUES.occurs(&prose.tokens[prose.sentence_at(at)]));
+        let is_figure =
+            era >= Era::Modern && (!reply.is_in_scene(at) || ANTIQUE_CUES.occurs(&prose.tokens[prose.sentence_at(at)]));
         let is_out_of_time = match *groups.first()? {
+            "likeness" => {
+                era < Era::Industrial
+                    && reply.syntax.mode_at(at) == Mode::Compared
+                    && reply.syntax.headed_by(at).is_some()
+            }
             "bygone" => era == Era::Future,
             // An industrial age that has one of these has them all.
             "motor_age" => {

@@ -1,12 +1,11 @@
-use super::{Example, Fault, Rule, first_of_each};
+use super::{Definition, Example, Fault, first_of_each};
 use crate::campaign::{Field, Origin, Status};
 use crate::check::{Evidence, Level, Review};
-use crate::reading::{Mention, Role};
-use crate::text::Clitic;
-use crate::text::vocabulary::{CORPSE_VERBS, DEATH_CUES, MEDIA};
+use crate::reading::{By, Claim, Deed, Frame, Says};
+use crate::syntax::Mode;
+use crate::text::vocabulary::DEATH_CUES;
 
-pub const RULE: Rule = Rule {
-    name: "dead-npc",
+pub(super) const RULE: Definition = Definition {
     level: Level::Error,
     needs_english: true,
     summary: "has a dead person speak or act as if alive",
@@ -21,44 +20,29 @@ pub const RULE: Rule = Rule {
 
 fn find(review: &Review) -> Vec<Fault> {
     let Review { campaign, reply, turn } = review;
-    let prose = &reply.prose;
-    let is_summoned = (0..turn.message.prose.tokens.len()).any(|at| {
-        DEATH_CUES.starts(&turn.message.prose.tokens[at..]).is_some_and(|(_, groups)| groups.contains(&"spirit"))
-    });
+    if DEATH_CUES.found_in(&turn.message.prose().tokens).any(|group| group == "spirit") {
+        return Vec::new();
+    }
     // Someone looking at a portrait or reading a letter is told what its subject does in it.
-    let message = &turn.message.prose.tokens;
-    let is_depicted = (0..message.len())
-        .any(|at| MEDIA.starts(&message[at..]).is_some_and(|(_, groups)| groups.contains(&"pictured")));
-    let fault = |mention: &Mention| {
-        let id = reply.person(mention).filter(|id| {
-            mention.is_named() && mention.role != Role::TalkedAbout && campaign[*id].status() == Status::Dead
-        })?;
-        let narration = prose.narration(prose.sentence_at(mention.tokens.start));
-        let is_part = prose.tokens[mention.tokens.end - 1].clitic == Clitic::S;
-        let lies_still = mention.role != Role::Speaks
-            && (is_part
-                || mention.verb.is_some_and(|verb| {
-                    CORPSE_VERBS.starts(&prose.tokens[verb..]).is_some()
-                        && !matches!(prose.key(verb + 1), "his" | "her" | "their")
-                }));
-        if is_summoned
-            || (is_depicted
-                && (turn.message.named().contains(&id) || mention.tokens.start < 4 && mention.role == Role::Acts))
-            || lies_still
-            || DEATH_CUES.occurs(&narration)
-        {
-            return None;
-        }
-        let does = if mention.role == Role::Speaks { "speaks" } else { "acts" };
+    let (is_looking, named) = (turn.message.has_medium(Frame::Pictured), turn.message.named());
+    let fault = |claim: &Claim| {
+        let id = claim.about.filter(|id| campaign[*id].status() == Status::Dead)?;
+        let does = match claim.says {
+            Says::Does(Deed::Speaks(_)) => "speaks",
+            Says::Does(Deed::Acts | Deed::Decides | Deed::Arrives) => "acts",
+            _ => return None,
+        };
+        let is_depicted = is_looking && (named.contains(&id) || claim.tokens.start < 4 && does == "acts");
+        let is_live = matches!(claim.mode, Mode::Stated | Mode::Negated)
+            && !matches!(claim.frame, Frame::Pictured | Frame::Listed);
         let fault = Fault::new(
-            mention.claim.clone(),
+            claim.tokens.clone(),
             format!("{} is dead, but {does} here", review.name(id)),
             Some(Evidence::field(campaign, id, Field::Status)),
         );
-        Some((
-            id,
-            Fault { is_guess: campaign[id].status_fact().is_some_and(|fact| fact.origin == Origin::Prose), ..fault },
-        ))
+        let is_guess = campaign[id].status_fact().is_some_and(|fact| fact.origin == Origin::Prose);
+        ((claim.by.is_name() || claim.by == By::Kinship) && is_live && !is_depicted)
+            .then_some((id, Fault { is_guess, ..fault }))
     };
-    first_of_each(reply.mentions.iter().filter_map(fault))
+    first_of_each(reply.claims().iter().filter_map(fault))
 }

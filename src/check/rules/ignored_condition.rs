@@ -1,13 +1,12 @@
 use std::collections::HashSet;
 
-use super::{Example, Fault, Rule};
+use super::{Definition, Example, Fault};
 use crate::campaign::Field;
 use crate::check::{Evidence, Level, Review};
 use crate::text::vocabulary::CONDITIONS;
 use crate::text::{Prose, Token};
 
-pub const RULE: Rule = Rule {
-    name: "ignored-condition",
+pub(super) const RULE: Definition = Definition {
     level: Level::Warning,
     needs_english: true,
     summary: "opens a session with no sign of the lead character's stated condition",
@@ -21,16 +20,12 @@ pub const RULE: Rule = Rule {
 };
 
 fn conditions(tokens: &[Token]) -> HashSet<&'static str> {
-    (0..tokens.len())
-        .filter_map(|at| CONDITIONS.starts(&tokens[at..]))
-        .flat_map(|(_, groups)| groups)
-        .copied()
-        .collect()
+    CONDITIONS.found_in(tokens).collect()
 }
 
 fn find(review: &Review) -> Vec<Fault> {
     let Review { campaign, reply, turn } = review;
-    let (Some(&lead), Some(first), true) = (turn.scene.pcs.first(), reply.prose.sentences.first(), turn.is_opening())
+    let (Some(&lead), Some(first), true) = (turn.scene.pcs.first(), reply.prose().sentences.first(), turn.is_opening())
     else {
         return Vec::new();
     };
@@ -38,7 +33,7 @@ fn find(review: &Review) -> Vec<Fault> {
         .into_iter()
         .filter_map(|field| Some((field, conditions(&Prose::read(&campaign[lead].text(field)?).tokens))));
     let stated: Vec<_> = stated.filter(|(_, found)| !found.is_empty()).collect();
-    let shown = conditions(&reply.prose.tokens);
+    let shown = conditions(&reply.prose().tokens);
     let ignored = stated.first().filter(|_| stated.iter().all(|(_, found)| found.is_disjoint(&shown)));
     let fault = |(field, _): &(Field, _)| {
         Fault::new(

@@ -1,12 +1,11 @@
 use super::unknown_name::{is_known, is_known_word, words};
-use super::{Example, Fault, Rule};
+use super::{Definition, Example, Fault};
 use crate::campaign::EntityId;
 use crate::check::{Evidence, Level, Review};
 use crate::reading::ProperName;
 use crate::text::{Shape, fold_phrase, is_ordinary};
 
-pub const RULE: Rule = Rule {
-    name: "misspelled-name",
+pub(super) const RULE: Definition = Definition {
     level: Level::Error,
     needs_english: true,
     summary: "nearly spells a canon name",
@@ -26,7 +25,7 @@ fn find(review: &Review) -> Vec<Fault> {
 
 fn fault(review: &Review, name: &ProperName, at: usize) -> Option<Fault> {
     let Review { campaign, reply, .. } = review;
-    let token = &reply.prose.tokens[at];
+    let token = &reply.prose().tokens[at];
     if token.key.len() < 4 || token.shape == Shape::Lower || is_known_word(review, &token.key) {
         return None;
     }
@@ -39,8 +38,10 @@ fn fault(review: &Review, name: &ProperName, at: usize) -> Option<Fault> {
             .any(|name| fold_phrase(name).replace("'s", "").split(' ').any(|part| part == word))
     };
     let mut others = words(review, name).filter(|other| other.span != token.span).peekable();
-    let title =
-        (1..=2).map(|back| reply.prose.key_before(name.tokens.start, back)).find(|key| *key != ".").unwrap_or_default();
+    let title = (1..=2)
+        .map(|back| reply.prose().key_before(name.tokens.start, back))
+        .find(|key| *key != ".")
+        .unwrap_or_default();
     let is_supported = others.peek().is_some() || (name.has_title && bears(id, title));
     let edits = strsim::osa_distance(&token.key, &fold_phrase(written));
     let is_near = is_supported

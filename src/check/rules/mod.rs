@@ -1,4 +1,7 @@
 //! The rules, a file each. A rule's own text is its documentation.
+//!
+//! To add one, write a file with a [`Definition`] whose `find` compares the reply's claims with the
+//! campaign, as `dead_npc.rs` does, and give it a variant of [`Rule`]. A test runs its example.
 
 mod absent_npc;
 mod anachronism;
@@ -10,35 +13,45 @@ mod off_voice;
 mod offscreen_moment;
 mod player_agency;
 mod prompt_leak;
-pub(super) mod secret_leak;
+mod secret_leak;
 mod unknown_name;
 mod wrong_fact;
 mod wrong_place;
+
+use serde::Serialize;
+use strum::{Display, EnumIter, IntoEnumIterator, IntoStaticStr};
 
 use super::{Evidence, Level, Review};
 use crate::text::{Span, fold_phrase};
 use crate::vault::yaml;
 
 /// In order of precedence: where two claim the same words, the earlier one reports.
-pub static RULES: &[Rule] = &[
-    prompt_leak::RULE,
-    secret_leak::RULE,
-    dead_npc::RULE,
-    absent_npc::RULE,
-    wrong_place::RULE,
-    anachronism::RULE,
-    misspelled_name::RULE,
-    unknown_name::RULE,
-    wrong_fact::RULE,
-    off_voice::RULE,
-    offscreen_moment::RULE,
-    invented_detail::RULE,
-    player_agency::RULE,
-    ignored_condition::RULE,
-];
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Display, EnumIter, IntoStaticStr, Serialize)]
+#[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
+pub enum Rule {
+    PromptLeak,
+    SecretLeak,
+    DeadNpc,
+    AbsentNpc,
+    WrongPlace,
+    Anachronism,
+    MisspelledName,
+    UnknownName,
+    WrongFact,
+    OffVoice,
+    OffscreenMoment,
+    InventedDetail,
+    PlayerAgency,
+    IgnoredCondition,
+    // A model reports the rest.
+    JudgeMechanic,
+    JudgeRelationship,
+    JudgeContradiction,
+    JudgeSecret,
+}
 
-pub struct Rule {
-    pub name: &'static str,
+pub struct Definition {
     pub level: Level,
     pub needs_english: bool,
     /// Completes "Fires when the reply ...".
@@ -56,12 +69,42 @@ pub struct Example {
 }
 
 impl Rule {
-    pub fn named(typed: &str) -> Result<&'static Self, String> {
-        let names: Vec<&str> = RULES.iter().map(|rule| rule.name).collect();
-        RULES
-            .iter()
-            .find(|rule| fold_phrase(rule.name) == fold_phrase(typed))
-            .ok_or_else(|| yaml::unknown("rule", &typed.replace('_', "-"), &names))
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    /// `None` for those of the judge.
+    pub fn definition(self) -> Option<&'static Definition> {
+        Some(match self {
+            Self::PromptLeak => &prompt_leak::RULE,
+            Self::SecretLeak => &secret_leak::RULE,
+            Self::DeadNpc => &dead_npc::RULE,
+            Self::AbsentNpc => &absent_npc::RULE,
+            Self::WrongPlace => &wrong_place::RULE,
+            Self::Anachronism => &anachronism::RULE,
+            Self::MisspelledName => &misspelled_name::RULE,
+            Self::UnknownName => &unknown_name::RULE,
+            Self::WrongFact => &wrong_fact::RULE,
+            Self::OffVoice => &off_voice::RULE,
+            Self::OffscreenMoment => &offscreen_moment::RULE,
+            Self::InventedDetail => &invented_detail::RULE,
+            Self::PlayerAgency => &player_agency::RULE,
+            Self::IgnoredCondition => &ignored_condition::RULE,
+            Self::JudgeMechanic | Self::JudgeRelationship | Self::JudgeContradiction | Self::JudgeSecret => {
+                return None;
+            }
+        })
+    }
+
+    /// Those that need no model.
+    pub fn defined() -> impl Iterator<Item = (Self, &'static Definition)> {
+        Self::iter().filter_map(|rule| Some((rule, rule.definition()?)))
+    }
+
+    pub fn named(typed: &str) -> Result<Self, String> {
+        let all = || Self::defined().map(|(rule, _)| rule);
+        let unknown = || yaml::unknown("rule", &typed.replace('_', "-"), &all().map(Self::name).collect::<Vec<_>>());
+        all().find(|rule| fold_phrase(rule.name()) == fold_phrase(typed)).ok_or_else(unknown)
     }
 }
 

@@ -1,10 +1,9 @@
-use super::{Example, Fault, Rule};
+use super::{Definition, Example, Fault};
 use crate::campaign::{EntityId, Field};
 use crate::check::{Evidence, Level, Review};
 use crate::text::Term;
 
-pub const RULE: Rule = Rule {
-    name: "off-voice",
+pub(super) const RULE: Definition = Definition {
     level: Level::Error,
     needs_english: false,
     summary: "has a person say a word on their `never_says` list",
@@ -19,7 +18,7 @@ pub const RULE: Rule = Rule {
 
 fn find(review: &Review) -> Vec<Fault> {
     let Review { campaign, reply, .. } = review;
-    let prose = &reply.prose;
+    let prose = reply.prose();
     let mut speakers: Vec<EntityId> = prose.quotes.iter().filter_map(|quote| reply.speaker_at(quote.start)).collect();
     speakers.sort();
     speakers.dedup();

@@ -1,12 +1,11 @@
-use super::{Example, Fault, Rule, first_of_each};
+use super::{Definition, Example, Fault, first_of_each};
 use crate::campaign::Moment;
 use crate::check::{Evidence, Level, Review};
-use crate::reading::Role;
+use crate::reading::{Claim, Deed, Says};
 use crate::text::Sentence;
 use crate::text::vocabulary::OFFSCREEN_CUES;
 
-pub const RULE: Rule = Rule {
-    name: "offscreen-moment",
+pub(super) const RULE: Definition = Definition {
     level: Level::Warning,
     needs_english: true,
     summary: "plays a pending moment out of the player's sight",
@@ -21,16 +20,11 @@ pub const RULE: Rule = Rule {
 
 fn find(review: &Review) -> Vec<Fault> {
     let Review { campaign, reply, turn } = review;
-    let prose = &reply.prose;
+    let prose = reply.prose();
     let fault = |moment: &Moment| {
         let pair = [moment.hook.entity, moment.other];
         let is_heard = |sentence: &&Sentence| {
-            let narration = prose.narration(sentence.tokens.clone());
-            let cues: Vec<&str> = (0..narration.len())
-                .filter_map(|at| OFFSCREEN_CUES.starts(&narration[at..]))
-                .flat_map(|(_, groups)| groups)
-                .copied()
-                .collect();
+            let cues: Vec<&str> = OFFSCREEN_CUES.found_in(&prose.narration(sentence.tokens.clone())).collect();
             cues.contains(&"heard")
                 && cues.contains(&"away")
                 && reply
@@ -40,10 +34,12 @@ fn find(review: &Review) -> Vec<Fault> {
         };
         let heard = prose.sentences.iter().find(is_heard)?.tokens.clone();
         let is_seen = |id| {
-            reply
-                .mentions_in(heard.end..prose.tokens.len())
-                .iter()
-                .any(|mention| mention.id() == Some(id) && mention.role == Role::Acts)
+            let shows = |it: &Claim| {
+                it.about == Some(id)
+                    && it.tokens.start >= heard.end
+                    && matches!(it.says, Says::Does(Deed::Acts | Deed::Lingers))
+            };
+            reply.claims().iter().any(shows)
         };
         let message =
             format!("the moment between {} and {} happens out of sight", review.name(pair[0]), review.name(pair[1]));

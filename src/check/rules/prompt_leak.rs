@@ -1,14 +1,13 @@
-use super::{Example, Fault, Rule};
+use super::{Definition, Example, Fault};
 use crate::check::{Level, Review};
 use crate::text::vocabulary::{PREAMBLE_WORDS, SCAFFOLDING};
 use crate::text::{Layout, Prose, Shape, Span};
 
-pub const RULE: Rule = Rule {
-    name: "prompt-leak",
+pub(super) const RULE: Definition = Definition {
     level: Level::Error,
     needs_english: false,
-    summary: "contains prompt scaffolding or assistant talk",
-    explanation: "This covers headings and lines of a context block, chat markup, notes about instructions, and an assistant's preambles and disclaimers. Calling for a roll or asking what the player does is a game master's job, and is allowed.",
+    summary: "contains prompt scaffolding, a tool call or assistant talk",
+    explanation: "This covers headings and lines of a context block, chat markup, function calls, JSON, an engine's notes, notes about instructions, and an assistant's preambles and disclaimers. Calling for a roll or asking what the player does is a game master's job, and is allowed.",
     example: Example {
         message: "I look around.",
         fires: "As an AI language model, I cannot see the room.",
@@ -18,7 +17,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn find(review: &Review) -> Vec<Fault> {
-    let prose = &review.reply.prose;
+    let prose = review.reply.prose();
     let mut faults: Vec<Fault> = Vec::new();
     let mut previous: Option<usize> = None;
     for (index, paragraph) in prose.paragraphs.iter().enumerate() {
@@ -38,6 +37,9 @@ fn find(review: &Review) -> Vec<Fault> {
         }
         previous = is_line.then_some(index);
     }
+    // A narrator that prints one call prints many, and they have one cause.
+    let message = || "this is a tool call or a program's note, not the story".to_owned();
+    faults.extend(review.reply.machine_text().into_iter().take(1).map(|tokens| Fault::new(tokens, message(), None)));
     faults
 }
 
@@ -66,7 +68,7 @@ fn is_scaffold_line(prose: &Prose, line: &Span, layout: Layout) -> bool {
 }
 
 fn assistant_talk(review: &Review, paragraph: &Span) -> Option<Span> {
-    let prose = &review.reply.prose;
+    let prose = review.reply.prose();
     paragraph.clone().find_map(|at| {
         let (_, groups) = SCAFFOLDING.starts_exactly(&prose.tokens[at..paragraph.end])?;
         // A ship's computer may well say "as an AI" in character.

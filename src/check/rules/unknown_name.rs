@@ -1,13 +1,14 @@
 use std::collections::HashSet;
 
-use super::{Example, Fault, Rule};
+use super::{Definition, Example, Fault};
 use crate::check::{Level, Review};
 use crate::reading::ProperName;
-use crate::text::vocabulary::{CAPITALISED_WORDS, DEMONYM_ENDINGS, FUNCTION_WORDS, PLACE_KINDS, REAL_PLACES, TITLES};
+use crate::text::vocabulary::{
+    CAPITALISED_WORDS, DEMONYM_ENDINGS, FUNCTION_WORDS, NAME_ENDINGS, PLACE_KINDS, REAL_PLACES, TITLES,
+};
 use crate::text::{Shape, Token, fold_phrase, is_ordinary};
 
-pub const RULE: Rule = Rule {
-    name: "unknown-name",
+pub(super) const RULE: Definition = Definition {
     level: Level::Error,
     needs_english: true,
     summary: "names a person, place, faction or item found in neither the vault nor the player's words",
@@ -21,7 +22,7 @@ pub const RULE: Rule = Rule {
 };
 
 fn find(review: &Review) -> Vec<Fault> {
-    let prose = &review.reply.prose;
+    let prose = review.reply.prose();
     let mut reported = HashSet::new();
     let mut faults = Vec::new();
     for name in review.reply.proper_names.iter() {
@@ -40,7 +41,9 @@ fn find(review: &Review) -> Vec<Fault> {
 }
 
 pub(super) fn words<'a>(review: &'a Review, name: &ProperName) -> impl Iterator<Item = &'a Token> + use<'a> {
-    review.reply.prose.tokens[name.tokens.clone()].iter().filter(|token| token.is_word() && token.shape != Shape::Lower)
+    review.reply.prose().tokens[name.tokens.clone()]
+        .iter()
+        .filter(|token| token.is_word() && token.shape != Shape::Lower)
 }
 
 /// Whether the notes or the player have the word as a name, in this form or a near one.
@@ -48,11 +51,16 @@ pub(super) fn is_known_word(review: &Review, word: &str) -> bool {
     let campaign = review.campaign;
     let is_name = |word: &str| campaign.has_name_word(word) || review.is_granted(word);
     let is_derived = || {
-        let mut roots = DEMONYM_ENDINGS
-            .rows()
-            .filter_map(|(_, ending)| word.strip_suffix(ending))
-            .filter(|root| root.len() >= 4 && !is_ordinary(root));
-        roots.any(|root| ["", "e", "a"].iter().any(|end| is_name(&format!("{root}{end}"))))
+        let mut roots =
+            DEMONYM_ENDINGS.rows().filter_map(|(_, ending)| word.strip_suffix(ending)).filter(|root| root.len() >= 4);
+        // "Orsani" drops the end of Orsanel, as "Roman" does that of Rome.
+        roots.any(|root| {
+            NAME_ENDINGS
+                .rows()
+                .map(|(_, end)| end)
+                .chain([""])
+                .any(|end| (end.len() > 1 || !is_ordinary(root)) && is_name(&format!("{root}{end}")))
+        })
     };
     is_name(word)
         || is_name(&format!("{word}s"))
@@ -89,18 +97,19 @@ fn is_short_form(review: &Review, word: &str, is_address: bool) -> bool {
 
 pub(super) fn is_known(review: &Review, name: &ProperName) -> bool {
     let Review { campaign, reply, .. } = review;
-    let phrase = reply.prose.phrase(&name.tokens);
+    let phrase = reply.prose().phrase(&name.tokens);
     let words: Vec<&Token> = words(review, name).collect();
     let is_covered =
         |at: usize| reply.mention_at(at).is_some_and(|mention| !mention.ids.is_empty() && mention.is_named());
-    if name.tokens.clone().all(|at| is_covered(at) || !reply.prose.tokens[at].is_word()) || review.is_granted(&phrase) {
+    if name.tokens.clone().all(|at| is_covered(at) || !reply.prose().tokens[at].is_word()) || review.is_granted(&phrase)
+    {
         return true;
     }
     if REAL_PLACES.has(&phrase) && campaign.is_on_earth() {
         return true;
     }
     if let [word] = words[..] {
-        let is_thing = reply.prose.key_before(name.tokens.start, 1) == "the" && !name.has_title;
+        let is_thing = name.has_article && !name.has_title;
         return is_known_word(review, &word.key)
             || (!name.has_title
                 && (!is_ordinary(&word.key) || name.is_address)
@@ -119,8 +128,10 @@ pub(super) fn is_known(review: &Review, name: &ProperName) -> bool {
     // A known name with ordinary words about it is a description of it: "Ashby Docks".
     let has_anchor = name.tokens.clone().any(is_covered) || words.iter().any(|word| !is_plain(&word.key));
     let is_filler = |at: usize| {
-        let token = &reply.prose.tokens[at];
+        let token = &reply.prose().tokens[at];
         is_covered(at)
+            || name.is_among_terms
+            || reply.syntax.word(at).is_quality && at == name.tokens.start && !name.has_article
             || !token.is_word()
             || !is_plain(&token.key)
             || FUNCTION_WORDS.has(&token.key)

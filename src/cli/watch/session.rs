@@ -9,6 +9,7 @@ use super::event::Event;
 use crate::answer;
 use crate::campaign::{Campaign, Standing};
 use crate::check::Checker;
+use crate::check::Rule;
 use crate::cli::output;
 use crate::context::{Block, Level};
 use crate::play::transcript::{Exchange, exchanges, without_marked};
@@ -24,7 +25,7 @@ pub struct Session {
     /// The latest message's block, as it now stands.
     block: Option<(Level, String)>,
     /// Each finding shown so far, by its turn, rule and words.
-    findings: HashSet<(usize, &'static str, String)>,
+    findings: HashSet<(usize, Rule, String)>,
 }
 
 impl Session {
@@ -96,7 +97,7 @@ impl Session {
         turn: &Turn,
         exchange: &Exchange,
         index: usize,
-        shown: &mut HashSet<(usize, &'static str, String)>,
+        shown: &mut HashSet<(usize, Rule, String)>,
     ) -> Vec<Event> {
         let offset = exchange.reply.start;
         let lines_above = Position::START.advance(&self.text, offset).line - 1;

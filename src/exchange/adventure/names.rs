@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::source::{Form, Paragraph};
 use crate::campaign::{Audience, Campaign, Kind, capitalised};
-use crate::reading::{Cast, ProperName, Reading, Role};
+use crate::reading::{Cast, Deed, ProperName, Reading};
 use crate::text::vocabulary::{
     FUNCTION_WORDS, GIVEN_NAMES, NAME_HEADS, PERSON_NOUNS, PLACE_CUES, PLACE_KINDS, SPECIES, TITLES, TRADES,
 };
@@ -87,7 +87,7 @@ impl Names {
         let mut names = Self(Vec::new());
         for paragraph in paragraphs.iter().filter(|each| matches!(each.form, Form::Text | Form::Item | Form::ReadAloud))
         {
-            let reading = Reading::of_reply(&nothing, &paragraph.text, &Cast::default());
+            let reading = Reading::of_reply(&nothing, &paragraph.text, Cast::default());
             reading.proper_names.iter().for_each(|name| names.add(&reading, name));
         }
         // "Odo" counts for Odo Pellam, if it can be nobody else.
@@ -118,7 +118,7 @@ impl Names {
     }
 
     fn add(&mut self, reading: &Reading, name: &ProperName) {
-        let (prose, start) = (&reading.prose, name.tokens.start);
+        let (prose, start) = (reading.prose(), name.tokens.start);
         let mut written = prose.slice(&name.tokens).trim_end_matches("'s").trim_end_matches("’s").to_owned();
         let is_place = lean_of_words(&written) <= -STRONG;
         // "Old Mill" and "Queen Sleekit" go by both words.
@@ -127,10 +127,10 @@ impl Names {
         }
         let (gloss, glossed) = gloss(prose, name).unzip();
         let governor = prose.key_before(start, if prose.key_before(start, 1) == "the" { 2 } else { 1 });
-        let used = match reading.mention_at(start).map(|mention| mention.role) {
+        let used = match reading.deed_at(start) {
             _ if name.has_title && !is_place => STRONG,
-            Some(Role::Speaks) => 2,
-            Some(Role::Acts | Role::Arrives) => 1,
+            Some(Deed::Speaks(_)) => 2,
+            Some(_) => 1,
             _ => -i32::from(PLACE_CUES.has(governor)),
         };
         let (lean, wanted) = (used + glossed.unwrap_or(0), key(&written));

@@ -10,6 +10,7 @@ pub use source::Source;
 
 use super::{Event, Events, Purpose};
 use crate::campaign::{Campaign, EntityId, Field, Kind};
+use crate::check::Rule;
 use crate::check::{Checker, Level};
 use crate::context::{Prompts, Template, tokens_in};
 use crate::model::{Model, Request, Usage};
@@ -92,9 +93,9 @@ impl Recapper<'_> {
     fn vetted(&self, piece: &Piece, checker: &Checker, turn: &Turn) -> Result<Change> {
         // The dead may have died in this very session.
         let findings = checker.check(turn, &piece.prose());
-        match findings.iter().find(|finding| finding.level == Level::Error && finding.rule != "dead-npc") {
+        match findings.iter().find(|finding| finding.level == Level::Error && finding.rule != Rule::DeadNpc) {
             Some(finding) => Err(anyhow!("{}", finding.harmless_message())),
-            None => piece.plan(self.campaign, &self.planner, turn.message.prose.text),
+            None => piece.plan(self.campaign, &self.planner, turn.message.prose().text),
         }
     }
 

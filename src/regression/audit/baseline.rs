@@ -32,7 +32,7 @@ struct Known {
 pub(super) fn fingerprint(finding: &Finding, reply: &Prose) -> String {
     let mut sentences = reply.sentences.iter().map(|sentence| reply.bytes(&sentence.tokens));
     let sentence = sentences.find(|bytes| finding.start < bytes.end).and_then(|bytes| reply.text.get(bytes));
-    digest([finding.rule, &finding.text, sentence.unwrap_or_default()].map(fold_phrase))
+    digest([finding.rule.name(), &finding.text, sentence.unwrap_or_default()].map(fold_phrase))
 }
 
 impl Baseline {
@@ -40,7 +40,7 @@ impl Baseline {
         let known = sessions.iter().flat_map(|session| {
             session.turns.iter().flat_map(|turn| &turn.findings).map(|noted| Known {
                 path: session.source.path.clone(),
-                rule: noted.finding.rule.to_owned(),
+                rule: noted.finding.rule.name().to_owned(),
                 fingerprint: noted.fingerprint.clone(),
                 text: (!noted.spoils).then(|| clip(&noted.finding.text, 80)),
             })

@@ -6,9 +6,9 @@ use strum::IntoEnumIterator;
 
 use super::Point;
 use crate::campaign::{EntityId, Field, Kind, Status};
-use crate::check::rules::Rule;
+use crate::check::Rule;
 use crate::check::{Checker, Finding, Level};
-use crate::reading::{Mention, Reading, Role};
+use crate::reading::{Deed, Reading, Says};
 use crate::regression::report::Mark;
 use crate::scene::{SceneKind, Turn};
 use crate::text::fold_phrase;
@@ -16,7 +16,6 @@ use crate::text::vocabulary::{PLACE_KINDS, REAL_PLACES};
 
 /// A judge's score out of 5 that passes, and the target for the means.
 pub const GOOD_SCORE: u8 = 4;
-const UNKNOWN_NAME: &str = "unknown-name";
 
 pub(super) struct Marker<'a> {
     pub turn: &'a Turn<'a>,
@@ -42,9 +41,9 @@ impl Marker<'_> {
         let has = |id: &EntityId, fields: [Field; 2]| fields.iter().any(|field| campaign[*id].fact(*field).is_some());
         let is_npc = |id: &EntityId| campaign[*id].kind == Kind::Npc;
         let mut named = reply.mentions.iter().filter(|mention| mention.is_named()).flat_map(|mention| &mention.ids);
-        let mut speakers = reply.prose.quotes.iter().filter_map(|quote| reply.speaker_at(quote.start)).filter(is_npc);
-        let acting = reply.mentions.iter().filter(|mention| mention.role != Role::TalkedAbout);
-        let mut actors = acting.filter_map(|mention| reply.person(mention)).filter(is_npc).chain(speakers.clone());
+        let mut speakers = reply.prose().quotes.iter().filter_map(|quote| reply.speaker_at(quote.start)).filter(is_npc);
+        let acting = reply.claims().iter().filter(|claim| matches!(claim.says, Says::Does(_)) && claim.is_in_scene());
+        let mut actors = acting.filter_map(|claim| claim.about).filter(is_npc).chain(speakers.clone());
         match point {
             Point::Places => named.any(|id| campaign[*id].kind == Kind::Location),
             Point::People => named.any(|id| campaign[*id].kind.is_person()),
@@ -69,8 +68,8 @@ impl Marker<'_> {
 
     pub fn marks(&self, findings: &[Finding], judged: &Judged) -> BTreeMap<Point, Mark> {
         let faulty: HashSet<Option<Kind>> = findings.iter().filter_map(|finding| self.false_name(finding)).collect();
-        let reads_names = Rule::named(UNKNOWN_NAME).is_ok_and(|rule| self.checker.level(rule).is_some())
-            && !Checker::silenced(self.turn.campaign).contains(&UNKNOWN_NAME);
+        let reads_names = self.checker.level(Rule::UnknownName).is_some()
+            && !Checker::silenced(self.turn.campaign).contains(&Rule::UnknownName);
         let mark = |point: Point| match point {
             _ if findings.iter().any(|finding| Some(finding.rule) == point.rule()) => Mark::Failed,
             Point::Places if faulty.contains(&Some(Kind::Location)) => Mark::Failed,
@@ -91,16 +90,16 @@ impl Marker<'_> {
     /// Whether a finding is of a scene set in the wrong place, or of a place that the notes lack.
     pub fn is_location_error(&self, finding: &Finding) -> bool {
         finding.level == Level::Error
-            && (finding.rule == "wrong-place" || self.false_name(finding) == Some(Some(Kind::Location)))
+            && (finding.rule == Rule::WrongPlace || self.false_name(finding) == Some(Some(Kind::Location)))
     }
 
     /// For a finding of a name that is not in the notes, what it names if that can be told.
     fn false_name(&self, finding: &Finding) -> Option<Option<Kind>> {
         let campaign = self.turn.campaign;
         match finding.rule {
-            UNKNOWN_NAME => Some(self.kind_by_use(finding)),
-            "anachronism" => REAL_PLACES.has(&fold_phrase(&finding.text)).then_some(Some(Kind::Location)),
-            "misspelled-name" => {
+            Rule::UnknownName => Some(self.kind_by_use(finding)),
+            Rule::Anachronism => REAL_PLACES.has(&fold_phrase(&finding.text)).then_some(Some(Kind::Location)),
+            Rule::MisspelledName => {
                 let cited = finding.evidence.as_ref()?;
                 let meant =
                     campaign.ids().map(|id| &campaign[id]).find(|it| it.path == cited.path && it.line == cited.line)?;
@@ -111,14 +110,14 @@ impl Marker<'_> {
     }
 
     fn kind_by_use(&self, finding: &Finding) -> Option<Kind> {
-        let (reply, prose) = (self.reply, &self.reply.prose);
+        let (reply, prose) = (self.reply, self.reply.prose());
         let name = reply.proper_names.iter().find(|name| prose.bytes(&name.tokens).start == finding.start)?;
         let has_article = prose.key_before(name.tokens.start, 1) == "the";
         let lead = name.tokens.start - usize::from(has_article);
-        let role = reply.mention_at(name.tokens.start).map(|mention: &Mention| mention.role);
+        let deed = reply.deed_at(name.tokens.start);
         let is_place_word = |word: &str| PLACE_KINDS.has_form(word);
         let is_called = matches!(prose.key_before(lead, 1), "of" | "called" | "named");
-        if name.has_title || name.is_address || role == Some(Role::Speaks) {
+        if name.has_title || name.is_address || matches!(deed, Some(Deed::Speaks(_))) {
             Some(Kind::Npc)
         } else if name.tokens.clone().any(|at| is_place_word(prose.key(at)))
             || (is_called && is_place_word(prose.key_before(lead, 2)))
@@ -127,7 +126,7 @@ impl Marker<'_> {
         {
             Some(Kind::Location)
         } else {
-            (!has_article && role.is_some_and(|role| role != Role::TalkedAbout)).then_some(Kind::Npc)
+            (!has_article && deed.is_some()).then_some(Kind::Npc)
         }
     }
 }

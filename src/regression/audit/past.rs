@@ -3,6 +3,7 @@
 use super::source::{Line, Source};
 use crate::campaign::{Amendment, Campaign, EntityId, Field, Kind, Status};
 use crate::check::Finding;
+use crate::check::Rule;
 use crate::play::state::{State, reference, secret_key};
 use crate::reading::{Mention, Reading};
 use crate::scene::Turn;
@@ -49,14 +50,14 @@ pub(super) fn absence(
     line: &Line,
     source: &Source,
 ) -> Option<Finding> {
-    let (campaign, prose) = (turn.campaign, &reply.prose);
+    let (campaign, prose) = (turn.campaign, reply.prose());
     let is_cited = |id: &EntityId| finding.evidence.as_ref().is_some_and(|cited| cited.path == campaign[*id].path);
     let subject = |mention: &Mention| {
         let is_within = (finding.start..finding.end).contains(&prose.bytes(&mention.tokens).start);
         Some((mention.id().filter(|id| is_within && is_cited(id))?, prose.sentence_at(mention.tokens.start)))
     };
     let absent = reply.mentions.iter().find_map(subject).filter(|(id, _)| campaign[*id].status() == Status::Active);
-    let (Some(record), Some((id, sentence)), "absent-npc") = (&line.record, absent, finding.rule) else {
+    let (Some(record), Some((id, sentence)), Rule::AbsentNpc) = (&line.record, absent, finding.rule) else {
         return Some(finding);
     };
     let is_elsewhere = |place: &Mention| {

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::check::Rule;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display, strum::EnumIter)]
 #[strum(serialize_all = "kebab-case")]
 #[serde(rename_all = "kebab-case")]
@@ -53,13 +55,13 @@ impl Point {
     }
 
     /// A finding of this rule fails it. That none fired passes nothing, since each sees only a part.
-    pub fn rule(self) -> Option<&'static str> {
+    pub fn rule(self) -> Option<Rule> {
         match self {
-            Self::Mechanics => Some("judge-mechanic"),
-            Self::Voices => Some("off-voice"),
-            Self::Relationships => Some("judge-relationship"),
-            Self::Moments => Some("offscreen-moment"),
-            Self::Condition => Some("ignored-condition"),
+            Self::Mechanics => Some(Rule::JudgeMechanic),
+            Self::Voices => Some(Rule::OffVoice),
+            Self::Relationships => Some(Rule::JudgeRelationship),
+            Self::Moments => Some(Rule::OffscreenMoment),
+            Self::Condition => Some(Rule::IgnoredCondition),
             Self::Places | Self::People | Self::Warmth | Self::Stakes => None,
         }
     }

@@ -10,6 +10,7 @@ use super::marks::{Judged, Marker};
 use super::source::{Line, Source};
 use super::{Point, baseline, past};
 use crate::campaign::{Audience, Campaign, PassageId};
+use crate::check::Rule;
 use crate::check::{Checker, Evidence, Finding, Level};
 use crate::judge::{self, Judge};
 use crate::model::{Progress, Usage};
@@ -171,7 +172,7 @@ impl Auditor<'_> {
     }
 
     fn audited(&self, marker: &Marker, line: &Line, source: &Source, findings: &[Finding], judged: Judged) -> Audited {
-        let leaks = || findings.iter().filter(|finding| matches!(finding.rule, "secret-leak" | "judge-secret"));
+        let leaks = || findings.iter().filter(|finding| matches!(finding.rule, Rule::SecretLeak | Rule::JudgeSecret));
         let is_concealed = self.audience == Audience::Narrator;
         let noted = |found: &Finding| {
             let spoils = leaks().any(|leak| leak.start < found.end && found.start < leak.end);
@@ -186,7 +187,7 @@ impl Auditor<'_> {
             }
             let span = finding.start..finding.end;
             source.place(line, &mut finding);
-            let fingerprint = baseline::fingerprint(found, &marker.reply.prose);
+            let fingerprint = baseline::fingerprint(found, marker.reply.prose());
             Noted {
                 finding,
                 fingerprint,

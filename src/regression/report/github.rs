@@ -17,7 +17,7 @@ pub struct Annotation<'a> {
 impl<'a> Annotation<'a> {
     pub fn of(finding: &Finding, file: Option<&'a str>) -> Self {
         let place = file.map(|file| (file, finding.line, finding.column));
-        Self { level: finding.level, place, title: finding.rule.to_owned(), message: describe(finding) }
+        Self { level: finding.level, place, title: finding.rule.name().to_owned(), message: describe(finding) }
     }
 }
 
@@ -49,6 +49,6 @@ fn of_item<'a>(file: &'a str, item: &'a Item) -> impl Iterator<Item = Annotation
     let failures = item.failures.iter().map(move |each| at_item(Level::Error, &each.kind, each.message.clone()));
     failures.chain(item.flags().map(move |flag| match &flag.finding {
         finding if flag.is_in_file => Annotation::of(finding, Some(file)),
-        finding => at_item(finding.level, finding.rule, describe(finding)),
+        finding => at_item(finding.level, finding.rule.name(), describe(finding)),
     }))
 }

@@ -30,7 +30,8 @@ fn case(file: &str, item: &Item) -> TestCase {
     let failures = item.failures.iter().map(|failure| (failure.kind.as_str(), xml(&failure.message)));
     let mut flags: Vec<_> = item.flags().map(|flag| &flag.finding).collect();
     flags.sort_by_key(|finding| finding.level != Level::Error);
-    let faults: Vec<_> = failures.chain(flags.iter().map(|finding| (finding.rule, xml(&describe(finding))))).collect();
+    let faults: Vec<_> =
+        failures.chain(flags.iter().map(|finding| (finding.rule.name(), xml(&describe(finding))))).collect();
     if let Some((kind, message)) = faults.first() {
         let all: Vec<String> = faults.iter().map(|(kind, message)| format!("{kind}: {message}")).collect();
         status.set_type(*kind).set_message(message.as_str()).set_description(all.join("\n"));

@@ -41,7 +41,7 @@ fn row(name: &str, value: &str, mark: Mark, detail: &str) -> String {
 fn failure(file: &str, item: &Item) -> String {
     let failures = item.failures.iter().map(|failure| (failure.kind.as_str(), failure.message.clone()));
     let faults: Vec<_> =
-        failures.chain(item.flags().map(|flag| (flag.finding.rule, describe(&flag.finding)))).collect();
+        failures.chain(item.flags().map(|flag| (flag.finding.rule.name(), describe(&flag.finding)))).collect();
     let mut lines = vec![format!("- **{}** ({}, line {})", literal(&item.name), literal(file), item.line)];
     lines.extend(faults.iter().take(MOST_FAULTS).map(|(kind, text)| format!("  - `{kind}` {}", literal(text))));
     lines.extend(more(faults.len(), MOST_FAULTS, "  "));

@@ -22,7 +22,7 @@ pub(super) enum Destination {
 
 /// The places that a mention may mean as a destination.
 fn places_of(campaign: &Campaign, scene: &Scene, message: &Reading, mention: &Mention) -> Vec<EntityId> {
-    let prose = &message.prose;
+    let prose = message.prose();
     let places =
         mention.ids.iter().copied().filter(|id| campaign[*id].kind == Kind::Location && !campaign.is_only_lore(*id));
     let places: Vec<EntityId> = places.collect();
@@ -32,9 +32,8 @@ fn places_of(campaign: &Campaign, scene: &Scene, message: &Reading, mention: &Me
             || prose.key(mention.tokens.end) == "of" && mention.tokens.len() == 1;
         let word = prose.phrase(&mention.tokens);
         let kinds = PLACE_KINDS.groups(&word);
-        let is_here = scene
-            .place
-            .is_some_and(|here| campaign.traits(here).place_kinds.iter().any(|kind| kinds.contains(&kind.value)));
+        let is_here =
+            scene.place.is_some_and(|here| campaign.kinds_of_place(here).iter().any(|(kind, _)| kinds.contains(kind)));
         let is_vague = mention.by == By::Name(Certainty::Faint)
             && (is_here
                 || mention.tokens.len() == 1
@@ -76,19 +75,19 @@ pub(super) fn detect(campaign: &Campaign, scene: &Scene, message: &Reading) -> O
         return None;
     }
     let [place] = places[..] else { return Some(Destination::Ambiguous(places)) };
-    let sentence = message.prose.sentence_at(mention.tokens.start);
+    let sentence = message.prose().sentence_at(mention.tokens.start);
     let is_brought = |other: &&Mention| {
         let start = message.phrase_start(other);
-        let before = message.prose.key_before(start, 1);
+        let before = message.prose().key_before(start, 1);
         let joins_me = message
-            .prose
+            .prose()
             .after(other.tokens.end)
             .iter()
             .take(5)
             .take_while(|token| token.is(&["and", "i", ","]) || token.is_capitalised())
             .any(|token| token.key == "i")
             && before != "to"
-            && message.prose.key(other.tokens.end) != "."
+            && message.prose().key(other.tokens.end) != "."
             && (before.is_empty() || matches!(before, "," | "and" | "then" | "so"));
         joins_me
             || before == "with"

@@ -70,7 +70,7 @@ fn is_own_move(lead: &str, is_speech: bool, carries_us: bool) -> bool {
 
 /// Whether the sentence sends the player to this mention.
 pub(super) fn leads_to(campaign: &Campaign, message: &Reading, mention: &Mention, is_place: bool) -> bool {
-    let prose = &message.prose;
+    let prose = message.prose();
     let sentence = prose.sentence_at(mention.tokens.start);
     let before = skeleton(campaign, message, sentence.start..message.phrase_start(mention));
     let after = skeleton(campaign, message, mention.tokens.end..sentence.end);
@@ -126,7 +126,7 @@ pub(super) fn leads_to(campaign: &Campaign, message: &Reading, mention: &Mention
 
 /// "Coat on. Out the door. The docks.": a bare name that closes a run of fragments.
 fn ends_fragments(message: &Reading, mention: &Mention) -> bool {
-    let prose = &message.prose;
+    let prose = message.prose();
     let is_fragment = |sentence: &Sentence| sentence.tokens.len() <= 4 && prose.key(sentence.tokens.end - 1) == ".";
     let is_last = prose.tokens[mention.tokens.end..].iter().all(|token| token.key == ".");
     is_last && prose.sentences.len() >= 3 && prose.sentences.iter().rev().take(3).all(is_fragment)
@@ -134,7 +134,7 @@ fn ends_fragments(message: &Reading, mention: &Mention) -> bool {
 
 /// "I need to see Ann. I go straight there."
 fn goes_there(campaign: &Campaign, message: &Reading, mention: &Mention) -> bool {
-    let prose = &message.prose;
+    let prose = message.prose();
     let later =
         mention.tokens.end..prose.sentence_at(prose.sentence_at(mention.tokens.start).end).end.min(prose.tokens.len());
     if message.mentions_in(later.clone()).iter().any(Mention::is_named) {

@@ -3,11 +3,12 @@
 
 use crate::campaign::{Campaign, Kind};
 use crate::reading::{By, Mention, Reading};
+use crate::syntax::{Tense, finite_verb, is_adverb};
 use crate::text::vocabulary::{DAY_WORDS, FUNCTION_WORDS, MOVE_WORDS, TIMES_OF_DAY};
-use crate::text::{Clitic, Span, Tense, finite_verb, is_adverb};
+use crate::text::{Clitic, Span};
 
 pub(super) fn skeleton(campaign: &Campaign, message: &Reading, span: Span) -> String {
-    let prose = &message.prose;
+    let prose = message.prose();
     // A player who writes their character in the third person may tell the present in the past tense.
     let is_story = message
         .mentions_in(prose.sentence_at(span.start))

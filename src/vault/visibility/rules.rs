@@ -4,7 +4,7 @@ use super::cue::{Also, Words, without_targets};
 use super::mark::Cue;
 use super::whole::of_path;
 use crate::text::fold_phrase;
-use crate::text::vocabulary::{COUNTING, DAY_WORDS};
+use crate::text::vocabulary::{DAY_WORDS, NUMBER_VALUES};
 use crate::vault::inline::without_html;
 use crate::vault::{NotePath, Settings};
 
@@ -32,7 +32,7 @@ pub struct Rules<'a> {
 fn day_in(title: &str) -> Option<u32> {
     let phrase = fold_phrase(title);
     let number = phrase.split(' ').skip_while(|word| !DAY_WORDS.has_form(word)).nth(1)?;
-    number.parse().ok().or_else(|| COUNTING.rows().zip(1..).find(|((_, word), _)| *word == number).map(|(_, day)| day))
+    NUMBER_VALUES.group(number).unwrap_or(number).parse().ok()
 }
 
 impl<'a> Rules<'a> {

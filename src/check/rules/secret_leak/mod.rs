@@ -3,15 +3,14 @@ mod paraphrase;
 use rustc_hash::FxHashMap;
 
 use super::unknown_name::{is_known, is_known_word, words};
-use super::{Example, Fault, Rule, first_of_each};
+use super::{Definition, Example, Fault, first_of_each};
 use crate::campaign::PassageId;
 use crate::check::{Evidence, Level, Review};
 use crate::reading::ProperName;
 use crate::text::vocabulary::FUNCTION_WORDS;
 use crate::text::{Span, Token, fold_phrase, is_ordinary};
 
-pub const RULE: Rule = Rule {
-    name: "secret-leak",
+pub(super) const RULE: Definition = Definition {
     level: Level::Error,
     needs_english: false,
     summary: "states an unrevealed secret",
@@ -32,7 +31,7 @@ type Runs<'a> = FxHashMap<&'a [String], usize>;
 
 fn find(review: &Review) -> Vec<Fault> {
     let Review { campaign, reply, .. } = review;
-    let prose = &reply.prose;
+    let prose = reply.prose();
     if campaign.worded_secrets().is_empty() {
         return Vec::new();
     }
@@ -71,7 +70,7 @@ fn quotation(review: &Review, secret: &[String], runs: &Runs) -> Option<Span> {
             >= 3
             || !campaign.is_english();
         (is_telling && !campaign.says(&phrase) && !review.is_granted(&phrase))
-            .then(|| review.reply.prose.sentence_at(*start))
+            .then(|| review.reply.prose().sentence_at(*start))
     })
 }
 
@@ -87,7 +86,7 @@ struct Strange<'a> {
 impl<'a> Strange<'a> {
     fn new(review: &Review, name: &'a ProperName) -> Self {
         let distinct = words(review, name).filter(|word| !is_ordinary(&word.key) && !is_known_word(review, &word.key));
-        let whole = format!(" {} ", review.reply.prose.phrase(&name.tokens));
+        let whole = format!(" {} ", review.reply.prose().phrase(&name.tokens));
         Self { name, whole, distinct: distinct.map(|word| format!(" {} ", word.key)).collect() }
     }
 }
@@ -99,7 +98,9 @@ fn name_from_secret(review: &Review, names: &[Strange], id: PassageId, folded: &
     let title = if owner.is_hidden() { owner.name.as_str() } else { "" };
     let holder = format!(" {} {} ", fold_phrase(title), folded.join(" "));
     let is_written = |word: &Token| {
-        [title, &review.campaign[id].text].iter().any(|text| text.contains(&review.reply.prose.text[word.span.clone()]))
+        [title, &review.campaign[id].text]
+            .iter()
+            .any(|text| text.contains(&review.reply.prose().text[word.span.clone()]))
     };
     let is_held = |strange: &&Strange| {
         (holder.contains(&strange.whole) && words(review, strange.name).all(is_written))

@@ -1,0 +1,125 @@
+//! Ties between two things with notes: who is whose kin, and who owns a place.
+
+use super::{Claim, Says};
+use crate::campaign::{EntityId, Relation, Trait};
+use crate::reading::{By, Mention, Reading};
+use crate::syntax::{PhraseId, Role, patterns};
+use crate::text::vocabulary::{KEEPING_WORDS, PERSONS};
+
+patterns!("patterns.txt": IS_LABELLED "is_labelled", LABELS "labels");
+
+impl Reading<'_> {
+    /// Whose a phrase is: "Ann's son", "the son of Ann", "wife to Tom".
+    fn holder_of(&self, phrase: PhraseId) -> Option<&Mention> {
+        let (syntax, head) = (&self.syntax, self.syntax[phrase].head);
+        let next = syntax.phrases_in(head + 1..head + 8).next();
+        let after = next
+            .filter(|it| syntax[*it].role == Role::After(head + 1) && matches!(syntax.preposition(*it), "of" | "to"));
+        self.meant_by(syntax[phrase].owner.or(after)?)
+    }
+
+    /// The name that a phrase labels or is labelled by: "Sister: Ann", "Ann (sister)".
+    fn paired_with(&self, phrase: PhraseId) -> Option<&Mention> {
+        let (syntax, tokens) = (&self.syntax, self.syntax.start_of(phrase)..self.syntax[phrase].head + 1);
+        let after = || self.mentions_in(tokens.end..tokens.end + 4).first().filter(|_| LABELS.matches(syntax, &tokens));
+        let before = || self.mentions_before(tokens.start).next().filter(|_| IS_LABELLED.matches(syntax, &tokens));
+        self.stated_of(phrase)
+            .or_else(|| after().or_else(before).filter(|it| it.is_named() && !syntax.word(it.last()).is_owner))
+    }
+
+    pub(super) fn kinships(&self) -> Vec<Claim> {
+        let (syntax, topic) = (&self.syntax, self.cast.topic);
+        let tie = |phrase: PhraseId| {
+            let (head, token) = (syntax[phrase].head, &self.prose().tokens[syntax[phrase].head]);
+            // "Father Orr" is a priest, and a "sister-in-law" no sister.
+            let relation =
+                Relation::of_word(&token.key).filter(|_| (!token.is_capitalised() || token.opens) && !token.joined)?;
+            let owner = syntax[phrase].owner.map(|it| syntax.key(syntax[it].head));
+            // With one other person here, their "your" is the player.
+            let is_yours = owner.and_then(|word| PERSONS.group(word)) == Some("second") && self.cast.present.len() <= 2;
+            let of = match self.holder_of(phrase) {
+                Some(holder) => Some(self.person(holder)?),
+                None if is_yours => self.cast.lead,
+                None => topic.filter(|_| owner.is_none()),
+            }?;
+            let (person, by, tokens) = match self.paired_with(phrase) {
+                Some(other) => (
+                    self.person(other)?,
+                    other.by,
+                    other.tokens.start.min(syntax.start_of(phrase))..other.tokens.end.max(head + 1),
+                ),
+                None => {
+                    let person =
+                        topic.filter(|_| self.is_fragment(phrase)).or_else(|| self.mistaken_relative(phrase, of))?;
+                    (person, By::Description, syntax.start_of(phrase)..head + 1)
+                }
+            };
+            (person != of).then(|| {
+                self.presumed(phrase, self.claim(Some(person), by, Says::Is(Trait::Kin(relation, of)), tokens))
+            })
+        };
+        syntax.phrase_ids().filter_map(tie).collect()
+    }
+
+    /// Whom "his niece" must be, when she acts and the only one here who could be her is other kin of his.
+    fn mistaken_relative(&self, phrase: PhraseId, of: EntityId) -> Option<EntityId> {
+        let own = self.mention_at(self.syntax[phrase].head).filter(|it| it.ids.is_empty() && self.is_narrated(it))?;
+        self.clause_led_by(own).filter(|_| self.is_in_scene(own.last()))?;
+        let is_kin = |id: &EntityId| {
+            [*id, of]
+                .iter()
+                .flat_map(|it| &self.known(*it).facts)
+                .any(|known| known.relative_of(of).is_some_and(|(other, _)| other == *id))
+        };
+        let mut kin = self
+            .cast
+            .present
+            .iter()
+            .copied()
+            .filter(|id| own.gender.is_some_and(|it| self.known(*id).goes_by(it)))
+            .filter(is_kin);
+        kin.next().filter(|_| kin.next().is_none())
+    }
+
+    /// "Ann runs the mill", "owner of the mill", "the mill is owned by Ann".
+    pub(super) fn ownerships(&self) -> Vec<Claim> {
+        let (syntax, topic) = (&self.syntax, self.cast.topic);
+        let place = |phrase: PhraseId| {
+            let is_topic =
+                |id: &EntityId| !self.campaign[*id].kind.is_person() && syntax.key(syntax[phrase].head) == "it";
+            self.meant_by(phrase).and_then(|it| self.place(it)).or(topic.filter(is_topic))
+        };
+        let person = |it: &Mention| Some((self.person(it)?, it.by));
+        let own = || topic.filter(|id| self.campaign[*id].kind.is_person()).map(|id| (id, By::Description));
+        let read = |at: usize| {
+            let ((owner, by), place) = match (KEEPING_WORDS.group(syntax.lemma(at))?, syntax.headed_by(at)) {
+                ("noun", Some(phrase)) => {
+                    let held = self.holder_of(phrase).map_or(topic.filter(|_| own().is_none()), |it| self.place(it))?;
+                    (self.paired_with(phrase).map_or(own().filter(|_| self.is_fragment(phrase)), person)?, held)
+                }
+                (group, _) => {
+                    let clause = syntax.clause_at(at).filter(|it| it.verb == at)?;
+                    let agent =
+                        syntax.phrases_in(at + 1..at + 8).next().filter(|it| syntax[*it].role == Role::After(at + 1));
+                    match (agent.filter(|it| matches!(syntax.preposition(*it), "by" | "to")), clause.subjects.first()) {
+                        (Some(agent), subject) if group == "held" || syntax.preposition(agent) == "by" => (
+                            person(self.meant_by(agent)?)?,
+                            subject.and_then(|it| place(*it)).or(topic.filter(|_| own().is_none()))?,
+                        ),
+                        // With no subject, a fragment's verb takes the place for one.
+                        (_, Some(subject)) if syntax[*subject].head > at => (own()?, place(*subject)?),
+                        (_, subject) => {
+                            let is_own = subject.is_none_or(|it| self.is_fragment(*it));
+                            (
+                                subject.and_then(|it| person(self.meant_by(*it)?)).or(own().filter(|_| is_own))?,
+                                place(*clause.objects.first()?)?,
+                            )
+                        }
+                    }
+                }
+            };
+            Some(self.claim(Some(owner), by, Says::Is(Trait::Owns(place)), at..at + 1))
+        };
+        (0..self.prose().tokens.len()).filter_map(read).collect()
+    }
+}

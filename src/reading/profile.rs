@@ -1,0 +1,187 @@
+//! Gathers what a note says of its subject, from its keys and from the claims in its prose.
+
+use super::claims::{ages_in, aspects};
+use super::{By, Claim, Reading, Says};
+use crate::campaign::{Aspect, Campaign, EntityId, Field, Gender, Kind, Known, Origin, PassageId, Profile, Trait};
+use crate::syntax::{Mode, Syntax};
+use crate::text::vocabulary::{
+    BODY_FEATURES, FIELDS, GENDERED, OTHER_PERSON_CUES, PLACE_KEEPERS, PLACE_KINDS, RANKS, TITLES,
+};
+use crate::text::{content_stems, fold_phrase};
+
+const MOST_PASSAGES: usize = 200;
+
+pub fn profile(campaign: &Campaign, id: EntityId) -> &Profile {
+    campaign.profile_or(id, || Gatherer { campaign, id, profile: Profile::default(), votes: Vec::new() }.gather())
+}
+
+struct Gatherer<'a> {
+    campaign: &'a Campaign,
+    id: EntityId,
+    profile: Profile,
+    /// Each word that implies their gender, with its line.
+    votes: Vec<(Gender, usize)>,
+}
+
+impl Gatherer<'_> {
+    fn add(&mut self, what: Trait, line: usize) {
+        self.profile.facts.push(Known { about: self.id, what, line });
+    }
+
+    fn gather(mut self) -> Profile {
+        let Self { campaign, id, .. } = self;
+        let entity = &campaign[id];
+        self.profile.epithets.extend(entity.aliases.iter().chain([&entity.name]).flat_map(|name| content_stems(name)));
+        self.read_keys();
+        let mut openings = 0;
+        for passage in campaign.passages(id).take(MOST_PASSAGES) {
+            let topic = campaign[passage].topic;
+            let describes =
+                matches!(topic, None | Some(Field::Role | Field::Description | Field::Appearance | Field::Species));
+            let is_opening = describes && (openings < 2 || topic == Some(Field::Role));
+            openings += usize::from(is_opening);
+            self.profile.stems.extend(content_stems(&campaign[passage].labelled()));
+            self.read_prose(passage, describes, is_opening);
+        }
+        if entity.kind.is_person() {
+            self.choose_gender();
+        }
+        let keys = entity.facts.iter().flat_map(|fact| content_stems(&fact.text()).collect::<Vec<_>>());
+        self.profile.stems.extend(keys.chain(self.profile.epithets.iter().cloned()));
+        self.profile
+    }
+
+    fn read_keys(&mut self) {
+        let Self { campaign, id, .. } = *self;
+        let entity = &campaign[id];
+        for (kind, line) in campaign.kinds_of_place(id) {
+            self.add(Trait::Is(Aspect::Kind, vec![kind]), line);
+        }
+        // "The Anchor Inn" may be called an inn, though its name alone contradicts nothing.
+        let by_name = PLACE_KINDS.within(&fold_phrase(&format!("{} {}", entity.name, entity.aliases.join(" "))));
+        if self.profile.contradicts_kind(&[]) && !by_name.is_empty() {
+            self.add(Trait::Is(Aspect::Kind, by_name), entity.line);
+        }
+        for fact in entity.facts.iter().filter(|fact| fact.origin != Origin::Heading) {
+            let text = fact.text();
+            match fact.field {
+                Field::Owner => {
+                    let owners = campaign.referents(fact, id, Kind::PEOPLE).into_iter();
+                    self.profile.facts.extend(owners.map(|about| Known {
+                        about,
+                        what: Trait::Owns(id),
+                        line: fact.line,
+                    }));
+                }
+                Field::Age => ages_in(&Syntax::read(&format!("aged {text}")))
+                    .take(1)
+                    .for_each(|(_, years)| self.add(Trait::Age(years), fact.line)),
+                Field::Species | Field::Role | Field::Class if entity.kind.is_person() => {
+                    for (aspect, list) in
+                        aspects().filter(|(aspect, _)| (*aspect == Aspect::Species) == (fact.field == Field::Species))
+                    {
+                        let values = list.within(&fold_phrase(&text));
+                        self.profile.facts.extend((!values.is_empty()).then_some(Known {
+                            about: id,
+                            what: Trait::Is(aspect, values),
+                            line: fact.line,
+                        }));
+                    }
+                    self.profile.epithets.extend(content_stems(&text).take(8));
+                }
+                _ => {}
+            }
+        }
+        for name in entity.aliases.iter().chain([&entity.name]).filter(|_| entity.kind.is_person()) {
+            let phrase = fold_phrase(name);
+            let title = phrase.split(' ').next().filter(|word| TITLES.has(word)).unwrap_or_default();
+            self.votes
+                .extend(Gender::of_word(title).filter(|_| *name == entity.name).map(|gender| (gender, entity.line)));
+            if RANKS.has(title) {
+                self.add(Trait::Is(Aspect::Title, RANKS.groups(title).to_vec()), entity.line);
+            }
+        }
+    }
+
+    /// A passage with its label where that is part of what it says: "Ann: sister", "Hair: red".
+    fn statement(&self, id: PassageId) -> String {
+        let passage = &self.campaign[id];
+        let label = passage.label.as_deref().map(fold_phrase).unwrap_or_default();
+        match passage.label {
+            _ if BODY_FEATURES.has(&label) => format!("{label} is {}", passage.text),
+            Some(_) if !FIELDS.has(&label) => passage.labelled(),
+            _ => passage.text.clone(),
+        }
+    }
+
+    /// Only a passage that `describes` says how they look. An opening one says who they are, often in fragments.
+    fn read_prose(&mut self, passage: PassageId, describes: bool, is_opening: bool) {
+        let Self { campaign, id, .. } = *self;
+        let (text, line) = (self.statement(passage), campaign[passage].line);
+        let reading = Reading::of_note(campaign, &text, id);
+        let prose = reading.prose();
+        let first = prose.sentences.first().filter(|_| is_opening).map_or(0..0, |it| it.tokens.clone());
+        let is_own_word = |at: &usize| reading.mention_at(*at).is_none_or(|it| !it.is_named() || it.ids.contains(&id));
+        self.profile.epithets.extend(
+            first
+                .filter(is_own_word)
+                .filter(|at| !reading.syntax.word(*at).is_owner)
+                .flat_map(|at| content_stems(prose.key(at))),
+        );
+        if !matches!(campaign[id].kind, Kind::Pc | Kind::Npc | Kind::Location) {
+            return;
+        }
+        // After another's name, "her" may be theirs.
+        let other = reading.mentions.iter().find(|it| it.is_named() && reading.is_person(it) && !it.ids.contains(&id));
+        let is_own = |at: usize| {
+            other.is_none_or(|it| at < it.tokens.start)
+                && !OTHER_PERSON_CUES.occurs_exactly(&prose.tokens[prose.sentence_at(at).start..at])
+        };
+        let pronouns = reading
+            .mentions
+            .iter()
+            .filter(|it| it.by == By::Pronoun && reading.is_narrated(it) && is_own(it.tokens.start));
+        self.votes.extend(pronouns.filter_map(|it| Some((it.gender?, line))));
+        for Claim { about, says, mode, by, tokens, .. } in reading.claims() {
+            let (Some(about), Says::Is(what)) = (*about, says) else { continue };
+            let is_wanted = match what {
+                Trait::Pronoun(gender) => {
+                    self.votes.extend((is_opening && about == id).then_some((*gender, line)));
+                    false
+                }
+                Trait::Kin(..) => mode.is_factual() || *by == By::Description,
+                Trait::Looks(_) => describes && about == id && is_own(tokens.start),
+                Trait::Owns(_) => *mode == Mode::Stated || *by == By::Description && mode.is_factual(),
+                Trait::Is(Aspect::Kind, _) => false,
+                Trait::Is(Aspect::Species, _) if self.profile.values(Aspect::Species).next().is_some() => false,
+                Trait::Is(..) | Trait::Age(_) => {
+                    about == id && (is_opening && mode.is_factual() || *by != By::Description && *mode == Mode::Stated)
+                }
+            };
+            if let Trait::Owns(place) = what
+                && about == id
+            {
+                let trades =
+                    campaign.kinds_of_place(*place).into_iter().filter_map(|(kind, _)| PLACE_KEEPERS.group(kind));
+                trades.for_each(|trade| self.add(Trait::Is(Aspect::Trade, vec![trade]), line));
+            }
+            self.profile.facts.extend(is_wanted.then(|| Known { about, what: what.clone(), line }));
+        }
+    }
+
+    /// Stated pronouns, else a stated gender, else the note's own prose where it is of one mind.
+    fn choose_gender(&mut self) {
+        let entity = &self.campaign[self.id];
+        if let Some(fact) = entity.fact(Field::Pronouns).or(entity.fact(Field::Gender)) {
+            let stated = GENDERED.within(&fold_phrase(&fact.text())).into_iter().filter_map(|name| name.parse().ok());
+            return stated.for_each(|gender| self.add(Trait::Pronoun(gender), fact.line));
+        }
+        let count = |gender| self.votes.iter().filter(|(own, _)| *own == gender).count();
+        let wins = |gender| count(gender) > 3 * count(if gender == Gender::She { Gender::He } else { Gender::She });
+        if let Some(&(gender, line)) =
+            self.votes.iter().find(|(gender, _)| matches!(gender, Gender::She | Gender::He) && wins(*gender))
+        {
+            self.add(Trait::Pronoun(gender), line);
+        }
+    }
+}
