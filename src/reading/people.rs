@@ -98,6 +98,8 @@ impl Reading<'_> {
             let host = self.phrase_of(&mention);
             let mut later = self.syntax.phrases_in(mention.tokens.end..mention.tokens.end + 6);
             let gloss = later.find(|it| host.is_some_and(|host| self.syntax[*it].role == Role::Gloss(host)));
+            let gloss = gloss
+                .or(host.and_then(|it| if let Role::Gloss(other) = self.syntax[it].role { Some(other) } else { None }));
             let words = [gloss.map(|it| self.syntax.key(self.syntax[it].head)), title];
             let fits_words =
                 |id: &EntityId| words.iter().flatten().any(|word| self.known(*id).epithets.contains(&stem(word)));

@@ -6,7 +6,7 @@ use crate::syntax::{Clause, Link, patterns};
 use crate::text::Span;
 use crate::text::vocabulary::{PERSONS, SPEECH_VERBS};
 
-patterns!("patterns.txt": NOBODYS_WORDS "nobodys_words");
+patterns!("patterns.txt": IS_CITED "is_cited", NOBODYS_WORDS "nobodys_words");
 
 impl Reading<'_> {
     pub(super) fn find_speakers(&mut self) {
@@ -25,6 +25,13 @@ impl Reading<'_> {
         *self.speakers.get(self.prose().tokens.get(token)?.quote?)?
     }
 
+    /// Who uses some words as their own, and neither cites them nor names someone by them.
+    pub fn user_of(&self, tokens: &Span) -> Option<EntityId> {
+        let is_own =
+            !IS_CITED.matches(&self.syntax, tokens) && !self.mention_at(tokens.start).is_some_and(Mention::is_named);
+        self.speaker_at(tokens.start).filter(|_| is_own)
+    }
+
     pub(super) fn is_script_label(&self, at: usize) -> bool {
         let next = self.script_labels.get(self.script_labels.partition_point(|label| label.end <= at));
         next.is_some_and(|label| label.contains(&at))
@@ -39,7 +46,7 @@ impl Reading<'_> {
         let runs_on =
             before.is_some() && prose.key(stretch.start.saturating_sub(2)) == "," || clause.verb == stretch.start;
         let is_speech = SPEECH_VERBS.has(self.syntax.lemma(clause.verb));
-        let after = quote_at(Some(stretch.end)).filter(|_| is_speech);
+        let after = quote_at(Some(stretch.end)).filter(|_| is_speech && clause.link != Link::Subordinate);
         before.filter(|_| is_speech || runs_on).or(after).filter(|_| prose.tokens[clause.verb].is_narration())
     }
 

@@ -149,8 +149,9 @@ impl Syntax<'_> {
                     && !(stretch.start..start).any(|at| self.tag(at).is_finite());
                 let has_article =
                     matches!(self.tag(start), Tag::Determiner | Tag::Possessive) || phrase.owner.is_some();
+                // In "you need a guide, Tom" he is only spoken to.
                 let is_fit = if is_name(id) {
-                    is_person(before)
+                    is_person(before) && (self.prose.tokens[start].is_narration() || self[before].owner.is_some())
                 } else {
                     is_person(id)
                         || has_article

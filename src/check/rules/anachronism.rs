@@ -1,9 +1,11 @@
+use std::cell::LazyCell;
+
 use super::{Definition, Example, Fault, first_of_each};
 use crate::campaign::{Era, Field};
 use crate::check::{Evidence, Level, Review};
-use crate::syntax::Mode;
-use crate::text::vocabulary::{ANTIQUE_CUES, ERA_THINGS, REAL_PLACES};
-use crate::text::{Shape, is_ordinary};
+use crate::reading::{Claim, Force, Says};
+use crate::text::is_ordinary;
+use crate::text::vocabulary::{ERA_THINGS, REAL_PLACES};
 
 pub(super) const RULE: Definition = Definition {
     level: Level::Error,
@@ -21,7 +23,8 @@ pub(super) const RULE: Definition = Definition {
 fn find(review: &Review) -> Vec<Fault> {
     let Review { campaign, reply, .. } = review;
     let prose = reply.prose();
-    let era = campaign.era();
+    let has_motors =
+        LazyCell::new(|| ERA_THINGS.rows().any(|(group, thing)| group == "motor_age" && campaign.says(thing)));
     let is_canon = |phrase: &str| {
         review.is_granted(phrase)
             || [phrase, phrase.trim_end_matches('s'), &format!("{phrase}s")].iter().any(|form| campaign.says(form))
@@ -42,46 +45,32 @@ fn find(review: &Review) -> Vec<Fault> {
             )
         })
     });
-    let things = (0..prose.tokens.len()).filter_map(|at| {
-        let era = era?;
-        let tokens = &prose.tokens[at..];
-        let plural = || ERA_THINGS.starts(tokens).filter(|(length, _)| tokens[length - 1].key.ends_with('s'));
-        let (length, groups) = ERA_THINGS.starts_exactly(tokens).or_else(plural)?;
-        let phrase = prose.phrase(&(at..at + length));
-        let is_someone =
-            tokens[0].shape != Shape::Lower && reply.mention_at(at).is_some_and(|mention| mention.is_named());
-        // Anyone who has heard of spaceships may liken a thing to one, and the future has museums.
-        let is_figure =
-            era >= Era::Modern && (!reply.is_in_scene(at) || ANTIQUE_CUES.occurs(&prose.tokens[prose.sentence_at(at)]));
-        let is_out_of_time = match *groups.first()? {
-            "likeness" => {
-                era < Era::Industrial
-                    && reply.syntax.mode_at(at) == Mode::Compared
-                    && reply.syntax.headed_by(at).is_some()
-            }
+    let thing = |claim: &Claim| {
+        let (era, &Says::Uses(group)) = (campaign.era()?, &claim.says) else { return None };
+        let is_out_of_time = match group {
+            "likeness" => era < Era::Industrial,
             "bygone" => era == Era::Future,
             // An industrial age that has one of these has them all.
-            "motor_age" => {
-                era < Era::Industrial
-                    || era == Era::Industrial
-                        && !ERA_THINGS.rows().any(|(group, thing)| group == "motor_age" && campaign.says(thing))
-            }
-            first => first.parse::<Era>().ok()? > era,
+            "motor_age" if era == Era::Industrial => !*has_motors,
+            "motor_age" => era < Era::Industrial,
+            own => own.parse::<Era>().ok()? > era,
         };
-        (is_out_of_time && !is_figure && !is_someone && !is_canon(&phrase)).then(|| {
-            let evidence = campaign
-                .overview()
-                .filter(|_| campaign.settings.era.is_none())
-                .map(|id| Evidence::field(campaign, id, Field::Era));
-            (
-                phrase,
-                Fault::new(
-                    at..at + length,
-                    format!("this comes from another age than the campaign's, which is {era}"),
-                    evidence,
-                ),
-            )
-        })
-    });
-    first_of_each(places.chain(things))
+        // Anyone who has heard of spaceships may liken a thing to one, and the future has museums.
+        let is_figure = era >= Era::Modern && (!claim.is_in_scene() || claim.force == Force::Implied);
+        let phrase =
+            Some(prose.phrase(&claim.tokens)).filter(|phrase| is_out_of_time && !is_figure && !is_canon(phrase))?;
+        let evidence = campaign
+            .overview()
+            .filter(|_| campaign.settings.era.is_none())
+            .map(|id| Evidence::field(campaign, id, Field::Era));
+        Some((
+            phrase,
+            Fault::new(
+                claim.tokens.clone(),
+                format!("this comes from another age than the campaign's, which is {era}"),
+                evidence,
+            ),
+        ))
+    };
+    first_of_each(places.chain(reply.claims().iter().filter_map(thing)))
 }

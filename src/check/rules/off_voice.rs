@@ -22,19 +22,10 @@ fn find(review: &Review) -> Vec<Fault> {
     let mut speakers: Vec<EntityId> = prose.quotes.iter().filter_map(|quote| reply.speaker_at(quote.start)).collect();
     speakers.sort();
     speakers.dedup();
-    let is_quoting = |at: usize| {
-        let is_set_off = prose.key_before(at, 1) == "'"
-            && prose.tokens[at].quote.is_some_and(|quote| prose.quotes[quote].start + 1 < at);
-        is_set_off
-            || prose.key_before(at, 1) == "word"
-            || reply.mention_at(at).is_some_and(|mention| mention.is_named())
-    };
     let mut faults = Vec::new();
     for id in speakers {
         for term in campaign[id].list(Field::NeverSays).filter_map(Term::new) {
-            let said = term
-                .find(prose)
-                .filter(|tokens| reply.speaker_at(tokens.start) == Some(id) && !is_quoting(tokens.start));
+            let said = term.find(prose).filter(|tokens| reply.user_of(tokens) == Some(id));
             let message = format!("{} never says \"{}\"", review.name(id), term.written());
             faults.extend(said.map(|tokens| {
                 Fault::new(tokens, message.clone(), Some(Evidence::field(campaign, id, Field::NeverSays)))

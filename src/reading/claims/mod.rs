@@ -1,5 +1,7 @@
 //! What a text claims. Each file here reads one family of claims from the clauses and phrases.
 
+mod ages;
+mod bearers;
 mod belongings;
 mod deeds;
 mod identity;
@@ -9,7 +11,8 @@ mod places;
 mod pronouns;
 mod venues;
 
-pub(super) use identity::{ages_in, aspects};
+pub(super) use ages::ages_in;
+pub(super) use identity::aspects;
 
 use super::{By, Frame, Mention, Reading};
 use crate::campaign::{EntityId, Trait};
@@ -41,6 +44,8 @@ pub enum Says {
     /// They have gear of these groups.
     Has(&'static [&'static str]),
     Hurt,
+    /// There is a thing of this group of `ERA_THINGS`, or a likeness to one.
+    Uses(&'static str),
     /// They are someone other than "you".
     BesideYou,
 }
@@ -75,9 +80,16 @@ impl Reading<'_> {
     /// In the order of the text.
     pub fn claims(&self) -> &[Claim] {
         self.claims.get_or_init(|| {
-            let of_notes = [Self::identities, Self::kinships, Self::ownerships, Self::looks];
-            let of_play =
-                [Self::deeds, Self::companions, Self::settings, Self::venues, Self::belongings, Self::pronouns];
+            let of_notes = [Self::identities, Self::ages, Self::kinships, Self::ownerships, Self::looks];
+            let of_play = [
+                Self::deeds,
+                Self::companions,
+                Self::settings,
+                Self::venues,
+                Self::belongings,
+                Self::things,
+                Self::pronouns,
+            ];
             let readers = of_notes.into_iter().chain(of_play.into_iter().filter(|_| self.cast.topic.is_none()));
             let mut claims: Vec<Claim> = readers.flat_map(|read| read(self)).collect();
             claims.sort_by_key(|claim| claim.tokens.start);

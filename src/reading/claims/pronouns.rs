@@ -3,8 +3,10 @@
 use super::Claim;
 use crate::campaign::{Gender, Trait};
 use crate::reading::{By, Frame, Mention, Reading};
-use crate::syntax::{Link, Mode, PhraseId, Role, Tag, Tense};
+use crate::syntax::{Link, Mode, PhraseId, Role, Tag, Tense, patterns};
 use crate::text::vocabulary::BODY_FEATURES;
+
+patterns!("patterns.txt": IS_OWN_GESTURE "is_own_gesture");
 
 impl Reading<'_> {
     pub(super) fn pronouns(&self) -> Vec<Claim> {
@@ -36,6 +38,15 @@ impl Reading<'_> {
         });
         if !(is_subject || syntax.tag(at) == Tag::Possessive) || !is_own_clause || self.frame_at(at) != Frame::Scene {
             return None;
+        }
+        let claim = || {
+            Some(Claim { mode: Mode::Stated, ..self.trait_of(focus, Trait::Pronoun(gender), pronoun.tokens.clone())? })
+        };
+        if focus.is_named()
+            && self.clause_led_by(focus).is_some_and(|it| it.verb + 1 == at)
+            && IS_OWN_GESTURE.matches_at(syntax, at)
+        {
+            return claim();
         }
         let could_be = |it: &&Mention| {
             self.is_third_person(it)
@@ -76,11 +87,20 @@ impl Reading<'_> {
         let (is_anyone_else, may_be_lead) = (could_be_it(true), !has_you && could_be_it(false));
         // With someone else to hand, "his cup" may well be theirs; "his brow" hardly is.
         let is_own_body = matches!(phrase.role, Role::Owner(it) if self.is_bodily(syntax[it].head) || BODY_FEATURES.has(syntax.key(syntax[it].head)));
+        // In "she puts a hand on his arm" the arm is not hers.
+        let is_touched = matches!(syntax[syntax.owned(syntax.headed_by(at)?)].role, Role::After(_))
+            && syntax.clause_at(at).is_some_and(|it| {
+                !it.objects.is_empty()
+                    && it
+                        .objects
+                        .iter()
+                        .all(|object| self.is_bodily(syntax[*object].head) && syntax[*object].owner.is_none())
+            });
         let is_doubtful = between.rev().take(200).any(|it| is_new(&it))
             || is_anyone_else && !is_subject && !is_own_body && focus.by == By::Pronoun
             || !is_close && (may_be_lead || is_spoken_of || is_anyone_else)
+            || is_touched && (is_anyone_else || could_be_it(false))
             || may_be_lead && syntax.tense == Tense::Past && !is_subject;
-        let claim = self.trait_of(focus, Trait::Pronoun(gender), pronoun.tokens.clone()).filter(|_| !is_doubtful)?;
-        Some(Claim { mode: Mode::Stated, ..claim })
+        claim().filter(|_| !is_doubtful)
     }
 }

@@ -13,7 +13,7 @@ use crate::text::vocabulary::{
     BORROWED_NAMES, CAPITALISED_WORDS, DISPOSITIONS, FUNCTION_WORDS, GEAR, GIVEN_NAMES, INTERJECTIONS, NAME_PARTICLES,
     NUMBER_WORDS, PERSON_TAKERS, PLACE_KINDS, PLAIN_PLACE_WORDS, SPECIES,
 };
-use crate::text::{Clitic, Emphasis, Span, Token};
+use crate::text::{Clitic, Emphasis, Layout, Span, Token};
 
 patterns!("patterns.txt":
     IS_A_CHOICE "is_a_choice", IS_DEALT_WITH "is_dealt_with", IS_EXPLAINED "is_explained", IS_INTRODUCED "is_introduced",
@@ -158,7 +158,10 @@ impl Candidate<'_> {
     /// "Guard Captain" is a post, though "the Goblin King" is somebody.
     fn is_only_roles(&self) -> bool {
         let may_be_someone = !self.is_lone() && self.name.has_article;
-        self.words.iter().all(|word| is_plain(word) || is_role(word) && !may_be_someone)
+        // So are those in a choice on offer: "Warn the Guards".
+        let is_offered = self.reading.prose().paragraph_at(self.run.start).layout == Layout::Item && self.is_lone();
+        is_offered && is_person_noun(self.reading.syntax.lemma(self.run.end - 1))
+            || self.words.iter().all(|word| is_plain(word) || is_role(word) && !may_be_someone)
     }
 
     /// A slogan, or a choice on offer.
