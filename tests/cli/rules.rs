@@ -334,6 +334,7 @@ fn claims_are_compared_however_they_are_worded() {
     let rows = [
         ("Hale, a wizard, yawns.", "wrong-fact"),
         ("Sergeant Hale yawns.", "wrong-fact"),
+        ("Odo nods. Hale folds his arms.", "wrong-fact"),
         ("The miller is barely twenty.", "wrong-fact"),
         ("Hale owns Cobb Mill.", "wrong-fact"),
         ("Odo coughs. His daughter hands you a cup.", "dead-npc"),
@@ -361,6 +362,8 @@ fn what_real_play_is_full_of_is_no_fault() {
         "Odo scratches his chin. A knock. She is outside, whoever she is.",
         "\"I'm no priest,\" says Odo. \"When I was nine years old, I wanted to be.\"",
         "Odo speaks of the day when his daughter found the swarm.",
+        "To the children, Hale is a queen.",
+        "\"You need a guide, Wren,\" says Odo.",
         "You, Wren, have the first watch.",
         "The mules train their ears on the door.",
     ];

@@ -59,6 +59,12 @@ fn is_excused(review: &Review, claim: &Claim, about: EntityId, claimed: &Trait) 
             && review.arrival().is_some_and(|at| at >= prose.sentence_at(claim.tokens.start).end)
     };
     match claimed {
+        // Another note may give them a second title.
+        Trait::Is(Aspect::Title, _)
+            if review.campaign.says(&format!("{} {}", prose.key(claim.tokens.start), prose.key(claim.tokens.end))) =>
+        {
+            true
+        }
         Trait::Is(aspect, _) if review.is_granted(&prose.phrase(&claim.tokens)) => *aspect != Aspect::Title,
         Trait::Is(Aspect::Species, _) => false,
         // A note that uses the word at all may mean it of them.

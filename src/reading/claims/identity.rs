@@ -62,6 +62,9 @@ impl Reading<'_> {
                 // Before a name, "Sergeant" is a title and no trade.
                 let listed =
                     listed.filter(|_| aspect != Aspect::Trade || !(is_name(head) && RANKS.has(syntax.key(at))));
+                // "To her he is a prince" gives him no title.
+                let is_figure = aspect == Aspect::Title && syntax.key(tokens.start) == "a" && self.cast.topic.is_none();
+                let listed = listed.filter(|_| !is_figure);
                 found.extend(listed.map(|(length, groups)| (at..at + length, Trait::Is(aspect, groups.to_vec()))));
             }
             let has_ending = |(_, ending): &(&str, &str)| {

@@ -18,11 +18,11 @@ const OTHER_PERSON: f32 = 0.8;
 const SAME_PAIR: f32 = 0.6;
 const REVEALS: f32 = 0.7;
 // Long secrets, long sentences and many secrets share more words by chance, so the bar rises with each.
-const BAR: f32 = 1.8;
+const BAR: f32 = 1.55;
 const BAR_PER_IDEA: f32 = 0.06;
 const BAR_PER_WORD: f32 = 0.05;
 /// For each doubling of the secrets that are compared, past `FEW_SECRETS`.
-const BAR_PER_DOUBLING: f32 = 0.6;
+const BAR_PER_DOUBLING: f32 = 0.75;
 const FEW_SECRETS: usize = 16;
 const MANY_SECRETS: usize = 200;
 /// Added when the sentence does not refer to whom the secret is about.
