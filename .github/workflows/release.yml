@@ -46,7 +46,7 @@ jobs:
         run: |
           name="canon-$GITHUB_REF_NAME-$TARGET"
           mkdir "$name" dist
-          cp -r README.md LICENSE-* src/text/data/english.LICENSE docs schemas "$name"
+          cp -r README.md LICENSE-* src/text/data/english.LICENSE src/syntax/data/lexicon.LICENSE docs schemas "$name"
           if [ "$RUNNER_OS" = Windows ]; then
             cp "target/$TARGET/release/canon.exe" "$name"
             7z a "dist/$name.zip" "$name"

@@ -199,9 +199,39 @@ impl Campaign {
         self.settings.setting.clone().or_else(|| self.fact(Field::Setting))
     }
 
+    fn stated_era(&self) -> Option<String> {
+        self.settings
+            .era
+            .as_ref()
+            .map(|era| era.name.clone())
+            .or_else(|| self.fact(Field::Era))
+            .map(|it| fold_phrase(&it))
+    }
+
+    /// Where the era is given as a year, a decade or a century of ours: "1925", "the 1880s", "14th century".
+    pub fn year(&self) -> Option<u32> {
+        let stated = self.stated_era()?;
+        let word = stated.split(' ').find(|word| word.starts_with(|c: char| c.is_ascii_digit()))?;
+        let number: u32 = word.trim_end_matches(char::is_alphabetic).parse().ok()?;
+        // "1492 DR" is of another calendar.
+        let is_ours = word.ends_with('s') || stated == word || stated.ends_with(" ad") || stated.ends_with(" ce");
+        if stated.contains("century") {
+            number.checked_mul(100)?.checked_sub(50)
+        } else {
+            (is_ours && number >= 1000).then_some(number)
+        }
+    }
+
     pub fn era(&self) -> Option<Era> {
-        let stated = self.settings.era.as_ref().map(|era| era.name.clone()).or_else(|| self.fact(Field::Era))?;
-        ERAS.within(&fold_phrase(&stated)).first()?.parse().ok()
+        let by_year = || {
+            Some(match self.year()? {
+                ..1800 => Era::Medieval,
+                1800..1950 => Era::Industrial,
+                1950..2050 => Era::Modern,
+                2050.. => Era::Future,
+            })
+        };
+        ERAS.within(&self.stated_era()?).first().and_then(|era| era.parse().ok()).or_else(by_year)
     }
 }
 

@@ -4,8 +4,8 @@ use super::{By, Mention, Reading};
 use crate::campaign::{Aspect, Certainty, EntityId, Gender, Kind, Relation};
 use crate::syntax::{PhraseId, Role, Sort, Tag};
 use crate::text::vocabulary::{
-    ARRIVALS, GESTURE_VERBS, HUMAN_VERBS, NATURE_VERBS, PERSON_NOUNS, PERSONS, POSTURE_VERBS, SPECIES, SPEECH_VERBS,
-    TITLES, TRADES,
+    ARRIVALS, CROWDED_TRADES, GESTURE_VERBS, HUMAN_VERBS, NATURE_VERBS, PERSON_NOUNS, PERSONS, POSTURE_VERBS, SPECIES,
+    SPEECH_VERBS, TITLES, TRADES,
 };
 use crate::text::{Shape, fold, is_ordinary, stem};
 
@@ -238,8 +238,11 @@ impl Reading<'_> {
         let fits = |id: &EntityId| {
             let known = self.known(*id);
             let was_named = earlier.clone().any(|it| it.id() == Some(*id));
-            let is_picked_out =
-                was_named || self.cast.named.contains(id) || SPECIES.has(self.prose().key_before(head, 1));
+            // A scene has any number of guards, but one surgeon. And "the desk sergeant" is another sergeant.
+            let is_one = !TRADES.groups(word).iter().any(|trade| CROWDED_TRADES.has(trade));
+            let is_picked_out = (was_named || is_one || self.cast.named.contains(id))
+                && syntax.tag(head - 1) != Tag::Noun
+                || SPECIES.has(self.prose().key_before(head, 1));
             self.is_npc(*id)
                 && gender.is_none_or(|gender| known.may_go_by(gender))
                 && (known.is(Aspect::Species, SPECIES.groups(word))

@@ -116,7 +116,7 @@ impl Syntax<'_> {
         let is_denied = (opening.end..clause.verbs.end + 1)
             .filter(|at| clause.tokens.contains(at))
             .any(|at| DENIALS.has(self.key(at)) && (at <= clause.verb || self.tag(at) == Tag::Not));
-        let is_denied = is_denied || clause.objects.first().is_some_and(|it| self.key(self[*it].tokens.start) == "no");
+        let is_denied = is_denied || clause.objects.first().is_some_and(|it| DENIALS.has(self.key(self.start_of(*it))));
         self.asked(&stretch)
             .or(self.cued(&MODE_OPENERS, opening))
             .or(adverbs)

@@ -48,6 +48,7 @@ lists! {
         MODE_VERBS "mode_verbs",
         NAME_ENDINGS "name_endings",
         NUMBER_VALUES "number_values",
+        PARTICLES "particles",
         PERSONS "persons",
         DEMONYM_ENDINGS "demonym_endings",
         DETERMINERS "determiners",
@@ -96,6 +97,7 @@ lists! {
     "data/people.txt":
         AGE_WORDS "age_words",
         CLASSES "classes",
+        CROWDED_TRADES "crowded_trades",
         LONG_LIVED "long_lived",
         RANKS "ranks",
         BORROWED_NAMES "borrowed_names",

@@ -372,6 +372,16 @@ fn what_real_play_is_full_of_is_no_fault() {
 }
 
 #[test]
+fn an_era_may_be_a_date() {
+    let rows = [("1920s", 1), ("the 14th century", 2), ("1885", 2), ("2019", 0), ("1492 DR", 0)];
+    each(rows, |(era, count)| {
+        let vault =
+            Vault::new().with("campaign.md", &format!("---\ntype: campaign\nera: {era}\n---\nA story of the sea."));
+        assert_eq!(items(&vault.findings(&[], "A taxi waits. The driver checks his email.")).len(), count);
+    });
+}
+
+#[test]
 fn a_clean_run_says_what_it_had_to_go_on() {
     let vault = at_the_mill().with("places/Ford.md", "# Ford\nThe water is low.");
     let clean = vault.run(&["check", "places/Ford.md", "--at", "ford"]).exits(0).stdout;

@@ -11,7 +11,7 @@ pub(super) const RULE: Definition = Definition {
     level: Level::Error,
     needs_english: true,
     summary: "brings in a real-world place or a thing from another era",
-    explanation: "Things are judged by the campaign's `era`, and not at all without one. A modern simile counts in an old world. Real places are allowed in a campaign whose notes name any. Whatever the notes or the player mention is allowed.",
+    explanation: "Things are judged by the campaign's `era`, which may be a word or a date such as `1920s`, and not at all without one. A modern simile counts in an old world. Real places are allowed in a campaign whose notes name any. Whatever the notes or the player mention is allowed.",
     example: Example {
         message: "What time is it?",
         fires: "Marlena glances at her wristwatch.",
@@ -23,8 +23,10 @@ pub(super) const RULE: Definition = Definition {
 fn find(review: &Review) -> Vec<Fault> {
     let Review { campaign, reply, .. } = review;
     let prose = reply.prose();
-    let has_motors =
-        LazyCell::new(|| ERA_THINGS.rows().any(|(group, thing)| group == "motor_age" && campaign.says(thing)));
+    let has_motors = LazyCell::new(|| {
+        campaign.year() >= Some(1900)
+            || ERA_THINGS.rows().any(|(group, thing)| group == "motor_age" && campaign.says(thing))
+    });
     let is_canon = |phrase: &str| {
         review.is_granted(phrase)
             || [phrase, phrase.trim_end_matches('s'), &format!("{phrase}s")].iter().any(|form| campaign.says(form))

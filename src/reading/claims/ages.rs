@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::{Claim, Says};
 use crate::campaign::Trait;
 use crate::reading::Reading;
-use crate::syntax::{Mode, Syntax, patterns};
+use crate::syntax::{Link, Mode, Syntax, patterns};
 use crate::text::Span;
 use crate::text::vocabulary::NUMBER_VALUES;
 
@@ -30,7 +30,11 @@ pub(in crate::reading) fn ages_in<'s>(syntax: &'s Syntax) -> impl Iterator<Item 
 impl Reading<'_> {
     pub(super) fn ages(&self) -> Vec<Claim> {
         let aged = |(tokens, years): (Span, _)| {
-            let (id, by) = self.bearer_of(tokens.start)?;
+            let is_now = self
+                .syntax
+                .clause_at(tokens.start)
+                .is_none_or(|it| it.link != Link::Subordinate || it.verb > tokens.start);
+            let (id, by) = self.bearer_of(tokens.start).filter(|_| is_now)?;
             Some(self.claim(Some(id), by, Says::Is(Trait::Age(years)), tokens))
         };
         // "When I was nine" gives no age. A note may tell all of a life in the past.

@@ -14,6 +14,13 @@ impl Reading<'_> {
         match syntax[phrase].role {
             Role::Owner(_) => None,
             Role::Gloss(host) => self.mention_at(syntax[host].head),
+            // In "Ann was my wife, Tom" he is only spoken to.
+            Role::Object
+                if syntax.clause_at(head).is_some_and(|it| syntax.lemma(it.verb) == "be")
+                    && subject().is_some_and(Mention::is_named) =>
+            {
+                subject()
+            }
             _ if let Some(name) = self.meant_by(phrase).filter(|it| it.is_named() && it.tokens.start > head) => {
                 Some(name)
             }

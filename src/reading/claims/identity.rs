@@ -63,7 +63,10 @@ impl Reading<'_> {
                 let listed =
                     listed.filter(|_| aspect != Aspect::Trade || !(is_name(head) && RANKS.has(syntax.key(at))));
                 // "To her he is a prince" gives him no title.
-                let is_figure = aspect == Aspect::Title && syntax.key(tokens.start) == "a" && self.cast.topic.is_none();
+                let is_figure = aspect == Aspect::Title
+                    && self.cast.topic.is_none()
+                    && !is_name(head)
+                    && !matches!(syntax[phrase].role, Role::Gloss(_));
                 let listed = listed.filter(|_| !is_figure);
                 found.extend(listed.map(|(length, groups)| (at..at + length, Trait::Is(aspect, groups.to_vec()))));
             }

@@ -112,7 +112,9 @@ impl Reading<'_> {
             && matches!(syntax.preposition(place), "in" | "inside" | "into");
         match self.is_setting(clause) {
             _ if is_you && (verb == "be" || POSTURE_VERBS.has(verb)) => Some(Force::Stated),
-            true if is_you || is_ours || subject.is_none() => Some(Force::Implied),
+            true if is_you || is_ours || subject.is_none_or(|it| it.by == By::Pronoun && it.ids.is_empty()) => {
+                Some(Force::Implied)
+            }
             _ => ((is_ours || is_you) && is_fronted || is_pc && is_ours).then_some(Force::Implied),
         }
     }

@@ -17,7 +17,7 @@ use super::{By, Mention, Reading};
 use crate::campaign::EntityId;
 use crate::syntax::patterns;
 use crate::text::vocabulary::{FUNCTION_WORDS, GAME_TERMS, NAME_PARTICLES, SPEECH_VERBS, TITLES};
-use crate::text::{Clitic, Shape, Span, Token, fold_phrase};
+use crate::text::{Clitic, Shape, Span, Token, fold_phrase, is_ordinary};
 
 patterns!("patterns.txt": IS_ADDRESS "is_address", IS_KIN_BY_NAME "is_kin_by_name", IS_NO_PERSON "is_no_person", TITLE_IS_NAME "title_is_name");
 
@@ -180,6 +180,8 @@ impl Reading<'_> {
         let is_label_word = |(word, at): (&Token, usize)| {
             !is_strange(word)
                 || is_coined(&word.key)
+                // "Med Kit", "Port Thruster".
+                || words.len() > 1 && words.iter().any(is_common) && (word.key.len() <= 3 || word.key.strip_suffix("er").is_some_and(is_ordinary))
                 || matches!(prose.key(run.end), ":" | "|") && is_compound(&word.key)
                 || words.len() > 1 && self.mention_at(at).is_some_and(Mention::is_named)
         };

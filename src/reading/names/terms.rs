@@ -100,6 +100,11 @@ impl Reading<'_> {
                 && is_bold(first)
                 && lead.iter().all(is_bold)
         };
+        // "Gear: Rope, Mag Boots".
+        let is_stock = leads_line
+            && first.is_narration()
+            && lead.iter().any(|token| token.key == ":")
+            && rest.iter().take(20).all(|token| is_small(token) && token.key != ".");
         // A notice capitalises its verbs and small words too.
         let is_notice = prose.tokens[run.clone()]
             .iter()
@@ -113,6 +118,7 @@ impl Reading<'_> {
             || leads_line && (is_label() || is_choice())
             || prose.key(run.end) == ":" && first.opens
             || is_notice
+            || is_stock
     }
 
     /// Words on a sign or in the title of a song name nobody.

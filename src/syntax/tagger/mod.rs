@@ -5,7 +5,7 @@ mod state;
 
 use super::lexicon::Entry;
 use super::word::{Ending, Form, Options, Tag, Word};
-use crate::text::vocabulary::{ADVERBS, AUXILIARY_FORMS};
+use crate::text::vocabulary::{ADVERBS, AUXILIARY_FORMS, PARTICLES};
 use crate::text::{Clitic, Shape, Token};
 
 /// What the words so far leave room for.
@@ -103,7 +103,10 @@ impl Tagger<'_> {
         };
         let agreeing = options.verb(if noun.is_plural { Ending::None } else { Ending::S });
         let is_likelier = |verb: Entry| {
-            verb.verb > options.noun.noun.max(options.adjective).max(options.adverb) + 1 || self.starts_object(at + 1)
+            verb.verb > options.noun.noun.max(options.adjective).max(options.adverb) + 1
+                || self.starts_object(
+                    at + 1 + usize::from(self.tokens.get(at + 1).is_some_and(|it| PARTICLES.has(&it.key))),
+                )
         };
         matches!(options.closed, Some("modal" | "be" | "have" | "do"))
             || options.closed.is_none() && agreeing.or(options.verb(Ending::Ed)).is_some_and(is_likelier)
@@ -223,7 +226,9 @@ impl Tagger<'_> {
     fn with_clitic(&self, at: usize, word: Word) -> Word {
         let next = self.options.get(at + 1);
         let is_verb = || {
+            // "Nobody's fool".
             !word.tag.is_noun()
+                && !(self.tokens[at].key.ends_with("body") && next.is_some_and(|it| it.noun.noun > it.adjective))
                 || matches!(self.closed(at + 1), "determiner" | "not" | "be" | "possessive")
                 || self.closed(at + 1) == "adverb" && !self.is_nominal(at + 2)
                 || next.is_some_and(|it| it.verb(Ending::Ing).is_some() && it.noun.noun < 8) && !self.is_nominal(at + 2)
