@@ -376,7 +376,7 @@ fn an_era_may_be_a_date() {
     let rows = [("1920s", 1), ("the 14th century", 2), ("1885", 2), ("2019", 0), ("1492 DR", 0)];
     each(rows, |(era, count)| {
         let vault =
-            Vault::new().with("campaign.md", &format!("---\ntype: campaign\nera: {era}\n---\nA story of the sea."));
+            Vault::new().with("campaign.md", format!("---\ntype: campaign\nera: {era}\n---\nA story of the sea."));
         assert_eq!(items(&vault.findings(&[], "A taxi waits. The driver checks his email.")).len(), count);
     });
 }

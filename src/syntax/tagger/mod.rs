@@ -225,10 +225,11 @@ impl Tagger<'_> {
 
     fn with_clitic(&self, at: usize, word: Word) -> Word {
         let next = self.options.get(at + 1);
+        // "Nobody's fool".
+        let may_own = word.tag.is_noun()
+            || self.tokens[at].key.ends_with("body") && next.is_some_and(|it| it.noun.noun > it.adjective);
         let is_verb = || {
-            // "Nobody's fool".
-            !word.tag.is_noun()
-                && !(self.tokens[at].key.ends_with("body") && next.is_some_and(|it| it.noun.noun > it.adjective))
+            !may_own
                 || matches!(self.closed(at + 1), "determiner" | "not" | "be" | "possessive")
                 || self.closed(at + 1) == "adverb" && !self.is_nominal(at + 2)
                 || next.is_some_and(|it| it.verb(Ending::Ing).is_some() && it.noun.noun < 8) && !self.is_nominal(at + 2)
