@@ -98,7 +98,12 @@ impl Options {
         if !key.starts_with(char::is_alphabetic) {
             return Self::default();
         }
-        let (closed, own) = (CLOSED_WORDS.group(key), Entry::of(key).unwrap_or_default());
+        let closed = CLOSED_WORDS.group(key);
+        // A third of any text is words that can be nothing else.
+        if matches!(closed, Some("determiner" | "possessive" | "subject" | "object" | "conjunction" | "to" | "her")) {
+            return Self { closed, ..Self::default() };
+        }
+        let own = Entry::of(key).unwrap_or_default();
         let mut found = Self { closed, noun: own, adjective: own.adjective, adverb: own.adverb, ..Self::default() };
         let ending = match key {
             _ if IRREGULAR_PAST.has(key) => Ending::Ed,
@@ -172,7 +177,8 @@ pub fn is_adverb(word: &str) -> bool {
 /// Whether a word is on our own lists of people. The lexicon knows nothing of halflings.
 pub fn is_person_noun(word: &str) -> bool {
     [&PERSON_NOUNS, &TRADES, &SPECIES].iter().any(|list| list.has(word))
-        || TITLES.has(word) && Entry::of(word).is_none_or(|it| it.noun >= it.adjective)
+        || TITLES.has(word)
+            && Entry::of(word).is_none_or(|it| it.noun >= it.adjective && !matches!(it.sort, Sort::Thing | Sort::Body))
 }
 
 /// "Stationmistress", "lamplighter": a calling that no list has.

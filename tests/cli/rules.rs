@@ -323,7 +323,7 @@ fn at_the_mill() -> Vault {
         .with("pcs/Wren.md", "---\nclass: ranger\nlocation: Cobb Mill\n---\n")
         .with("places/Cobb Mill.md", "---\nowner: Odo\n---\nA mill.\n\n## Secrets\nTwo wolves lurk behind the flour sacks.")
         .with("places/Ford.md", "A crossing.")
-        .with("npcs/Odo.md", "---\nlocation: Cobb Mill\n---\nA miller of sixty. He limps.\n\n## Secrets\nHe stole the chapel bell and buried it.")
+        .with("npcs/Odo.md", "---\nlocation: Cobb Mill\n---\nA miller of sixty. He limps. Under a wool cap, brown eyes.\n\n## Secrets\nHe stole the chapel bell and buried it.")
         .with("npcs/Captain Hale.md", "---\nlocation: Cobb Mill\nclass: fighter\npronouns: she/her\n---\n")
         .with("npcs/Tansy.md", "---\nstatus: dead\n---\nOdo's daughter. She kept bees.")
         .with("npcs/Amber.md", "---\nlocation: Ford\npronouns: he/him\n---\nA poacher.")
@@ -334,6 +334,7 @@ fn claims_are_compared_however_they_are_worded() {
     let rows = [
         ("Hale, a wizard, yawns.", "wrong-fact"),
         ("Sergeant Hale yawns.", "wrong-fact"),
+        ("Odo's green eyes narrow.", "wrong-fact"),
         ("Odo nods. Hale folds his arms.", "wrong-fact"),
         ("The miller is barely twenty.", "wrong-fact"),
         ("Hale owns Cobb Mill.", "wrong-fact"),

@@ -80,7 +80,6 @@ impl Telling<'_> {
 
     /// By how much a window clears the bar, if it does.
     fn margin(&self, owner: EntityId, secret: &[Statement], window: &[Statement]) -> Option<f32> {
-        let campaign = self.campaign;
         // Each idea of the secret, with the one word of the window that tells it.
         let mut pairs: Vec<(&Idea, &Idea)> = Vec::new();
         for is_exact in [true, false] {
@@ -96,16 +95,28 @@ impl Telling<'_> {
                 pairs.extend(said.map(|said| (own, said)));
             }
         }
+        // Reading what the open notes say of someone is slow, so first assume the worst.
+        self.weigh(owner, secret, window, &pairs, false)?;
+        self.weigh(owner, secret, window, &pairs, true)
+    }
+
+    /// Without `reads_notes`, no word is taken to be in the open notes, and any description to fit anyone.
+    fn weigh(
+        &self,
+        owner: EntityId,
+        secret: &[Statement],
+        window: &[Statement],
+        pairs: &[(&Idea, &Idea)],
+        reads_notes: bool,
+    ) -> Option<f32> {
+        let campaign = self.campaign;
         let named =
             secret.iter().flat_map(|it| &it.about).filter(|id| **id != owner && campaign[**id].kind != Kind::Pc);
-        if pairs.len() + named.clone().count() < 2 {
-            return None;
-        }
         let is_hidden = campaign[owner].is_hidden();
         let is_public = |idea: &Idea| {
             self.told.contains(&idea.stem)
                 || idea.is_name && campaign.has_name_word(&idea.stem)
-                || !is_hidden && profile(campaign, owner).stems.contains(&idea.stem)
+                || reads_notes && !is_hidden && profile(campaign, owner).stems.contains(&idea.stem)
         };
         let worth = |public: bool| -> f32 {
             pairs
@@ -119,7 +130,7 @@ impl Telling<'_> {
                 && window
                     .iter()
                     .flat_map(|it| &it.descriptions)
-                    .any(|word| profile(campaign, id).epithets.contains(word))
+                    .any(|word| !reads_notes || profile(campaign, id).epithets.contains(word))
         };
         let is_meant = |id: EntityId| window.iter().any(|it| it.about.contains(&id)) || is_described(id);
         let others = named.clone().filter(|id| is_meant(**id)).collect::<FxHashSet<_>>().len().min(2);
