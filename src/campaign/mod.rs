@@ -84,6 +84,7 @@ pub struct Campaign {
     // The rest is worked out on first use, since most commands need little of it.
     whereabouts: OnceLock<Vec<Option<places::Whereabouts>>>,
     profiles: Vec<OnceLock<Box<Profile>>>,
+    place_kinds: Vec<OnceLock<places::PlaceKinds>>,
     name_words: OnceLock<FxHashSet<Digest>>,
     revealed: OnceLock<wording::Wording>,
     spellings: OnceLock<names::Spellings>,
@@ -129,6 +130,7 @@ impl Campaign {
             settings,
             notes,
             profiles: entities.iter().map(|_| OnceLock::new()).collect(),
+            place_kinds: entities.iter().map(|_| OnceLock::new()).collect(),
             entities,
             audience,
             names: names::Names::default(),

@@ -6,6 +6,8 @@ use super::{Campaign, Certainty, EntityId, Field, Kind, Origin, Status};
 use crate::text::vocabulary::{DWELLING_CUES, OTHER_PERSON_CUES, PLACE_KINDS};
 use crate::text::{Prose, fold_phrase};
 
+pub(super) type PlaceKinds = Box<[(&'static str, usize)]>;
+
 #[derive(Debug, Clone, Copy)]
 pub struct Whereabouts {
     pub place: EntityId,
@@ -94,7 +96,11 @@ impl Campaign {
     }
 
     /// The groups of `PLACE_KINDS` that a note's keys and opening words give it, each with its line.
-    pub fn kinds_of_place(&self, id: EntityId) -> Vec<(&'static str, usize)> {
+    pub fn kinds_of_place(&self, id: EntityId) -> &[(&'static str, usize)] {
+        self.place_kinds[id.0].get_or_init(|| self.read_kinds_of_place(id).into())
+    }
+
+    fn read_kinds_of_place(&self, id: EntityId) -> Vec<(&'static str, usize)> {
         let entity = &self[id];
         let within =
             |text: &str, line: usize| PLACE_KINDS.within(&fold_phrase(text)).into_iter().map(move |kind| (kind, line));

@@ -1,8 +1,8 @@
 //! Where the story stands: open threads, recent events and pending moments.
 
 use super::{Campaign, Certainty, EntityId, Field, Kind, PassageId, Status};
-use crate::text::vocabulary::{DAY_WORDS, PLANNED_MARKS, REUNION_WORDS, SUMMARY_HEADINGS, TIMES_OF_DAY};
-use crate::text::{Prose, fold_phrase, natural_order};
+use crate::text::vocabulary::{PLANNED_MARKS, REUNION_WORDS, SUMMARY_HEADINGS, TIMES_OF_DAY};
+use crate::text::{Prose, day_in, fold_phrase, natural_order};
 use crate::vault::visibility::{Cue, Visibility};
 
 /// A story hook that waits for two people to be in one scene.
@@ -13,11 +13,10 @@ pub struct Moment {
     pub is_reunion: bool,
 }
 
-/// The number after "day" in a label.
-fn day_in(label: &str) -> Option<u32> {
-    let phrase = fold_phrase(label);
-    let mut words = phrase.split(' ').skip_while(|word| !DAY_WORDS.has_form(word) && *word != "session");
-    words.nth(1)?.parse().ok()
+/// The number of the day or session in a label.
+fn number_in(label: &str) -> Option<u32> {
+    let session = || fold_phrase(label).split(' ').skip_while(|word| *word != "session").nth(1)?.parse().ok();
+    day_in(label).map(|(_, day)| day).or_else(session)
 }
 
 /// A label that starts with a year, as `1492-03-05` does.
@@ -71,7 +70,7 @@ impl Campaign {
         let mut events = Vec::new();
         for id in self.passages(timeline).filter(|id| self.has_happened(*id)) {
             let label = self[id].label.as_deref().unwrap_or(&self[id].text);
-            let day = day_in(label).or(date_in(label)).or_else(|| label.split(',').next()?.trim().parse().ok());
+            let day = number_in(label).or(date_in(label)).or_else(|| label.split(',').next()?.trim().parse().ok());
             // "Late night" after "Night (Day 4)" belongs to the same day.
             let carries_on = self[id].label.is_none() || !TIMES_OF_DAY.within(&fold_phrase(label)).is_empty();
             latest = day.or(latest.filter(|_| carries_on));

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Rule;
 use crate::campaign::{Campaign, EntityId, Field, PassageId};
-use crate::text::padded;
+use crate::text::{Span, padded};
 use crate::vault::NotePath;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
@@ -29,6 +29,9 @@ pub struct Finding {
     /// What to write in place of `text`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
+    /// The bytes of later words with the same cause, which are cut with these.
+    #[serde(skip)]
+    pub repeats: Vec<Span>,
 }
 
 impl Finding {

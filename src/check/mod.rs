@@ -88,7 +88,6 @@ impl Checker {
         let silenced = Self::silenced(turn.campaign);
         // One fault gets one finding: words that an earlier rule has claimed are spoken for.
         let mut claimed = vec![false; reading.prose().tokens.len()];
-        let machine = reading.machine_text();
         let mut kept: Vec<(Rule, Level, Fault)> = Vec::new();
         for (rule, definition) in Rule::defined().filter(|(rule, _)| !silenced.contains(rule)) {
             let Some(level) = self.level(rule) else { continue };
@@ -98,12 +97,9 @@ impl Checker {
                 };
                 if !tokens.contains(&true) || fault.is_broad {
                     tokens.iter_mut().for_each(|token| *token |= !fault.is_broad);
+                    fault.repeats.iter().for_each(|tokens| claimed[tokens.clone()].fill(true));
                     kept.push((rule, if fault.is_guess { Level::Warning } else { level }, fault));
                 }
-            }
-            // Only the first tool call is reported, but the names in the rest are no part of the story either.
-            if rule == Rule::PromptLeak {
-                machine.iter().for_each(|tokens| claimed[tokens.clone()].fill(true));
             }
         }
         kept.sort_by_key(|(.., fault)| fault.tokens.start);
@@ -111,7 +107,7 @@ impl Checker {
         let finding = |(rule, level, fault): (Rule, Level, Fault)| {
             let bytes = reading.prose().bytes(&fault.tokens);
             position = position.advance(reply, bytes.start);
-            let Fault { message, evidence, fix, .. } = fault;
+            let Fault { message, evidence, fix, repeats, .. } = fault;
             Finding {
                 rule,
                 level,
@@ -123,6 +119,7 @@ impl Checker {
                 message,
                 evidence,
                 fix,
+                repeats: repeats.iter().map(|tokens| reading.prose().bytes(tokens)).collect(),
             }
         };
         kept.into_iter().map(finding).collect()

@@ -143,6 +143,7 @@ impl Judge<'_> {
             message,
             evidence: None,
             fix: None,
+            repeats: Vec::new(),
         })
     }
 }

@@ -9,8 +9,6 @@ use crate::context::{Prompts, Template};
 use crate::model::{Message, Model, Progress, Request, Role, Usage};
 use crate::text::{Prose, Span, padded};
 
-const MOST_CUTS: usize = 20;
-
 const MOST_RETRIES: usize = 2;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -59,15 +57,8 @@ impl Draft {
 
     /// The text without the sentences in which `is_cut` finds a fault.
     pub(super) fn without(&self, is_cut: impl Fn(&Finding) -> bool) -> String {
-        excise(
-            &self.text,
-            &self
-                .findings
-                .iter()
-                .filter(|finding| is_cut(finding))
-                .map(|finding| finding.start..finding.end)
-                .collect::<Vec<_>>(),
-        )
+        let spans = |it: &Finding| std::iter::once(it.start..it.end).chain(it.repeats.clone());
+        excise(&self.text, &self.findings.iter().filter(|finding| is_cut(finding)).flat_map(spans).collect::<Vec<_>>())
     }
 }
 
@@ -143,14 +134,6 @@ impl Guard {
         let original = drafts.remove(best);
         let mut reply =
             if text == original.text { original } else { Draft { findings: review(&text), text, ..original } };
-        // Only the first tool call in a reply is reported.
-        for _ in 0..MOST_CUTS {
-            let text = reply.without(is_cut);
-            if text == reply.text || !text.contains(char::is_alphanumeric) {
-                break;
-            }
-            reply = Draft { findings: review(&text), text, ..reply };
-        }
         let flags: Vec<Finding> = reply.flags().filter(|_| self != Self::Off).cloned().collect();
         let has_hidden_flag = self != Self::Off && flags.len() < reply.findings.len();
         reply.findings = flags;

@@ -34,12 +34,13 @@ impl Reading<'_> {
         let italics_are_asides =
             narration().filter(|token| token.emphasis == Emphasis::Italic).count() * 5 < narration().count() * 2;
         let is_aside = |token: &Token| matches!(token.emphasis, Emphasis::Italic | Emphasis::Code) || !token.is_word();
-        let (mut carried, mut paragraph) = (Frame::Scene, 0);
+        let (mut carried, mut paragraph, mut is_just_cued) = (Frame::Scene, 0, false);
         for sentence in &prose.sentences {
             let (tokens, layout) =
                 (&prose.tokens[sentence.tokens.clone()], prose.paragraphs[sentence.paragraph].layout);
-            let is_introduced =
-                prose.key(sentence.tokens.start.saturating_sub(1)) == ":" || layout == Layout::Blockquote;
+            let is_introduced = prose.key(sentence.tokens.start.saturating_sub(1)) == ":"
+                || layout == Layout::Blockquote
+                || is_just_cued && !tokens[0].is_narration();
             if std::mem::replace(&mut paragraph, sentence.paragraph) != paragraph && !is_introduced {
                 carried = Frame::Scene;
             }
@@ -51,10 +52,9 @@ impl Reading<'_> {
             let narrated = (0..tokens.len()).filter(|at| tokens[*at].is_narration());
             let cues =
                 narrated.filter_map(|at| MEDIA.starts(&tokens[at..]).or(FRAME_CUES.starts_exactly(&tokens[at..])));
-            carried = cues
-                .filter(|(_, groups)| groups.contains(&"lasting"))
-                .find_map(|(_, groups)| frame(groups))
-                .unwrap_or(carried);
+            let cued = cues.map(|(_, groups)| groups).find(|groups| groups.contains(&"lasting"));
+            carried = cued.and_then(frame).unwrap_or(carried);
+            is_just_cued = cued.is_some_and(|groups| groups.contains(&"sounding"));
         }
     }
 

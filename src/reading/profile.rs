@@ -54,7 +54,7 @@ impl Gatherer<'_> {
     fn read_keys(&mut self) {
         let Self { campaign, id, .. } = *self;
         let entity = &campaign[id];
-        for (kind, line) in campaign.kinds_of_place(id) {
+        for &(kind, line) in campaign.kinds_of_place(id) {
             self.add(Trait::Is(Aspect::Kind, vec![kind]), line);
         }
         // "The Anchor Inn" may be called an inn, though its name alone contradicts nothing.
@@ -161,8 +161,7 @@ impl Gatherer<'_> {
             if let Trait::Owns(place) = what
                 && about == id
             {
-                let trades =
-                    campaign.kinds_of_place(*place).into_iter().filter_map(|(kind, _)| PLACE_KEEPERS.group(kind));
+                let trades = campaign.kinds_of_place(*place).iter().filter_map(|(kind, _)| PLACE_KEEPERS.group(kind));
                 trades.for_each(|trade| self.add(Trait::Is(Aspect::Trade, vec![trade]), line));
             }
             self.profile.facts.extend(is_wanted.then(|| Known { about, what: what.clone(), line }));

@@ -4,7 +4,7 @@
 //! verb, adjective and adverb, and a letter for its sort; three letters for each usual sense; the
 //! same for senses that take those in; and for an irregular form, `n` or `v` and its base.
 
-use crate::text::{bases, line_of};
+use crate::text::{Recall, bases, line_of};
 
 const LEXICON: &str = include_str!("data/lexicon.txt");
 
@@ -42,6 +42,11 @@ pub(super) struct Entry {
 
 impl Entry {
     pub fn of(word: &str) -> Option<Self> {
+        thread_local!(static KNOWN: Recall<Option<Entry>> = Recall::default());
+        KNOWN.with(|known| known.get_or(word, || Self::find(word)))
+    }
+
+    fn find(word: &str) -> Option<Self> {
         let mut fields = line_of(LEXICON, word)?.split(' ');
         let mut next = || fields.next().unwrap_or_default();
         let (word, uses, senses, wider, base) = (next(), next(), next(), next(), next());

@@ -2,6 +2,7 @@
 
 use super::clause::Tense;
 use super::lexicon::{Entry, Sort};
+use crate::text::Recall;
 use crate::text::vocabulary::{
     ADVERBS, AUXILIARY_FORMS, CLOSED_WORDS, IRREGULAR_OTHER, IRREGULAR_PAST, PERSON_ENDINGS, PERSON_NOUNS, SPECIES,
     TITLES, TRADES,
@@ -95,6 +96,11 @@ pub(super) struct Options {
 
 impl Options {
     pub fn of(key: &str) -> Self {
+        thread_local!(static KNOWN: Recall<Options> = Recall::default());
+        KNOWN.with(|known| known.get_or(key, || Self::find(key)))
+    }
+
+    fn find(key: &str) -> Self {
         if !key.starts_with(char::is_alphabetic) {
             return Self::default();
         }

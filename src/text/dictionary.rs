@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use super::Recall;
 use super::vocabulary::GENRE_WORDS;
 
 /// SCOWL size 60, sorted bytewise; see `data/english.LICENSE`.
@@ -31,7 +32,8 @@ fn is_listed(word: &str) -> bool {
 
 /// Whether a folded word is in the dictionary or is common at a game table.
 pub fn is_ordinary(word: &str) -> bool {
-    is_listed(word) || GENRE_WORDS.has_form(word)
+    thread_local!(static KNOWN: Recall<bool> = Recall::default());
+    KNOWN.with(|known| known.get_or(word, || is_listed(word) || GENRE_WORDS.has_form(word)))
 }
 
 #[cfg(test)]

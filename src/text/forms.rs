@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use frostem::{Algorithm, Stemmer};
 
+use super::Recall;
 use super::fold::{fold, words};
 use super::vocabulary::{FUNCTION_WORDS, IRREGULAR_OTHER, IRREGULAR_PAST};
 
@@ -29,7 +30,8 @@ pub fn bases(word: &str) -> impl Iterator<Item = Cow<'_, str>> {
 pub fn stem(word: &str) -> String {
     let word = word.strip_suffix("'s").unwrap_or(word);
     let base = IRREGULAR_PAST.group(word).or(IRREGULAR_OTHER.group(word)).unwrap_or(word);
-    Stemmer::new(Algorithm::English).stem(base).into_owned()
+    thread_local!(static KNOWN: Recall<String> = Recall::default());
+    KNOWN.with(|known| known.get_or(base, || Stemmer::new(Algorithm::English).stem(base).into_owned()))
 }
 
 /// The stems of the words that carry a text's meaning.

@@ -5,8 +5,10 @@ mod dictionary;
 mod fold;
 mod forms;
 mod list;
+mod numbers;
 mod position;
 mod prose;
+mod recall;
 mod term;
 mod token;
 pub mod vocabulary;
@@ -18,8 +20,10 @@ pub use fold::{
 };
 pub use forms::{bases, content_stems, stem};
 pub use list::List;
+pub use numbers::{day_in, number_at};
 pub use position::Position;
 pub use prose::{Layout, Prose, Sentence};
+pub use recall::Recall;
 pub use term::Term;
 pub use token::{Clitic, Emphasis, Shape, Token};
 

@@ -47,6 +47,7 @@ lists! {
         MODE_OPENERS "mode_openers",
         MODE_VERBS "mode_verbs",
         NAME_ENDINGS "name_endings",
+        NUMBER_SCALES "number_scales",
         NUMBER_VALUES "number_values",
         PARTICLES "particles",
         PERSONS "persons",

@@ -1,22 +1,14 @@
 //! The layout of a timeline: its sections, and the spacing and bullets that a new line should match.
 
 use super::parsed::Parsed;
-use crate::text::vocabulary::{DAY_WORDS, PLANNED_MARKS};
-use crate::text::{Span, fold, fold_phrase, words};
+use crate::text::vocabulary::PLANNED_MARKS;
+use crate::text::{Span, day_in, fold_phrase};
 use crate::vault::edit::opening_a_line;
 use crate::vault::visibility::is_secret_title;
 use crate::vault::{Block, Form};
 
 /// Lines to put before the line of this number.
 pub(super) type Insertion = (usize, Vec<String>);
-
-/// The span of `Day 4` in a title, and the number.
-pub(super) fn day_in(title: &str) -> Option<(Span, u32)> {
-    words(title).zip(words(title).skip(1)).find_map(|(word, number)| {
-        let day = title.get(number.clone())?.parse().ok()?;
-        DAY_WORDS.has(&fold(title.get(word.clone())?)).then_some((word.start..number.end, day))
-    })
-}
 
 pub(super) fn level(block: &Block) -> Option<usize> {
     block.level().map(usize::from)

@@ -3,8 +3,9 @@
 use anyhow::{Context, Result, ensure};
 
 use super::parsed::Parsed;
-use super::sheet::{Insertion, Sheet, day_in, level};
+use super::sheet::{Insertion, Sheet, level};
 use crate::campaign::{Kind, capitalised};
+use crate::text::day_in;
 use crate::text::vocabulary::{TIMELINE_COLUMNS, TIMES_OF_DAY};
 use crate::text::{Span, fold, fold_phrase, words};
 use crate::vault::edit::Line;
@@ -63,7 +64,7 @@ impl Event {
         let Some((span, own)) = day_in(model).filter(|_| self.day.is_none() || self.number().is_some()) else {
             return self.day_title();
         };
-        let word = model.get(span.clone())?.trim_end_matches(|c: char| c.is_ascii_digit());
+        let word = model.get(span.clone())?.trim_end_matches(char::is_alphanumeric);
         let day = format!("{word}{}", self.number().unwrap_or(own));
         let Some((old, time)) = time_in(model).zip(self.time.as_ref()) else { return Some(day) };
         let time =

@@ -118,11 +118,13 @@ pub(super) struct Fault {
     pub is_guess: bool,
     /// It concerns a whole sentence, in which other faults may still stand.
     pub is_broad: bool,
+    /// Later words with the same cause.
+    pub repeats: Vec<Span>,
 }
 
 impl Fault {
     fn new(tokens: Span, message: String, evidence: Option<Evidence>) -> Self {
-        Self { tokens, message, evidence, fix: None, is_guess: false, is_broad: false }
+        Self { tokens, message, evidence, fix: None, is_guess: false, is_broad: false, repeats: Vec::new() }
     }
 }
 

@@ -22,11 +22,8 @@ fn find(review: &Review) -> Vec<Fault> {
         .into_iter()
         .map(fault("this is the prompt or the assistant speaking, not the story"));
     // A narrator that prints one call prints many, and they have one cause.
-    let call = review
-        .reply
-        .machine_text()
-        .into_iter()
-        .take(1)
-        .map(fault("this is a tool call or a program's note, not the story"));
+    let mut calls = review.reply.machine_text().into_iter();
+    let call = calls.next().map(fault("this is a tool call or a program's note, not the story"));
+    let call = call.map(|first| Fault { repeats: calls.collect(), ..first });
     prompt.chain(call).collect()
 }

@@ -6,25 +6,23 @@ use super::{Claim, Says};
 use crate::campaign::Trait;
 use crate::reading::Reading;
 use crate::syntax::{Link, Mode, Syntax, patterns};
-use crate::text::Span;
-use crate::text::vocabulary::NUMBER_VALUES;
+use crate::text::{Span, number_at};
 
-patterns!("patterns.txt": IS_AN_AGE "is_an_age", IS_A_DECADE "is_a_decade");
+patterns!("patterns.txt": IS_AN_AGE "is_an_age", IS_A_DECADE "is_a_decade", ONLY_SEEMS "only_seems");
 
 /// Each age that is given in years: "sixty-two years old", "in her forties".
 pub(in crate::reading) fn ages_in<'s>(syntax: &'s Syntax) -> impl Iterator<Item = (Span, RangeInclusive<u32>)> + 's {
-    let value =
-        |at: usize| syntax.key(at).parse::<u32>().ok().or_else(|| NUMBER_VALUES.group(syntax.key(at))?.parse().ok());
-    (0..syntax.prose.tokens.len())
-        .filter(move |at| value(at.wrapping_sub(1)).is_none() && syntax.prose.key_before(*at, 2) != "hundred")
-        .filter_map(move |at| {
-            let (first, units) = (value(at).filter(|years| *years < 5000)?, value(at + 1).filter(|units| *units < 10));
-            let (tokens, years) = (at..at + 1 + usize::from(units.is_some()), first + units.unwrap_or(0));
-            match syntax.key(at).ends_with('s') {
-                true => IS_A_DECADE.matches(syntax, &tokens).then_some((tokens, years..=years + 9)),
-                false => IS_AN_AGE.matches(syntax, &tokens).then_some((tokens, years..=years)),
-            }
-        })
+    let number = |at: usize| number_at(syntax.prose.tokens.get(at..)?);
+    let is_inside = move |at: usize| (1..=4).any(|back| number(at.wrapping_sub(back)).is_some_and(|it| it.0 > back));
+    (0..syntax.prose.tokens.len()).filter_map(move |at| {
+        let (length, years) = number(at).filter(|(_, years)| *years < 5000 && !is_inside(at))?;
+        let tokens = at..at + length;
+        match syntax.key(at).ends_with('s') {
+            _ if ONLY_SEEMS.matches(syntax, &tokens) => None,
+            true => IS_A_DECADE.matches(syntax, &tokens).then_some((tokens, years..=years + 9)),
+            false => IS_AN_AGE.matches(syntax, &tokens).then_some((tokens, years..=years)),
+        }
+    })
 }
 
 impl Reading<'_> {

@@ -3,6 +3,7 @@
 use super::{Claim, Force, Says};
 use crate::reading::{By, Reading};
 use crate::syntax::{Mode, PhraseId, patterns};
+use crate::text::is_ordinary;
 use crate::text::vocabulary::{ANTIQUE_CUES, ERA_THINGS, GEAR, INJURIES};
 
 patterns!("patterns.txt": IS_MENDED "is_mended");
@@ -36,7 +37,11 @@ impl Reading<'_> {
         let prose = self.prose();
         let thing = |at: usize| {
             let tokens = &prose.tokens[at..];
-            let plural = || ERA_THINGS.starts(tokens).filter(|(length, _)| tokens[length - 1].key.ends_with('s'));
+            let plural = || {
+                ERA_THINGS
+                    .starts(tokens)
+                    .filter(|(length, _)| tokens[length - 1].key.ends_with('s') || !is_ordinary(&tokens[0].key))
+            };
             let (length, &[group, ..]) = ERA_THINGS.starts_exactly(tokens).or_else(plural)? else { return None };
             let is_someone = tokens[0].is_capitalised() && self.mention_at(at).is_some_and(|it| it.is_named());
             let is_likeness = self.syntax.mode_at(at) == Mode::Compared && self.syntax.headed_by(at).is_some();

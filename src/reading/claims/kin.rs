@@ -3,10 +3,12 @@
 use super::{Claim, Says};
 use crate::campaign::{EntityId, Relation, Trait};
 use crate::reading::{By, Mention, Reading};
-use crate::syntax::{PhraseId, Role, patterns};
+use crate::syntax::{Clause, PhraseId, Role, patterns};
 use crate::text::vocabulary::{KEEPING_WORDS, PERSONS};
 
 patterns!("patterns.txt": IS_LABELLED "is_labelled", LABELS "labels");
+
+type Keeper = (EntityId, By);
 
 impl Reading<'_> {
     /// Whose a phrase is: "Ann's son", "the son of Ann", "wife to Tom".
@@ -83,43 +85,55 @@ impl Reading<'_> {
 
     /// "Ann runs the mill", "owner of the mill", "the mill is owned by Ann".
     pub(super) fn ownerships(&self) -> Vec<Claim> {
-        let (syntax, topic) = (&self.syntax, self.cast.topic);
-        let place = |phrase: PhraseId| {
-            let is_topic =
-                |id: &EntityId| !self.campaign[*id].kind.is_person() && syntax.key(syntax[phrase].head) == "it";
-            self.meant_by(phrase).and_then(|it| self.place(it)).or(topic.filter(is_topic))
-        };
-        let person = |it: &Mention| Some((self.person(it)?, it.by));
-        let own = || topic.filter(|id| self.campaign[*id].kind.is_person()).map(|id| (id, By::Description));
         let read = |at: usize| {
-            let ((owner, by), place) = match (KEEPING_WORDS.group(syntax.lemma(at))?, syntax.headed_by(at)) {
-                ("noun", Some(phrase)) => {
-                    let held = self.holder_of(phrase).map_or(topic.filter(|_| own().is_none()), |it| self.place(it))?;
-                    (self.paired_with(phrase).map_or(own().filter(|_| self.is_fragment(phrase)), person)?, held)
-                }
-                (group, _) => {
-                    let clause = syntax.clause_at(at).filter(|it| it.verb == at)?;
-                    let agent =
-                        syntax.phrases_in(at + 1..at + 8).next().filter(|it| syntax[*it].role == Role::After(at + 1));
-                    match (agent.filter(|it| matches!(syntax.preposition(*it), "by" | "to")), clause.subjects.first()) {
-                        (Some(agent), subject) if group == "held" || syntax.preposition(agent) == "by" => (
-                            person(self.meant_by(agent)?)?,
-                            subject.and_then(|it| place(*it)).or(topic.filter(|_| own().is_none()))?,
-                        ),
-                        // With no subject, a fragment's verb takes the place for one.
-                        (_, Some(subject)) if syntax[*subject].head > at => (own()?, place(*subject)?),
-                        (_, subject) => {
-                            let is_own = subject.is_none_or(|it| self.is_fragment(*it));
-                            (
-                                subject.and_then(|it| person(self.meant_by(*it)?)).or(own().filter(|_| is_own))?,
-                                place(*clause.objects.first()?)?,
-                            )
-                        }
-                    }
-                }
-            };
+            let ((owner, by), place) = match (KEEPING_WORDS.group(self.syntax.lemma(at))?, self.syntax.headed_by(at)) {
+                ("noun", Some(phrase)) => self.kept_by_noun(phrase),
+                (group, _) => self.kept_by_verb(self.syntax.clause_at(at).filter(|it| it.verb == at)?, group == "held"),
+            }?;
             Some(self.claim(Some(owner), by, Says::Is(Trait::Owns(place)), at..at + 1))
         };
         (0..self.prose().tokens.len()).filter_map(read).collect()
+    }
+
+    fn keeper(&self, mention: &Mention) -> Option<Keeper> {
+        Some((self.person(mention)?, mention.by))
+    }
+
+    /// Whom a note is about, if it is on a person.
+    fn own_keeper(&self) -> Option<Keeper> {
+        self.cast.topic.filter(|id| self.campaign[*id].kind.is_person()).map(|id| (id, By::Description))
+    }
+
+    fn own_place(&self) -> Option<EntityId> {
+        self.cast.topic.filter(|id| !self.campaign[*id].kind.is_person())
+    }
+
+    fn kept_by_noun(&self, phrase: PhraseId) -> Option<(Keeper, EntityId)> {
+        let own = self.own_keeper().filter(|_| self.is_fragment(phrase));
+        let place = self.holder_of(phrase).map_or(self.own_place(), |it| self.place(it));
+        self.paired_with(phrase).map_or(own, |it| self.keeper(it)).zip(place)
+    }
+
+    /// With `is_reversed`, the place is the verb's subject: "belongs to".
+    fn kept_by_verb(&self, clause: &Clause, is_reversed: bool) -> Option<(Keeper, EntityId)> {
+        let (syntax, next, subject) = (&self.syntax, clause.verb + 1, clause.subjects.first().copied());
+        let place = |phrase: PhraseId| {
+            let own = self.own_place().filter(|_| syntax.key(syntax[phrase].head) == "it");
+            self.meant_by(phrase).and_then(|it| self.place(it)).or(own)
+        };
+        let keeper = |phrase: PhraseId| self.keeper(self.meant_by(phrase)?);
+        let agent = syntax.phrases_in(next..next + 7).next().filter(|it| {
+            syntax[*it].role == Role::After(next)
+                && (syntax.key(next) == "by" || is_reversed && syntax.key(next) == "to")
+        });
+        match (agent, subject) {
+            (Some(agent), _) => keeper(agent).zip(subject.and_then(place).or(self.own_place())),
+            // With no subject, a fragment's verb takes the place for one.
+            (None, Some(subject)) if syntax[subject].head >= next => self.own_keeper().zip(place(subject)),
+            (None, _) => {
+                let own = self.own_keeper().filter(|_| subject.is_none_or(|it| self.is_fragment(it)));
+                subject.and_then(keeper).or(own).zip(place(*clause.objects.first()?))
+            }
+        }
     }
 }

@@ -106,7 +106,8 @@ fn check_sequel(checker: &Checker, turn: &Turn, prefill: &str, text: &str) -> Ve
         position = position.advance(text, start);
         let fix = finding.fix.filter(|_| finding.start >= prefill.len());
         let Position { line, column, .. } = position;
-        Some(Finding { start, end, line, column, text: text.get(start..end)?.to_owned(), fix, ..finding })
+        let repeats = finding.repeats.iter().map(|it| it.start - prefill.len()..it.end - prefill.len()).collect();
+        Some(Finding { start, end, line, column, text: text.get(start..end)?.to_owned(), fix, repeats, ..finding })
     };
     checker.check(turn, &format!("{prefill}{text}")).into_iter().filter_map(within).collect()
 }

@@ -182,7 +182,9 @@ impl Tagger<'_> {
             }
             "subject" | "object" => Tag::Pronoun,
             "her"
-                if leads_noun && self.options.get(at + 1).is_some_and(|next| next.adverb < 8 || next.noun.noun > 4) =>
+                if leads_noun
+                    && !self.is_named(at + 1)
+                    && self.options.get(at + 1).is_some_and(|next| next.adverb < 8 || next.noun.noun > 4) =>
             {
                 Tag::Possessive
             }

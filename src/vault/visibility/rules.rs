@@ -3,8 +3,8 @@
 use super::cue::{Also, Words, without_targets};
 use super::mark::Cue;
 use super::whole::of_path;
+use crate::text::day_in;
 use crate::text::fold_phrase;
-use crate::text::vocabulary::{DAY_WORDS, NUMBER_VALUES};
 use crate::vault::inline::without_html;
 use crate::vault::{NotePath, Settings};
 
@@ -26,13 +26,6 @@ pub struct Rules<'a> {
     pub genre: Genre,
     /// Some of its bytes could not be decoded.
     pub is_damaged: bool,
-}
-
-/// The day that a title is about: "Day 9", "Night (Day 4)".
-fn day_in(title: &str) -> Option<u32> {
-    let phrase = fold_phrase(title);
-    let number = phrase.split(' ').skip_while(|word| !DAY_WORDS.has_form(word)).nth(1)?;
-    NUMBER_VALUES.group(number).unwrap_or(number).parse().ok()
 }
 
 impl<'a> Rules<'a> {
@@ -73,6 +66,6 @@ impl<'a> Rules<'a> {
     }
 
     pub(super) fn day(&self, title: &str) -> Option<Cue> {
-        (self.genre == Genre::Timeline).then(|| day_in(title)).flatten().map(Cue::Day)
+        (self.genre == Genre::Timeline).then(|| day_in(title)).flatten().map(|(_, day)| Cue::Day(day))
     }
 }
