@@ -7,7 +7,7 @@ use crate::campaign::{Campaign, EntityId};
 use crate::check::Finding;
 use crate::context::{Block, Prompts};
 use crate::play::prompt::Cue;
-use crate::scene::Turn;
+use crate::story::Turn;
 use crate::vault::{NotePath, Problem};
 
 /// An object as it leaves the program, led by the contract's version.

@@ -18,6 +18,7 @@ mod reading;
 mod regression;
 mod scene;
 mod serve;
+mod story;
 mod syntax;
 mod text;
 mod update;

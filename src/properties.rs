@@ -4,6 +4,7 @@
 //! `PROPTEST_CASES` and `PROPTEST_RNG_SEED` override the count and the seed of them all.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -13,7 +14,8 @@ use crate::check::Checker;
 use crate::context::{Block, Budget, Level, Prompts};
 use crate::exchange::adventure::{Draft, Source};
 use crate::exchange::players::{Handout, Purpose};
-use crate::scene::{Overrides, Scene, Turn};
+use crate::scene::Overrides;
+use crate::story::{Conversation, Story};
 use crate::text::{Prose, Term};
 use crate::update::{Listener, Planner, Which};
 use crate::vault::edit::{self, Lines};
@@ -105,8 +107,9 @@ proptest! {
 
     #[test]
     fn a_finding_points_at_its_own_text(message in text(), reply in text()) {
-        let campaign = campaign("---\nlocation: Ford\n---\n");
-        let turn = Turn::new(&campaign, &Scene::start(&campaign, &Overrides::default()).unwrap(), &message);
+        let campaign = Arc::new(campaign("---\nlocation: Ford\n---\n"));
+        let story = Story::of(&campaign, &Overrides::default(), &Conversation::default()).unwrap();
+        let turn = story.begin(&message);
         for finding in Checker::new(&campaign.settings).unwrap().check(&turn, &reply) {
             prop_assert_eq!(reply.get(finding.start..finding.end), Some(finding.text.as_str()));
             prop_assert_eq!(finding.line, 1 + reply[..finding.start].matches('\n').count());
@@ -115,8 +118,9 @@ proptest! {
 
     #[test]
     fn any_note_gives_a_block_within_budget_and_without_secrets(note in note(), message in text(), tokens in 0..600_usize) {
-        let campaign = campaign(&note);
-        let turn = Turn::new(&campaign, &Scene::start(&campaign, &Overrides::default()).unwrap(), &message);
+        let campaign = Arc::new(campaign(&note));
+        let story = Story::of(&campaign, &Overrides::default(), &Conversation::default()).unwrap();
+        let turn = story.begin(&message);
         let prompts = Prompts::load(Path::new("no vault")).unwrap();
         let block = Block::build(&turn, Level::Full, Budget::new(Some(tokens), &campaign), &prompts).unwrap();
         prop_assert!(block.tokens() <= tokens);

@@ -8,7 +8,7 @@ use crate::vault::visibility::known::KnownTo;
 use crate::vault::visibility::{Cue, Ground, Visibility};
 
 /// Who will see what is drawn from the campaign.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Audience {
     /// A narrator whose prompt passes through the player's hands. It lacks the notes listed under `narrator`.
     Player,

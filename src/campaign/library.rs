@@ -120,12 +120,12 @@ impl Library {
         changed
     }
 
-    pub fn campaign(&self, audience: Audience) -> Campaign {
+    pub fn campaign(&self, audience: Audience) -> Arc<Campaign> {
         let mut notes: Vec<_> = self.shelf.notes.iter().map(|shelved| Arc::clone(&shelved.note)).collect();
         for note in self.ignored.iter().filter_map(|path| self.without_prose(path)) {
             notes.insert(notes.partition_point(|other| other.path < note.path), Arc::new(note));
         }
-        Campaign::with_index(notes, Arc::clone(&self.settings), audience, Arc::clone(&self.index))
+        Arc::new(Campaign::with_index(notes, Arc::clone(&self.settings), audience, Arc::clone(&self.index)))
     }
 
     /// A note that is being checked is no evidence for its own prose, but its place or person still exists.

@@ -46,7 +46,8 @@ pub use library::Library;
 pub use names::{Certainty, NameMatch};
 pub use note::Note;
 pub use outline::field_of;
-pub use overlay::Amendment;
+pub use overlay::{Amendment, Guest};
+pub use places::Whereabouts;
 pub use progress::Tick;
 pub use scenario::Stage;
 pub use schema::{Field, Kind, Origin, Status};
@@ -55,7 +56,7 @@ pub use settings::Era;
 pub use standing::Standing;
 pub use story::Moment;
 pub use title::capitalised;
-pub use traits::{Aspect, Gender, Known, Look, Profile, Relation, Trait};
+pub use traits::{Aspect, Gender, Known, Look, Profile, Relation, Relative, Trait};
 
 use crate::text::fold_phrase;
 use crate::text::vocabulary::ERAS;

@@ -2,15 +2,19 @@
 
 use std::sync::Arc;
 
+use serde_json::json;
+
 use super::extract::Extract;
 use super::wording::Words;
 use super::{Campaign, Entity, EntityId, Fact, Field, Note, Origin};
 use crate::text::vocabulary::PARTY_WORDS;
-use crate::vault::Page;
 use crate::vault::cache::Digest;
 use crate::vault::visibility::Visibility;
+use crate::vault::{NotePath, Page, Settings};
 
 const PARTY: &str = "party";
+/// The folder that guests' notes seem to be in. No file system lets a real one have this name on every platform.
+const GUESTS: &str = "<play>";
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub enum Amendment {
@@ -20,7 +24,33 @@ pub enum Amendment {
     Secret { index: usize, is_revealed: bool },
 }
 
+/// Someone whom play has introduced, and who has no note.
+#[derive(Debug, Clone)]
+pub struct Guest {
+    pub name: String,
+    pub pronoun: Option<String>,
+}
+
+impl Guest {
+    fn note(&self, number: usize) -> Note {
+        let pronouns = self.pronoun.as_ref().map(|it| format!("pronouns: {}\n", json!(it))).unwrap_or_default();
+        let text = format!("---\ntype: npc\nname: {}\n{pronouns}---\n", json!(self.name));
+        Note::read(NotePath::new(format!("{GUESTS}/{number}.md")), &text, &Settings::default())
+    }
+}
+
 impl Campaign {
+    /// This campaign as if each guest had a bare note. Every id means what it did.
+    pub fn with_guests(&self, guests: &[Guest]) -> Self {
+        let guests = (1..).zip(guests).map(|(number, guest)| Arc::new(guest.note(number)));
+        let notes = self.notes.iter().cloned().chain(guests).collect();
+        Self::with_index(notes, Arc::clone(&self.settings), self.audience, Arc::clone(&self.store))
+    }
+
+    pub fn is_guest(&self, id: EntityId) -> bool {
+        self[id].path.folder() == GUESTS
+    }
+
     /// This campaign with some entities amended. Every id means what it did, for either audience,
     /// so a note that is hidden from the table can be named through the game master's campaign.
     pub fn overlaid(&self, amendments: &[(EntityId, Amendment)]) -> Self {

@@ -95,6 +95,14 @@ impl Campaign {
         self.of_kind(kind).filter(move |id| self.place_of(*id) == Some(place))
     }
 
+    /// The other places, those first that lie in or around this one or beside it.
+    pub fn places_near(&self, place: Option<EntityId>) -> impl Iterator<Item = EntityId> + '_ {
+        let outer = place.and_then(|place| self.place_of(place));
+        let near =
+            place.into_iter().chain(outer).flat_map(|it| [it].into_iter().chain(self.located_at(it, Kind::Location)));
+        near.chain(self.of_kind(Kind::Location)).filter(|id| self.shows(*id) && !self.is_only_lore(*id))
+    }
+
     /// The groups of `PLACE_KINDS` that a note's keys and opening words give it, each with its line.
     pub fn kinds_of_place(&self, id: EntityId) -> &[(&'static str, usize)] {
         self.place_kinds[id.0].get_or_init(|| self.read_kinds_of_place(id).into())

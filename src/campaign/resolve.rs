@@ -41,6 +41,21 @@ impl Campaign {
         Some(parts.iter().copied().find(|id| self[*id].path == self[note].path).unwrap_or(note))
     }
 
+    /// The name, or the path where the name could be another's.
+    pub fn reference(&self, id: EntityId) -> String {
+        let entity = &self[id];
+        if self.find(&entity.name, &[entity.kind]) == Some(id) { entity.name.clone() } else { entity.path.to_string() }
+    }
+
+    /// Like [`Campaign::lookup`], with no time spent on saying why there is none.
+    pub fn find(&self, name: &str, kinds: &[Kind]) -> Option<EntityId> {
+        if let [only] = self.candidates(name.trim(), |id| kinds.contains(&self[*id].kind))[..] {
+            Some(only)
+        } else {
+            None
+        }
+    }
+
     /// The one entity of one of `kinds` that a user means. No kinds means any.
     pub fn lookup(&self, reference: &str, kinds: &[Kind]) -> Result<EntityId, LookupError> {
         let name =

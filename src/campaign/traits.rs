@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use strum::{Display, EnumString};
 
 use super::{Campaign, EntityId};
-use crate::text::vocabulary::{GENDERED, GENERAL_KINDS, KIN};
+use crate::text::vocabulary::{GENDERED, GENERAL_KINDS, KIN, KINLESS};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
@@ -58,6 +58,39 @@ impl Relation {
     }
 }
 
+/// A spouse, a child or a sibling: the relatives whom someone is often said not to have.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Relative {
+    pub relation: Relation,
+    pub gender: Option<Gender>,
+}
+
+impl Relative {
+    pub fn of_word(word: &str) -> Option<Self> {
+        let relation = Relation::of_word(word).or(KINLESS.group(word).and_then(|it| it.parse().ok()))?;
+        let gender = Gender::of_word(word).filter(|_| relation != Relation::Spouse && KIN.has(word));
+        matches!(relation, Relation::Spouse | Relation::Child | Relation::Sibling).then_some(Self { relation, gender })
+    }
+
+    /// Whoever has no children has no son, but not the other way about.
+    fn covers(self, other: Self) -> bool {
+        self.relation == other.relation && self.gender.is_none_or(|own| Some(own) == other.gender)
+    }
+
+    /// Each narrowest kind that it may be.
+    pub fn kinds(self) -> &'static [&'static str] {
+        match (self.relation, self.gender) {
+            (Relation::Child, Some(Gender::He)) => &["son"],
+            (Relation::Child, Some(Gender::She)) => &["daughter"],
+            (Relation::Child, _) => &["son", "daughter"],
+            (Relation::Sibling, Some(Gender::He)) => &["brother"],
+            (Relation::Sibling, Some(Gender::She)) => &["sister"],
+            (Relation::Sibling, _) => &["brother", "sister"],
+            _ => &["spouse"],
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Aspect {
@@ -88,6 +121,8 @@ pub enum Trait {
     /// They are this to that person.
     Kin(Relation, EntityId),
     Owns(EntityId),
+    /// Whether they have ever had such a relative.
+    HasKin(Relative, bool),
 }
 
 /// A trait that a note gives, with its line there.
@@ -118,6 +153,9 @@ impl Known {
             }
             (Trait::Owns(own), Trait::Owns(place)) => (own == place).then_some(self.about == about),
             _ if self.about != about => None,
+            (Trait::HasKin(own, true), Trait::HasKin(other, true)) => (own == other).then_some(true),
+            (Trait::HasKin(none, false), Trait::HasKin(some, true))
+            | (Trait::HasKin(some, true), Trait::HasKin(none, false)) => none.covers(*some).then_some(false),
             // Any place is a building, or part of one.
             (Trait::Is(Aspect::Kind, own), Trait::Is(Aspect::Kind, kinds)) if is_general(own) || is_general(kinds) => {
                 overlap(own, kinds).then_some(true)

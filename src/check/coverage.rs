@@ -1,7 +1,7 @@
 //! What a check had to go on, so that "no findings" is not taken for more than it means.
 
 use crate::campaign::{EntityId, Field, Kind};
-use crate::scene::Turn;
+use crate::story::Turn;
 use crate::text::count;
 
 /// One sentence on what the reply was compared with, and one on any checks that had nothing to go on.

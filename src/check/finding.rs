@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use super::Rule;
 use crate::campaign::{Campaign, EntityId, Field, PassageId};
-use crate::text::{Span, padded};
+use crate::story::Cite;
+use crate::text::Span;
 use crate::vault::NotePath;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
@@ -43,11 +44,6 @@ impl Finding {
         self.rule == Rule::UnknownName
     }
 
-    /// Whether it is only a name that stands in `said`, which is [`padded`]. A name is invented once.
-    pub fn is_name_in(&self, said: &str) -> bool {
-        self.is_unknown_name() && said.contains(&padded(&self.text))
-    }
-
     /// The message, unless it would tell a player or a model that a secret was touched.
     pub fn harmless_message(&self) -> &str {
         if self.is_leak() { "it does not fit the notes" } else { &self.message }
@@ -61,6 +57,9 @@ pub struct Evidence {
     /// What the note says there. Never the raw line, which may also hold a secret.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
+    /// Set when it is an earlier turn that is cited, and no note.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub turn: Option<usize>,
     /// Private, so that no output can show it without calling `disclose`.
     #[serde(skip)]
     secret: Option<String>,
@@ -78,7 +77,17 @@ impl Evidence {
             entity.facts.iter().find(|fact| fact.line == line).map(|fact| format!("{}: {}", fact.field, fact.text()))
         };
         let text = if passages.is_empty() { fact().unwrap_or_else(|| entity.name.clone()) } else { passages.join(" ") };
-        Self { path: entity.path.clone(), line, text: Some(text), secret: None }
+        Self { path: entity.path.clone(), line, text: Some(text), turn: None, secret: None }
+    }
+
+    pub(super) fn turn(source: &NotePath, cite: &Cite) -> Self {
+        Self {
+            path: source.clone(),
+            line: cite.line,
+            text: Some(cite.words.clone()),
+            turn: Some(cite.turn),
+            secret: None,
+        }
     }
 
     /// The line that gives a field, or else the note's first.
@@ -92,6 +101,7 @@ impl Evidence {
             path: campaign[id.entity].path.clone(),
             line: campaign[id].line,
             text: None,
+            turn: None,
             secret: Some(campaign[id].text.clone()),
         }
     }

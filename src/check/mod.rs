@@ -13,7 +13,7 @@ pub use rules::{Definition, Rule};
 
 use crate::campaign::{Campaign, EntityId};
 use crate::reading::Reading;
-use crate::scene::Turn;
+use crate::story::{Cite, Telling, Turn};
 use crate::text::{Position, fold_phrase};
 use crate::vault::{Problem, Settings, yaml};
 
@@ -21,21 +21,26 @@ use crate::vault::{Problem, Settings, yaml};
 pub struct Review<'a> {
     pub campaign: &'a Campaign,
     pub turn: &'a Turn<'a>,
+    pub telling: &'a Telling<'a>,
     pub reply: &'a Reading<'a>,
 }
 
 impl<'a> Review<'a> {
-    fn new(turn: &'a Turn, reply: &'a Reading) -> Self {
-        Self { campaign: turn.campaign, turn, reply }
+    fn new(turn: &'a Turn, telling: &'a Telling) -> Self {
+        Self { campaign: turn.campaign, turn, telling, reply: &telling.reading }
     }
 
-    /// The token at which the reply first names the scene's place, or someone who was there already.
-    fn arrival(&self) -> Option<usize> {
-        let scene = &self.turn.scene;
-        let is_here =
-            |id: &EntityId| Some(*id) == scene.place || scene.present.contains(id) && !scene.companions.contains(id);
-        let mut named = self.reply.mentions.iter().filter(|it| it.is_named() && self.reply.is_narrated(it));
-        named.find(|it| it.ids.iter().any(is_here)).map(|it| it.tokens.start)
+    /// An earlier turn, as evidence.
+    fn cite(&self, cite: Option<&Cite>) -> Option<Evidence> {
+        cite.map(|cite| Evidence::turn(&self.turn.state.source, cite))
+    }
+
+    /// The line of a note, or for someone who has none, the turn that brought them in.
+    fn note_on(&self, id: EntityId) -> Option<Evidence> {
+        match self.campaign.is_guest(id) {
+            true => self.cite(self.turn.state.introduction(id)),
+            false => Some(Evidence::at(self.campaign, id, self.campaign[id].line)),
+        }
     }
 
     fn name(&self, id: EntityId) -> &str {
@@ -83,8 +88,12 @@ impl Checker {
 
     /// The findings, in the order of the text.
     pub fn check(&self, turn: &Turn, reply: &str) -> Vec<Finding> {
-        let reading = turn.read_reply(reply);
-        let review = Review::new(turn, &reading);
+        self.review(turn, &turn.tell(reply))
+    }
+
+    pub fn review(&self, turn: &Turn, telling: &Telling) -> Vec<Finding> {
+        let (reading, review) = (&telling.reading, Review::new(turn, telling));
+        let reply = reading.prose().text;
         let silenced = Self::silenced(turn.campaign);
         // One fault gets one finding: words that an earlier rule has claimed are spoken for.
         let mut claimed = vec![false; reading.prose().tokens.len()];
@@ -128,8 +137,8 @@ impl Checker {
 
 /// Whether a text gives away a secret, whatever level the vault sets for that rule.
 pub fn tells_secret(turn: &Turn, text: &str) -> bool {
-    let reading = turn.read_reply(text);
-    Rule::SecretLeak.definition().is_some_and(|rule| !(rule.find)(&Review::new(turn, &reading)).is_empty())
+    let telling = turn.tell(text);
+    Rule::SecretLeak.definition().is_some_and(|rule| !(rule.find)(&Review::new(turn, &telling)).is_empty())
 }
 
 /// `reply` with every finding's fix applied.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::model::{self, ModelArgs};
-use super::options::{self, Format, Global, SceneArgs, Secrets};
+use super::options::{self, Format, Global, SceneArgs, Secrets, SessionArg};
 use super::{Exit, output};
 use crate::answer::{self, Located};
 use crate::campaign::{Audience, Campaign, Note, Standing};
@@ -14,7 +14,7 @@ use crate::check::{self, Checker, Evidence, Finding, Level, coverage};
 use crate::context::Prompts;
 use crate::judge::Judge;
 use crate::model::Model;
-use crate::scene::Turn;
+use crate::story::Turn;
 use crate::vault::{self, NotePath};
 
 #[derive(clap::Args)]
@@ -45,6 +45,8 @@ pub struct Args {
     #[command(flatten)]
     scene: SceneArgs,
     #[command(flatten)]
+    session: SessionArg,
+    #[command(flatten)]
     model: ModelArgs,
 }
 
@@ -64,9 +66,11 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         "the manual model's answer comes on standard input, so the reply cannot; give a file"
     );
     let root = global.root(None)?;
-    let campaign = options::until_exit(options::open(&root, &files)?.campaign(Audience::Narrator));
+    let ignored: Vec<&Path> = files.iter().copied().chain(args.session.path()).collect();
+    let campaign = options::until_exit(options::open(&root, &ignored)?.campaign(Audience::Narrator));
     let checker = checker(&campaign)?;
-    let turn = Turn::new(&campaign, &args.scene.start(&campaign)?, &args.message);
+    let story = args.session.story(&root, &campaign, &args.scene)?;
+    let turn = story.begin(&args.message);
     turn.ambiguity().iter().for_each(output::warning);
     if reads_input && std::io::stdin().is_terminal() {
         output::note("paste the reply, then press Ctrl-D (on Windows, Ctrl-Z and Enter)");

@@ -3,11 +3,10 @@
 use anyhow::Result;
 
 use super::Exit;
-use super::options::{self, Format, Global, SceneArgs, Secrets};
+use super::options::{self, Format, Global, SceneArgs, Secrets, SessionArg};
 use super::output;
 use crate::answer;
 use crate::context::{Block, Budget, Level, Prompts, Reason};
-use crate::scene::Turn;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -37,14 +36,18 @@ pub struct Args {
     secrets: Secrets,
     #[command(flatten)]
     scene: SceneArgs,
+    #[command(flatten)]
+    session: SessionArg,
 }
 
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let root = global.root(None)?;
-    let campaign = options::until_exit(options::open(&root, &[])?.campaign(args.secrets.audience()));
+    let campaign =
+        options::until_exit(options::open(&root, args.session.path().as_slice())?.campaign(args.secrets.audience()));
     let prompts = Prompts::load(&root)?;
     let message = args.message.join(" ");
-    let turn = Turn::new(&campaign, &args.scene.start(&campaign)?, &message);
+    let story = args.session.story(&root, &campaign, &args.scene)?;
+    let turn = story.begin(&message);
     turn.ambiguity().iter().for_each(output::warning);
     let budget = Budget::new(args.budget, &campaign);
     let block = Block::build(&turn, if args.light { Level::Light } else { Level::Full }, budget, &prompts)?;
@@ -55,7 +58,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         return Ok(Exit::Clean);
     }
     output::print(output::plain(answer["text"].as_str().unwrap_or_default()))?;
-    if turn.scene.place.is_none() {
+    if turn.scene.place.is_none() && turn.state.moved.is_none() {
         output::note("the scene has no place; give one with --at, or give a player character a `location`");
     }
     if args.explain {

@@ -2,14 +2,17 @@
 
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 
 use super::output;
 use crate::campaign::{Audience, Campaign, Kind, Library};
+use crate::play::source::Source;
 use crate::scene::{Overrides, Scene};
-use crate::vault::{self, Decoded};
+use crate::story::Story;
+use crate::vault::{self, Decoded, NotePath};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -40,7 +43,7 @@ impl Global {
         }
     }
 
-    pub fn campaign(&self, secrets: &Secrets) -> Result<Campaign> {
+    pub fn campaign(&self, secrets: &Secrets) -> Result<Arc<Campaign>> {
         Ok(open(&self.root(None)?, &[])?.campaign(secrets.audience()))
     }
 }
@@ -65,7 +68,7 @@ pub fn warn_if_empty(library: &Library) {
 }
 
 /// Freeing a large campaign piece by piece takes longer than ending the process does.
-pub fn until_exit(campaign: Campaign) -> ManuallyDrop<Campaign> {
+pub fn until_exit(campaign: Arc<Campaign>) -> ManuallyDrop<Arc<Campaign>> {
     ManuallyDrop::new(campaign)
 }
 
@@ -82,6 +85,41 @@ pub fn read_reply(path: &Path) -> Result<Decoded> {
         output::warning(format_args!("{} {}", path.display(), Decoded::DAMAGE));
     }
     Ok(file)
+}
+
+/// Reads a transcript, a session note or a chat log.
+pub fn read_session(path: &Path, root: &Path) -> Result<Source> {
+    let file = vault::from_here(path);
+    let in_vault = vault::relative_path(root, path).unwrap_or_else(|| NotePath::new(&file));
+    let source = Source::read(in_vault, file, &read_reply(path)?.text)?;
+    source.warnings().for_each(output::warning);
+    Ok(source)
+}
+
+#[derive(clap::Args)]
+pub struct SessionArg {
+    /// The conversation so far: a transcript, a session note or a chat log. --at and --with then give its start
+    #[arg(long, value_name = "FILE", help_heading = "Scene")]
+    session: Option<PathBuf>,
+}
+
+impl SessionArg {
+    /// A conversation is no evidence for itself, so the vault is opened without it.
+    pub fn path(&self) -> Option<&Path> {
+        self.session.as_deref()
+    }
+
+    pub fn story(&self, root: &Path, campaign: &Arc<Campaign>, scene: &SceneArgs) -> Result<Story> {
+        let find = |path: &Path| if path.exists() || path == "-" { path.to_owned() } else { root.join(path) };
+        let source = self.path().map(|path| read_session(&find(path), root)).transpose()?;
+        if let Some(source) = source.as_ref().filter(|source| source.turns.is_empty()) {
+            output::warning(format_args!(
+                "{} has no turn; a turn is the player's words as a `> ` quote, with the reply below it",
+                source.file
+            ));
+        }
+        Story::of(campaign, &scene.checked(campaign)?, &source.map(|source| source.conversation()).unwrap_or_default())
+    }
 }
 
 #[derive(clap::Args)]
@@ -116,12 +154,13 @@ impl SceneArgs {
         Overrides { pc: self.pc.clone(), at: self.at.clone(), with: self.with.clone() }
     }
 
-    pub fn start(&self, campaign: &Campaign) -> Result<Scene> {
+    /// The same, having made sure that they name a scene.
+    pub fn checked(&self, campaign: &Campaign) -> Result<Overrides> {
         let scene = Scene::start(campaign, &self.overrides())?;
         let asked = self.with.iter().flatten().filter_map(|name| campaign.lookup(name, Kind::PEOPLE).ok());
         for id in asked.filter(|id| !scene.people().contains(id)) {
             output::warning(format_args!("{} is dead or missing, and so is not in the scene", campaign[id].name));
         }
-        Ok(scene)
+        Ok(self.overrides())
     }
 }

@@ -1,30 +1,33 @@
 //! `canon recap`
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::model::ModelArgs;
-use super::options::{self, Format, Global};
+use super::options::{self, Format, Global, SceneArgs};
 use super::play::console::Console;
 use super::play::screen::Screen;
 use super::{Exit, output};
 use crate::campaign::{Audience, Campaign};
 use crate::context::Prompts;
 use crate::model::Model;
-use crate::play::recap::{Recap, Recapper, Source};
+use crate::play::recap::{Material, Recap, Recapper};
 use crate::play::transcript::{Record, Transcript};
-use crate::update::{self, Planner};
-use crate::vault::{self, journal};
+use crate::scene::Overrides;
+use crate::update::{self, Change, EntryId, Planner};
+use crate::vault::{self, NotePath, journal};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  canon recap --model ollama:llama3.2
+  canon recap                                What the last transcript changed
+  canon recap --model ollama:llama3.2        With events for the timeline too
   canon recap sessions/day-4.md --dry-run")]
 pub struct Args {
-    /// A transcript or any session note [default: the latest transcript]
+    /// A transcript, a chat log or any session note [default: the latest transcript]
     note: Option<PathBuf>,
     /// Accept every proposal
     #[arg(long, short, conflicts_with = "dry_run")]
@@ -33,43 +36,56 @@ pub struct Args {
     #[arg(long, short = 'n')]
     dry_run: bool,
     #[command(flatten)]
+    scene: SceneArgs,
+    #[command(flatten)]
     model: ModelArgs,
 }
 
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let root = global.root(None)?;
-    let path = match &args.note {
-        Some(note) => super::play::note_path(&root, note)?,
-        None => Transcript::last_path(&root)
-            .context("there is no transcript yet; give a session note, as in `canon recap sessions/day-4.md`")?,
-    };
-    let file = root.join(path.as_str());
-    let text = vault::read_within(&file, &[&root]).with_context(|| format!("{path} cannot be read"))?.text;
-    let campaign = options::open(&root, &[&file])?.campaign(Audience::Narrator);
-    let source = Source::read(&path, &text, &campaign.settings)?;
-    let model = args.model.require()?;
-    let mut screen = Screen::new(global.format, !model.is_manual());
-    let recap = propose(&root, &campaign, &model, &source, &mut screen)?;
-    if global.format == Format::Json {
-        let propose = |change: &update::Change| {
-            let id = if args.yes { update::apply(&root, change)? } else { None };
-            anyhow::Ok(json!({ "summary": change.summary, "notes": change.diff.notes, "id": id }))
+    let is_log = |note: &&PathBuf| note.extension().is_some_and(|it| it == "json" || it == "jsonl");
+    let (path, text, file) = if let Some(log) = args.note.as_ref().filter(is_log) {
+        (NotePath::new(vault::from_here(log)), options::read_reply(log)?.text, log.clone())
+    } else {
+        let path = match &args.note {
+            Some(note) => super::play::note_path(&root, note)?,
+            None => Transcript::last_path(&root)
+                .context("there is no transcript yet; give a session note, as in `canon recap sessions/day-4.md`")?,
         };
-        let proposals: Vec<_> = recap.changes.iter().map(propose).collect::<Result<_>>()?;
-        output::json(&json!({ "proposals": proposals, "dropped": recap.dropped, "usage": recap.usage }))?;
-    }
-    let Decided { applied, has_failed } = match (args.yes, args.dry_run) {
-        (true, _) if global.format == Format::Json => {
-            Decided { applied: recap.changes.iter().map(|change| change.summary.clone()).collect(), has_failed: false }
+        let file = root.join(path.as_str());
+        (
+            path.clone(),
+            vault::read_within(&file, &[&root]).with_context(|| format!("{path} cannot be read"))?.text,
+            file,
+        )
+    };
+    let campaign = options::open(&root, &[&file])?.campaign(Audience::Narrator);
+    let material = Material::read(&path, &text, &campaign.settings)?;
+    let model = args.model.open()?;
+    let mut screen = Screen::new(global.format, !model.as_ref().is_some_and(Model::is_manual));
+    let recap = propose(&root, &campaign, &args.scene.checked(&campaign)?, model.as_ref(), &material, &mut screen)?;
+    let planner = Planner::new(&root, &campaign);
+    let applied = match (args.yes, args.dry_run) {
+        _ if global.format == Format::Json => {
+            let all: Vec<Change> = recap.changes.iter().filter(|_| args.yes).map(|it| it.0.clone()).collect();
+            let id = write(&root, &planner, &all)?;
+            let proposals = recap.changes.iter().map(|(change, cite)| {
+                let (turn, text) = cite.as_ref().map(|cite| (cite.turn, &cite.words)).unzip();
+                json!({ "summary": change.summary, "notes": change.diff.notes, "id": id, "turn": turn, "text": text })
+            });
+            output::json(
+                &json!({ "proposals": proposals.collect::<Vec<_>>(), "dropped": recap.dropped, "usage": recap.usage }),
+            )?;
+            all.into_iter().map(|change| change.summary).collect()
         }
-        _ if global.format == Format::Json => Decided::default(),
-        (true, _) => decide(&root, &recap, &mut screen, || Choice::Accept),
-        (_, true) => decide(&root, &recap, &mut screen, || Choice::Decline),
-        _ => review(&root, &recap, &mut Console::open()?, &mut screen),
+        (true, _) => decide(&root, &planner, &recap, &mut screen, || Choice::Accept)?,
+        (_, true) => decide(&root, &planner, &recap, &mut screen, || Choice::Decline)?,
+        _ => review(&root, &planner, &recap, &mut Console::open()?, &mut screen)?,
     };
     recap.usage.inspect(|usage| screen.hint(&usage.to_string()));
     // A transcript that is being played ends there, and not here.
     if !applied.is_empty()
+        && vault::is_note(path.as_str())
         && let Ok(mut transcript) = Transcript::open(&root, path)
         && !transcript.entries.is_empty()
         && let Ok(_lock) = journal::lock_for_play(&root)
@@ -77,12 +93,25 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         transcript.add(&Record::End, "Recapped", &applied.join("\n"))?;
     }
     screen.close()?;
-    Ok(if has_failed { Exit::CouldNotRun } else { Exit::Clean })
+    Ok(Exit::Clean)
 }
 
-pub fn propose(root: &Path, campaign: &Campaign, model: &Model, source: &Source, screen: &mut Screen) -> Result<Recap> {
-    let recapper = Recapper { campaign, planner: Planner::new(root, campaign), model, prompts: &Prompts::load(root)? };
-    let recap = recapper.propose(source, &mut |event| screen.event(event));
+pub fn propose(
+    root: &Path,
+    campaign: &Arc<Campaign>,
+    opening: &Overrides,
+    model: Option<&Model>,
+    material: &Material,
+    screen: &mut Screen,
+) -> Result<Recap> {
+    let planner = Planner::new(root, campaign);
+    let recap = match (Recap::of(campaign, opening, &planner, material)?, model) {
+        (recap, Some(model)) => {
+            let recapper = Recapper { campaign, planner, model, prompts: &Prompts::load(root)? };
+            recapper.propose(material, recap, &mut |event| screen.event(event))
+        }
+        (recap, None) => Ok(recap),
+    };
     screen.settle();
     recap.inspect(|recap| {
         const MOST: usize = 4;
@@ -100,18 +129,16 @@ enum Choice {
     Stop,
 }
 
-#[derive(Default)]
-pub struct Decided {
-    /// The summaries of the changes that were made.
-    pub applied: Vec<String>,
-    /// One that was accepted could not be written.
-    has_failed: bool,
-}
-
-/// Asks about each proposal.
-pub fn review(root: &Path, recap: &Recap, console: &mut Console, screen: &mut Screen) -> Decided {
+/// Asks about each proposal. Returns the summaries of those that were written.
+pub fn review(
+    root: &Path,
+    planner: &Planner,
+    recap: &Recap,
+    console: &mut Console,
+    screen: &mut Screen,
+) -> Result<Vec<String>> {
     let mut takes_all = false;
-    decide(root, recap, screen, || {
+    decide(root, planner, recap, screen, || {
         while !takes_all {
             match console
                 .answer("Write this? [y]es, [n]o, [a]ll, [q]uit: ")
@@ -129,29 +156,36 @@ pub fn review(root: &Path, recap: &Recap, console: &mut Console, screen: &mut Sc
     })
 }
 
-fn decide(root: &Path, recap: &Recap, screen: &mut Screen, mut choose: impl FnMut() -> Choice) -> Decided {
-    let (mut applied, mut has_failed) = (Vec::new(), false);
-    for (number, change) in (1..).zip(&recap.changes) {
-        screen.proposal(number, recap.changes.len(), change);
+/// Makes the changes as one entry of the journal.
+fn write(root: &Path, planner: &Planner, changes: &[Change]) -> Result<Option<EntryId>> {
+    if changes.is_empty() { Ok(None) } else { update::apply(root, &planner.join(changes.to_vec())?) }
+}
+
+fn decide(
+    root: &Path,
+    planner: &Planner,
+    recap: &Recap,
+    screen: &mut Screen,
+    mut choose: impl FnMut() -> Choice,
+) -> Result<Vec<String>> {
+    let mut accepted = Vec::new();
+    for (number, (change, cite)) in (1..).zip(&recap.changes) {
+        screen.proposal(number, recap.changes.len(), change, cite.as_ref());
         match choose() {
             Choice::Stop => break,
             Choice::Decline => {}
-            Choice::Accept => match update::apply(root, change) {
-                Ok(id) => applied.extend(id.map(|_| change.summary.clone())),
-                Err(error) => {
-                    screen.error(&error);
-                    has_failed = true;
-                }
-            },
+            Choice::Accept => accepted.push(change.clone()),
         }
     }
-    let outcome = match (applied.len(), recap.changes.len()) {
-        (_, 0) => "The model proposes no change.".to_owned(),
+    // One whose note was edited in the meantime must not cost the rest.
+    let mut failure = None;
+    accepted.retain(|change| planner.join(vec![change.clone()]).map_err(|error| failure = Some(error)).is_ok());
+    write(root, planner, &accepted)?;
+    let outcome = match (accepted.len(), recap.changes.len()) {
+        (_, 0) => "There is no change to propose.".to_owned(),
         (0, _) => "Nothing was changed.".to_owned(),
-        (made, all) => {
-            format!("Wrote {made} of {}; `canon undo` takes them back one by one.", output::count(all, "change"))
-        }
+        (made, all) => format!("Wrote {made} of {}; `canon undo` takes them all back.", output::count(all, "change")),
     };
     screen.done("recap", &outcome);
-    Decided { applied, has_failed }
+    failure.map_or(Ok(accepted.into_iter().map(|change| change.summary).collect()), Err)
 }

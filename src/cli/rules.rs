@@ -26,8 +26,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     match (global.format, args.rule) {
         (Format::Json, _) => {
             let describe = |(rule, it): (Rule, &Definition)| {
-                let example =
-                    json!({ "message": it.example.message, "fires": it.example.fires, "passes": it.example.passes });
+                let example = json!({ "earlier": it.example.earlier, "message": it.example.message, "fires": it.example.fires, "passes": it.example.passes });
                 json!({ "name": rule, "level": level(rule), "needs_english": it.needs_english, "summary": it.summary, "explanation": it.explanation, "example": example })
             };
             output::json(&json!({ "rules": chosen.map(describe).collect::<Vec<_>>() }))?
@@ -46,8 +45,9 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
 fn page(name: Rule, rule: &Definition, level: &str) -> String {
     let Definition { summary, explanation, example, .. } = rule;
     let language = if rule.needs_english { "English only" } else { "any language" };
+    let earlier = if example.earlier.is_empty() { String::new() } else { format!("    Before: {}\n", example.earlier) };
     format!(
-        "## {name}\n\nFires when the reply {summary} ({level}; {language}).\n\n{explanation}\n\n    Player: {}\n    Fires:  {}\n    Passes: {}",
+        "## {name}\n\nFires when the reply {summary} ({level}; {language}).\n\n{explanation}\n\n{earlier}    Player: {}\n    Fires:  {}\n    Passes: {}",
         example.message, example.fires, example.passes
     )
 }

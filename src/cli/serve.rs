@@ -41,6 +41,9 @@ pub struct Args {
     /// What to do about a reply that contradicts the notes
     #[arg(long, value_enum, default_value_t)]
     guard: Guard,
+    /// Do not ask the narrator to list what each reply changed; read that from its prose alone
+    #[arg(long)]
+    no_ledger: bool,
     #[command(flatten)]
     scene: SceneArgs,
     #[command(flatten)]
@@ -65,7 +68,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     // What would fail every request stops the start instead.
     let campaign = vault.campaign(Audience::Narrator)?;
     check::checker(&campaign)?;
-    args.scene.start(&campaign)?;
+    args.scene.checked(&campaign)?;
     Prompts::load(vault.root())?;
     drop(campaign);
     let address = SocketAddr::new(args.host, args.port);
@@ -79,7 +82,16 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
             output::print(format_args!("Serving /context and /check at {url} until Ctrl-C. Chat needs --model."))?
         }
     };
-    Proxy { vault, model, guard: args.guard, overrides: args.scene.overrides(), gate, log }.run(listener)?;
+    Proxy {
+        vault,
+        model,
+        guard: args.guard,
+        has_ledger: !args.no_ledger,
+        overrides: args.scene.overrides(),
+        gate,
+        log,
+    }
+    .run(listener)?;
     Ok(Exit::Clean)
 }
 

@@ -13,7 +13,6 @@ use super::{Exit, output};
 use crate::campaign::{Audience, Library};
 use crate::model::Cancel;
 use crate::model::Usage;
-use crate::play::state::reference;
 use crate::play::transcript::Transcript;
 use crate::play::{Aids, Event, Guard, Measures, Purpose, Session, Tally, Temper};
 use crate::vault;
@@ -51,12 +50,12 @@ pub struct Args {
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let root = global.root(None)?;
     let campaign = options::open(&root, &[])?.campaign(Audience::Narrator);
-    let pcs = args.scene.start(&campaign)?.pcs;
+    let pcs = crate::scene::Scene::start(&campaign, &args.scene.checked(&campaign)?)?.pcs;
     ensure!(!pcs.is_empty(), "there is no player character to stand in for; make one with `canon accept NAME --as pc`");
     let model = args.model.require()?;
     ensure!(!model.is_manual(), "a simulation makes many calls, so it needs a model other than `manual`");
     let aids = Aids {
-        stand_ins: pcs[1..].iter().map(|id| reference(&campaign, *id)).collect(),
+        stand_ins: pcs[1..].iter().map(|id| campaign.reference(*id)).collect(),
         temper: args.players,
         ..args.aids.aids()
     };

@@ -3,7 +3,7 @@
 use super::piece::{self, Content, Piece, Section};
 use super::view::View;
 use super::{Block, Budget, Level, Prompts, Template, fit, select};
-use crate::scene::Turn;
+use crate::story::Turn;
 use crate::vault::Problem;
 
 impl Block {

@@ -6,6 +6,7 @@ mod piece;
 mod prompts;
 mod retrieve;
 mod select;
+mod story;
 mod view;
 
 use serde::Serialize;
@@ -15,7 +16,7 @@ pub use prompts::{Prompts, Template};
 use view::View;
 
 use crate::campaign::Campaign;
-use crate::scene::Turn;
+use crate::story::Turn;
 use crate::text::clip;
 use crate::vault::{NotePath, Problem};
 
@@ -88,7 +89,10 @@ impl Block {
                 format!("{line}\n\n{}", prompts.render(Template::Reference, &view)?)
             })
         };
-        let (kept, text) = fit(&pieces, budget.bytes(), render)?;
+        let story = prompts.render(Template::Story, &serde_json::json!({ "lines": story::lines(turn) }))?;
+        let story = if story.is_empty() { story } else { clip(&format!("\n\n{story}"), budget.bytes() / 3) };
+        let (kept, text) = fit(&pieces, budget.bytes().saturating_sub(story.len()), render)?;
+        let text = text + &story;
         let (included, omitted) = piece::explain(turn, &pieces, &kept);
         Ok(Self { level, text, included, omitted, cut: pieces.len() - kept.len() })
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Reason;
 use crate::campaign::{EntityId, Kind, PassageId, Status};
-use crate::scene::Turn;
+use crate::story::Turn;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Section {

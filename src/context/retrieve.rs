@@ -7,7 +7,7 @@ use super::piece::{Content, Section, Why};
 use super::select::{BACKGROUND, ESSENTIAL, NEEDED, Selection};
 use crate::campaign::{Aspect, Campaign, Certainty, EntityId, Field, Kind, PassageId, Query};
 use crate::reading::{By, Mention, profile};
-use crate::scene::Turn;
+use crate::story::Turn;
 use crate::text::vocabulary::{PERSON_NOUNS, QUESTION_WORDS, TRADES};
 use crate::text::{Prose, Term, stem};
 

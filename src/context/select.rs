@@ -6,7 +6,7 @@ use super::Level;
 use super::piece::{Content, Piece, Section, Why};
 use super::retrieve;
 use crate::campaign::{EntityId, Field, Kind, PassageId, Status};
-use crate::scene::Turn;
+use crate::story::{Standing, Turn};
 
 /// What must be there for the block to be of any use.
 pub(super) const ESSENTIAL: usize = 0;
@@ -160,6 +160,8 @@ impl Selection<'_> {
             self.add(Content::Name(Section::Present, *id), ESSENTIAL + 1 + crowding * 2, Why::Present);
             self.add_entity(*id, NEEDED + crowding * 4, if crowding > 0 { 2 } else { MOST_PASSAGES }, Why::Present);
         }
+        let unsure = self.turn.state.standings().filter(|it| it.1 == Standing::Unsure && self.turn.left.is_none());
+        unsure.take(SMALL_CAST).for_each(|(id, ..)| self.add_entity(id, NEEDED + 6, 3, Why::Present));
         self.add(Content::Guidance, NEEDED + 5, Why::Place);
     }
 

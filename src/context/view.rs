@@ -4,7 +4,9 @@ use serde::Serialize;
 
 use super::piece::{Content, Piece, Section};
 use crate::campaign::{Campaign, EntityId, Field, Kind, Passage, PassageId, Status, capitalised};
-use crate::scene::{SceneKind, Turn};
+use crate::reading::Tally;
+use crate::scene::SceneKind;
+use crate::story::Turn;
 use crate::text::clip;
 use crate::vault::visibility::Visibility;
 
@@ -43,10 +45,7 @@ pub(super) struct Entry {
 impl View {
     pub fn new(turn: &Turn, pieces: &[&Piece]) -> Self {
         let campaign = turn.campaign;
-        let (day, time) = (campaign.fact(Field::Day), campaign.fact(Field::Time));
-        let numbered =
-            day.as_ref().map(|day| if day.parse::<u32>().is_ok() { format!("Day {day}") } else { day.clone() });
-        let when: Vec<String> = numbered.into_iter().chain(time.clone()).collect();
+        let clock = &turn.state.clock;
         let mut view = Self {
             setting: campaign
                 .setting()
@@ -59,9 +58,9 @@ impl View {
                 })
                 .or_else(|| campaign.fact(Field::Name))
                 .map(|name| clip(&name, 100)),
-            when: Some(capitalised(&when.join(", "))).filter(|when| !when.is_empty()),
-            day,
-            time,
+            when: clock.describe().map(|when| capitalised(&when)),
+            day: clock.day.clone(),
+            time: clock.time.clone(),
             came_from: turn.left.as_ref().and_then(|left| left.place).map(|id| campaign[id].name.clone()),
             ..Self::default()
         };
@@ -96,7 +95,7 @@ impl View {
 
     fn add(&mut self, turn: &Turn, section: Section, id: EntityId, passages: &[PassageId]) {
         let campaign = turn.campaign;
-        let entry = || Entry::new(campaign, section, id, passages);
+        let entry = || Entry::new(turn, section, id, passages);
         let name = || campaign[id].name.clone();
         match section {
             Section::Premise => self.premise.extend(lines(campaign, passages)),
@@ -174,10 +173,15 @@ fn lines(campaign: &Campaign, passages: &[PassageId]) -> Vec<String> {
 }
 
 impl Entry {
-    fn new(campaign: &Campaign, section: Section, id: EntityId, passages: &[PassageId]) -> Self {
+    fn new(turn: &Turn, section: Section, id: EntityId, passages: &[PassageId]) -> Self {
+        let (campaign, state) = (turn.campaign, &turn.state);
         let entity = &campaign[id];
         let short = |field| entity.text(field).map(|text| clip(&text, 60));
-        let hp = short(Field::Hp).map(|hp| short(Field::MaxHp).map_or(hp.clone(), |most| format!("{hp}/{most}")));
+        let number = |tally: Tally| match state.sheet(id).and_then(|sheet| sheet.numbers.get(&tally)) {
+            Some((Some(value), Some(_))) => Some(value.to_string()),
+            _ => short(tally.field()),
+        };
+        let hp = number(Tally::Hp).map(|hp| short(Field::MaxHp).map_or(hp.clone(), |most| format!("{hp}/{most}")));
         let outer = |word: &str, most: usize| {
             let names: Vec<&str> = campaign
                 .containers(id)
@@ -194,23 +198,30 @@ impl Entry {
                 short(Field::Class),
                 short(Field::Pronouns),
                 hp.as_ref().map(|hp| format!("HP {hp}")),
-                short(Field::Gold).map(|gold| format!("gold {gold}")),
+                number(Tally::Gold).map(|gold| format!("gold {gold}")),
+                number(Tally::Level).map(|level| format!("level {level}")),
             ],
             Kind::Npc if is_here => vec![
                 short(Field::Pronouns),
                 short(Field::Class),
                 entity.text(Field::NeverSays).map(|words| format!("never says: {}", clip(&words, 160))),
             ],
-            Kind::Npc => vec![short(Field::Pronouns), outer("at", 1).filter(|_| entity.status() == Status::Active)],
+            Kind::Npc => vec![
+                short(Field::Pronouns),
+                outer("at", 1).filter(|_| entity.status() == Status::Active && state.standing(id).is_none()),
+            ],
             Kind::Location if campaign.is_history(id) => vec![Some("only history".to_owned())],
             Kind::Location => vec![short(Field::Kind), outer("in", if is_here { 4 } else { 1 })],
             Kind::Scenario => vec![entity.text(Field::Goal).map(|goal| clip(&goal, 300))],
             _ => Vec::new(),
         };
+        let has_lost = state.sheet(id).is_some_and(|sheet| sheet.items.iter().any(|item| item.cite.is_some()));
+        let is_current = |it: &PassageId| !has_lost || campaign[*it].topic != Some(Field::Inventory);
         let written = entity.status_fact().map(|fact| clip(&fact.text(), 40));
         let status = match (entity.kind, entity.status()) {
             (Kind::Thread, Status::Urgent) => Some("urgent".to_owned()),
             (Kind::Thread, Status::Resolved) => Some("resolved".to_owned()),
+            (Kind::Npc, Status::Active | Status::Missing) if state.is_dead(campaign, id) => Some("dead".to_owned()),
             (Kind::Npc, _) => written.or(Some("active".to_owned())),
             (Kind::Pc, Status::Dead | Status::Missing) => written,
             _ => None,
@@ -221,7 +232,7 @@ impl Entry {
             disposition: short(Field::Disposition),
             hp,
             summary: summary.into_iter().flatten().collect::<Vec<_>>().join("; "),
-            lines: lines(campaign, passages),
+            lines: lines(campaign, &passages.iter().copied().filter(is_current).collect::<Vec<_>>()),
         }
     }
 }

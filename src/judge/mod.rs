@@ -12,7 +12,7 @@ use crate::campaign::{Audience, PassageId};
 use crate::check::{Checker, Finding, Level};
 use crate::context::{BYTES_PER_TOKEN, Block, Budget, Level as Detail, Prompts, Template, tokens_in};
 use crate::model::{self, Malformed, Model, Progress, Request, Usage};
-use crate::scene::Turn;
+use crate::story::Turn;
 use crate::text::{Position, Prose, Span, clip, printable};
 use crate::vault::{Problem, Settings};
 

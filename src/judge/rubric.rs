@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{Error, FEWEST_NOTE_TOKENS, Judge};
 use crate::context::{Block, Budget, Level, Template, tokens_in};
 use crate::model::{Malformed, Progress, Request, Usage, shape};
-use crate::scene::Turn;
+use crate::story::Turn;
 
 pub const SCALE: RangeInclusive<u8> = 1..=5;
 const ANSWER_TOKENS: usize = 300;

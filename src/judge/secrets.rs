@@ -1,11 +1,11 @@
 //! Chooses the secrets that a judge is shown, when the game master allows any.
 
 use crate::campaign::{Campaign, PassageId};
-use crate::scene::Turn;
+use crate::story::Turn;
 
 /// Every unrevealed secret, led by those of whoever is in the scene or is named.
 pub(super) fn nearest_first(turn: &Turn, reply: &str) -> Vec<PassageId> {
-    let mut near = [turn.scene.people(), turn.message.named(), turn.read_reply(reply).named()].concat();
+    let mut near = [turn.scene.people(), turn.message.named(), turn.read_reply(reply, &turn.scene).named()].concat();
     near.extend(turn.scene.place);
     let mut secrets: Vec<PassageId> = turn.campaign.secrets().collect();
     secrets.sort_by_key(|id| !near.contains(&id.entity));

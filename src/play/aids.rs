@@ -5,12 +5,13 @@ use anyhow::{Result, bail, ensure};
 use super::feats::Verdict;
 use super::prompt::Steering;
 use super::stand_in::Temper;
-use super::state::SceneRecord;
 use super::{Events, Session};
 use crate::campaign::{Campaign, Kind};
 use crate::check::Level;
 use crate::model::Model;
-use crate::scene::{Overrides, Scene, Turn};
+use crate::scene::SceneRecord;
+use crate::scene::{Overrides, Scene};
+use crate::story::Turn;
 
 #[derive(Debug, Clone, Default)]
 pub struct Aids {
@@ -21,6 +22,8 @@ pub struct Aids {
     pub director: bool,
     pub keeper: bool,
     pub feats: bool,
+    /// The narrator is not asked what its reply changed.
+    pub without_ledger: bool,
     pub stand_ins: Vec<String>,
     pub temper: Temper,
     /// For the dice.
@@ -44,7 +47,7 @@ impl Aids {
                     campaign[*lead].name
                 );
             };
-            overrides.pc = Some(super::state::reference(campaign, *played));
+            overrides.pc = Some(campaign.reference(*played));
         }
         Ok(())
     }
@@ -53,7 +56,7 @@ impl Aids {
 impl Session {
     /// What is settled before the narrator hears the message.
     pub(super) fn before_turn(&mut self, message: &str, events: Events) -> Result<Verdict> {
-        let is_opening = Turn::settled(&self.campaign, Scene::default(), None, message).is_opening();
+        let is_opening = Turn::apart(&self.campaign, Scene::default(), message).is_opening();
         let verdict = if self.aids.feats && !is_opening { self.referee(message, events)? } else { Verdict::GoesAhead };
         if verdict == Verdict::GoesAhead && self.aids.keeper {
             self.keep_secrets(message, events)?;
@@ -86,8 +89,8 @@ impl Session {
 
     /// Holds words that a model wrote for another prompt to the rules, in no particular scene.
     pub(super) fn vet(&self, text: &str) -> Result<()> {
-        let nowhere = Turn::settled(&self.campaign, Scene::default(), None, "");
-        let error = self.review(&nowhere, text).into_iter().find(|finding| finding.level == Level::Error);
+        let error =
+            self.review_apart(Scene::default(), "", text).into_iter().find(|finding| finding.level == Level::Error);
         error.map_or(Ok(()), |finding| bail!("{}", finding.harmless_message()))
     }
 }

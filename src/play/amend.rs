@@ -1,14 +1,16 @@
 //! What a session changes in the vault, and taking it back.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result};
 
 use super::dice::{Dice, Roll};
-use super::state::SceneRecord;
 use super::transcript::{Receipt, Record};
 use super::{Event, Events, Session};
-use crate::campaign::{Audience, Campaign, EntityId};
+use crate::campaign::{Audience, Campaign, EntityId, Field};
+use crate::scene::SceneRecord;
 use crate::scene::{Overrides, Scene};
-
+use crate::story::{self, CAMPAIGN};
 use crate::update::{self, Change, EntryId, Planner};
 
 impl Session {
@@ -17,17 +19,33 @@ impl Session {
     }
 
     /// The campaign with its hidden notes, for naming one of them.
-    pub fn whole_campaign(&self) -> Campaign {
+    pub fn whole_campaign(&self) -> Arc<Campaign> {
         self.library.campaign(Audience::GameMaster)
     }
 
     /// Makes a change and notes it in the transcript, from where the narrator hears of it.
     /// `None` if the notes already say it.
     pub fn amend(&mut self, change: &Change) -> Result<Option<EntryId>> {
+        self.amend_with(change, Vec::new())
+    }
+
+    /// The same, and gives the story these values of the campaign's, even if the notes had them already.
+    pub fn amend_with(&mut self, change: &Change, values: Vec<(Field, Vec<String>)>) -> Result<Option<EntryId>> {
         self.drop_rulings()?;
-        let Some(receipt) = self.apply(change)? else { return Ok(None) };
-        let id = receipt.id;
-        let recorded = self.transcript.add(&Record::Change { change: receipt }, "Canon", &change.summary);
+        let corrects = |(field, values)| story::Change::Corrects { who: CAMPAIGN.to_owned(), field, values };
+        let corrections: Vec<_> = values.into_iter().map(corrects).collect();
+        let Some(receipt) = self.apply(change)? else {
+            let mut corrected = self.story.clone();
+            corrected.correct(&corrections);
+            let (now, then) = (self.story.state(), corrected.state());
+            let differs = now.scene != then.scene || now.clock.describe() != then.clock.describe();
+            return if differs { self.correct(corrections).map(|_| None) } else { Ok(None) };
+        };
+        let (id, story) = (
+            receipt.id,
+            if corrections.is_empty() { corrections } else { [self.before.clone(), corrections].concat() },
+        );
+        let recorded = self.transcript.add(&Record::Change { change: receipt, story }, "Canon", &change.summary);
         recorded.map_err(|error| self.unrecorded(Some(id), error))?;
         self.reload(false)?;
         Ok(Some(id))
@@ -41,15 +59,7 @@ impl Session {
                 "the notes have change {id}, which `canon undo` takes back, but the transcript does not"
             ));
         }
-        self.restore_overrides(self.transcript.entries.len());
         error
-    }
-
-    /// Goes back to the scene that held before the entry at `position`.
-    pub(super) fn restore_overrides(&mut self, position: usize) {
-        while let Some((_, overrides)) = self.earlier_overrides.pop_if(|(at, _)| *at >= position) {
-            self.overrides = overrides;
-        }
     }
 
     pub(super) fn apply(&self, change: &Change) -> Result<Option<Receipt>> {
@@ -58,40 +68,45 @@ impl Session {
 
     /// Plans taking the party to `place`, with `companions` or else with those whom it has.
     pub fn plan_move(&self, place: EntityId, companions: Option<Vec<EntityId>>) -> Result<Change> {
-        let scene = self.scene()?;
+        let scene = self.scene();
         let stored =
             Scene::start(&self.campaign, &Overrides { pc: self.overrides.pc.clone(), ..Overrides::default() })?;
         let companions = Some(companions.unwrap_or(scene.companions)).filter(|wanted| *wanted != stored.companions);
         Planner::new(self.root(), &self.campaign).go(place, &scene.pcs, companions.as_deref())
     }
 
-    /// Makes a planned move. From then on the vault says where the party is.
-    pub fn travel(&mut self, change: &Change) -> Result<Option<EntryId>> {
-        let id = self.amend(change)?;
-        self.hold_at(None, self.transcript.entries.len().saturating_sub(id.is_some().into()));
-        Ok(id)
-    }
-
-    /// Where the vault cannot take the move, it lasts for this run.
-    pub(super) fn store_move(&mut self, to: &SceneRecord, events: Events) -> Option<Receipt> {
-        let scene = to.scene(&self.campaign);
-        let change =
-            scene.place.context("its note is gone").and_then(|place| self.plan_move(place, Some(scene.companions)));
-        let stored = change.and_then(|change| self.apply(&change));
-        self.hold_at(stored.is_err().then_some(to), self.transcript.entries.len());
+    /// Writes the player's move, if the reply has them get there. It replaces the `earlier` one of the same turn.
+    pub(super) fn store_move(
+        &mut self,
+        to: Option<&SceneRecord>,
+        earlier: Option<Receipt>,
+        events: Events,
+    ) -> Option<Receipt> {
+        let plan = |session: &Self| {
+            let scene = to.map(|to| to.scene(&session.campaign))?;
+            Some(
+                scene
+                    .place
+                    .context("its note is gone")
+                    .and_then(|place| session.plan_move(place, Some(scene.companions))),
+            )
+        };
+        if let Some(earlier) = earlier {
+            let is_ours =
+                update::entries(self.root()).is_ok_and(|all| all.iter().any(|it| earlier.is_for(it) && !it.is_undone));
+            let stands = plan(self).is_some_and(|change| change.is_ok_and(|change| change.is_empty()));
+            if stands || !is_ours || update::undo(self.root(), Some(earlier.id)).is_err() {
+                return Some(earlier);
+            }
+            let _ = self.reload(false);
+        }
+        let stored = plan(self)?.and_then(|change| self.apply(&change));
         // The next turn reads the vault again, and reports what is wrong with it.
         let _ = self.reload(false);
         stored
             .inspect_err(|error| events(Event::Notice(&format!("the move was not saved in the notes: {error:#}"))))
             .ok()
             .flatten()
-    }
-
-    /// Sets the scene that outranks the vault's, until the entry at `position` is taken back.
-    fn hold_at(&mut self, scene: Option<&SceneRecord>, position: usize) {
-        self.earlier_overrides.push((position, self.overrides.clone()));
-        self.overrides.at = scene.and_then(|scene| scene.at.clone());
-        self.overrides.with = scene.map(|scene| scene.companions.clone());
     }
 
     pub fn roll(&mut self, dice: &Dice) -> Result<Roll> {

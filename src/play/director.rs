@@ -5,10 +5,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::consult::Call;
-use super::state::SceneRecord;
 use super::{Events, Session};
 use crate::context::Template;
 use crate::model::shape;
+use crate::scene::SceneRecord;
 use crate::text::{Prose, clip, is_phrase};
 
 const DIRECTIONS: usize = 3;

@@ -6,12 +6,12 @@ use serde_json::json;
 
 use super::consult::Call;
 use super::dice::Dice;
-use super::state::SceneRecord;
 use super::transcript::{Entry, Record};
 use super::{Event, Events, Session};
 use crate::campaign::{EntityId, Field};
 use crate::context::Template;
 use crate::model::shape;
+use crate::scene::SceneRecord;
 use crate::text::{Prose, Shape, clip, content_stems, fold_phrase};
 use crate::update::{Change, Planner, Value};
 use crate::vault::journal;
@@ -137,7 +137,7 @@ struct Outcome {
 
 impl Session {
     pub(super) fn referee(&mut self, message: &str, events: Events) -> Result<Verdict> {
-        let scene = self.scene()?;
+        let scene = self.scene();
         let (lead, place) = (scene.pcs.first().copied(), SceneRecord::of(&self.campaign, &scene));
         let last = self.transcript.turns().next_back().map(|entry| clip(&entry.text, 600));
         let values = json!({ "sheet": lead.map(|id| self.sheet(id)), "scene": place.describe(), "last": last, "message": message });
@@ -214,7 +214,7 @@ impl Session {
             .rev()
             .take_while(|entry| entry.record.is_prelude())
             .any(|entry| attempt_of(entry).is_some());
-        let lead = self.scene().ok().and_then(|scene| scene.pcs.first().copied());
+        let lead = self.scene().pcs.first().copied();
         let Some(lead) = lead.filter(|_| was_feat) else { return Vec::new() };
         let (reply, pc) = (entries[at].text.clone(), &self.campaign[lead]);
         let values = json!({ "name": pc.name, "inventory": pc.text(Field::Inventory), "reply": clip(&reply, 2400) });

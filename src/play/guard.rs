@@ -7,7 +7,8 @@ use crate::check::Rule;
 use crate::check::{self, Finding, Level};
 use crate::context::{Prompts, Template};
 use crate::model::{Message, Model, Progress, Request, Role, Usage};
-use crate::text::{Prose, Span, padded};
+use crate::story::ledger::{self, Sieve};
+use crate::text::{Prose, Span};
 
 const MOST_RETRIES: usize = 2;
 
@@ -26,6 +27,8 @@ pub enum Guard {
 pub struct Draft {
     pub text: String,
     pub findings: Vec<Finding>,
+    /// What the narrator says that it changed. No part of this is in `text`.
+    pub ledger: Vec<String>,
     /// It ran into the limit on tokens.
     pub is_cut_off: bool,
 }
@@ -82,10 +85,15 @@ impl Guard {
             if attempt > 0 {
                 events(Event::Asking(Purpose::Redraft));
             }
-            let mut relay = |progress: Progress| {
-                if self != Self::Retry || !matches!(progress, Progress::Text(_) | Progress::Retracted) {
+            let mut sieve = Sieve::default();
+            let mut relay = |progress: Progress| match progress {
+                Progress::Text(_) | Progress::Retracted if self == Self::Retry => {}
+                Progress::Text(text) => show(&sieve.push(text), events),
+                Progress::Retracted => {
+                    sieve = Sieve::default();
                     events(Event::Progress(progress));
                 }
+                _ => events(Event::Progress(progress)),
             };
             let reply = match model.ask(&request, &mut relay) {
                 Ok(reply) => reply,
@@ -94,13 +102,12 @@ impl Guard {
                 Err(error) => return Err(error.into()),
             };
             usage = Usage::sum(usage, reply.usage);
-            let text = if reply.is_cut_off && self == Self::Retry { whole_sentences(&reply.text) } else { &reply.text };
-            drafts.push(
-                self.mended(
-                    Draft { text: text.to_owned(), findings: review(text), is_cut_off: reply.is_cut_off },
-                    review,
-                ),
-            );
+            show(&sieve.finish(), events);
+            let (prose, ledger) = ledger::split(&reply.text);
+            let is_cut_off = reply.is_cut_off && ledger.is_empty();
+            let text = if is_cut_off && self == Self::Retry { whole_sentences(&prose) } else { &prose };
+            drafts
+                .push(self.mended(Draft { text: text.to_owned(), findings: review(text), ledger, is_cut_off }, review));
         }
         self.choose(drafts, review, usage)
             .ok_or_else(|| anyhow::anyhow!("{} wrote no story that can be shown; try again", model.name()))
@@ -141,13 +148,10 @@ impl Guard {
     }
 }
 
-/// The findings, but for unknown names that have been `said` at this table already.
-pub fn without_used_names<'a>(mut findings: Vec<Finding>, said: impl Iterator<Item = &'a str>) -> Vec<Finding> {
-    if findings.iter().any(Finding::is_unknown_name) {
-        let said: String = said.map(padded).collect();
-        findings.retain(|finding| !finding.is_name_in(&said));
+fn show(text: &str, events: Events) {
+    if !text.is_empty() {
+        events(Event::Progress(Progress::Text(text)));
     }
-    findings
 }
 
 /// The request again, followed by the draft and what is wrong with it.
@@ -158,7 +162,7 @@ fn second_try(request: &Request, draft: &Draft, prompts: &Prompts) -> anyhow::Re
         let is_secret = finding.is_leak();
         let note = finding.evidence.as_ref().and_then(|evidence| evidence.text.as_deref()).filter(|_| !is_secret);
         let why = (!is_secret).then_some(&finding.message);
-        json!({ "quote": crate::text::clip(&finding.text, 160), "why": why, "note": note.map(|note| crate::text::clip(note, 200)) })
+        json!({ "quote": crate::text::clip(&finding.text, 160), "why": why, "turn": finding.evidence.as_ref().and_then(|it| it.turn), "note": note.map(|note| crate::text::clip(note, 200)) })
     };
     let faults: Vec<_> = draft.errors().take(MOST_FAULTS).map(fault).collect();
     let correction = prompts.render(Template::Retry, &json!({ "faults": faults }))?;

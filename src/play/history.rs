@@ -32,8 +32,10 @@ pub(super) fn summarised_through(entries: &[Entry]) -> usize {
 /// The rolls, rulings and changes that follow the last turn of `entries`.
 pub(super) fn news(entries: &[Entry]) -> Vec<String> {
     let since = entries.iter().rposition(|entry| entry.turn().is_some()).map_or(0, |at| at + 1);
-    let is_news =
-        |entry: &&Entry| entry.record.is_prelude() || matches!(entry.record, Record::Roll | Record::Change { .. });
+    let is_news = |entry: &&Entry| {
+        entry.record.is_prelude()
+            || matches!(entry.record, Record::Roll | Record::Change { .. } | Record::Correction { .. })
+    };
     entries[since..].iter().filter(is_news).map(|entry| entry.text.clone()).collect()
 }
 

@@ -10,7 +10,7 @@ use super::{Event, Events, Session};
 use crate::campaign::{Campaign, Certainty, EntityId, Secret};
 use crate::context::Template;
 use crate::model::shape;
-use crate::scene::Turn;
+use crate::story::Turn;
 use crate::text::{Prose, clip, content_stems, is_phrase};
 use crate::update::{Listener, Planner, Which};
 
@@ -48,7 +48,8 @@ struct Kept {
 /// The secrets of whoever is named or at hand, and those of hidden notes that name them.
 fn within_reach(whole: &Campaign, turn: &Turn) -> Vec<Kept> {
     let near = turn.message.named().into_iter().chain(turn.scene.present.iter().copied()).chain(turn.scene.place);
-    let near: Vec<EntityId> = near.chain(turn.campaign.current_scenario()).collect();
+    let near: Vec<EntityId> =
+        near.chain(turn.campaign.current_scenario()).filter(|id| !turn.campaign.is_guest(*id)).collect();
     let kept_by = |owner: EntityId| {
         let secrets =
             (1..).zip(whole[owner].secrets()).filter(|(_, secret)| !whole.is_known_to_party(&secret.known_to));
@@ -78,9 +79,11 @@ impl Session {
     pub(super) fn keep_secrets(&mut self, message: &str, events: Events) -> Result<()> {
         // Ids are the same whoever a campaign is read for.
         let whole = self.whole_campaign();
-        let turn = Turn::new(&self.campaign, &self.scene()?, message);
+        let turn = self.story.begin(message);
         let kept = within_reach(&whole, &turn);
-        if kept.is_empty() || turn.is_opening() {
+        let is_opening = turn.is_opening();
+        drop(turn);
+        if kept.is_empty() || is_opening {
             return Ok(());
         }
         let secrets: Vec<String> =

@@ -10,7 +10,7 @@ use super::{Event, Events, Guard, Purpose};
 use crate::check::Level;
 use crate::context::{Template, tokens_in};
 use crate::model::Request;
-use crate::scene::{Scene, Turn};
+use crate::scene::Scene;
 use crate::text::clip;
 
 const EVERY: usize = 6;
@@ -20,7 +20,11 @@ const SUMMARY_TOKENS: usize = 220;
 
 /// A turn as prompts quote it.
 pub(super) fn quoted(entry: &Entry) -> String {
-    format!("The player: {}\nThe narrator: {}", entry.message, entry.text)
+    quoted_words(&entry.message, &entry.text)
+}
+
+pub(super) fn quoted_words(message: &str, reply: &str) -> String {
+    format!("The player: {message}\nThe narrator: {reply}")
 }
 
 impl Session {
@@ -73,10 +77,14 @@ impl Session {
         let prompt = self.prompts.render(Template::Summary, &json!({ "turns": texts, "lead": lead }))?;
         let request = Request::single(prompt, SUMMARY_TOKENS, None, 0.2);
         // It tells of several places, so it is checked in none.
-        let nowhere = Turn::settled(&self.campaign, Scene::default(), None, "");
         events(Event::Asking(Purpose::Summarise));
-        let told =
-            Guard::Retry.ask(&self.model, &self.prompts, &request, &|text| self.review(&nowhere, text), events)?;
+        let told = Guard::Retry.ask(
+            &self.model,
+            &self.prompts,
+            &request,
+            &|text| self.review_apart(Scene::default(), "", text),
+            events,
+        )?;
         let summary = told.reply.without(|finding| finding.level == Level::Error);
         self.spend(told.usage);
         anyhow::ensure!(summary.contains(char::is_alphanumeric), "each try contradicted the notes");

@@ -6,10 +6,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::campaign::{Campaign, Kind, PassageId, Query};
-use crate::context::{Budget, Prompts, Template, tokens_in};
+use crate::context::{Budget, Level, Prompts, Template, tokens_in};
 use crate::model::{Message, Model, Request, Sampling};
-use crate::scene::Turn;
-use crate::text::{content_stems, fold_phrase};
+use crate::story::Turn;
+use crate::text::{clip, content_stems, fold_phrase};
 use crate::vault::Problem;
 
 /// Below this, the system prompt and a scene leave no room for a reply.
@@ -22,6 +22,11 @@ pub struct Window(pub usize);
 impl Window {
     pub fn reply(self) -> usize {
         (self.0 / 8).min(800)
+    }
+
+    /// A smaller window is better spent on the notes.
+    pub fn has_room_for_ledger(self) -> bool {
+        self.0 >= 2 * SMALLEST_WINDOW
     }
 
     pub fn block(self, campaign: &Campaign) -> Budget {
@@ -57,6 +62,9 @@ pub struct Cue {
     pub news: Vec<String>,
     pub message: String,
     pub ooc: bool,
+    pub ledger: bool,
+    /// Those that a ledger may name.
+    pub places: Vec<String>,
     #[serde(flatten)]
     pub steering: Steering,
 }
@@ -80,6 +88,20 @@ impl Cue {
         Self { knowledge: if is_manual { Vec::new() } else { knowledge(turn) }, ..self }
     }
 
+    /// Reminds the narrator of the ledger, and with a full block, of the places that have notes.
+    #[must_use]
+    pub fn with_ledger(self, turn: &Turn, level: Level) -> Self {
+        const MOST_PLACES: usize = 12;
+        let mut places: Vec<String> = Vec::new();
+        for id in
+            turn.campaign.places_near(turn.scene.place).take(if level == Level::Full { 2 * MOST_PLACES } else { 0 })
+        {
+            let name = clip(&turn.campaign[id].name, 60);
+            places.extend(Some(name).filter(|name| !places.contains(name) && places.len() < MOST_PLACES));
+        }
+        Self { ledger: true, places, ..self }
+    }
+
     pub fn render(&self, prompts: &Prompts) -> Result<String, Problem> {
         prompts.render(Template::Turn, self)
     }
@@ -93,6 +115,11 @@ pub fn request(
 ) -> Result<Request, Problem> {
     let system = prompts.narrator(campaign)?;
     Ok(Request { system, messages, max_tokens: window.reply(), schema: None, sampling: Sampling::default() })
+}
+
+pub fn ask_for_ledger(request: &mut Request, prompts: &Prompts) -> Result<(), Problem> {
+    request.system = format!("{}\n\n{}", request.system, prompts.render(Template::Ledger, &())?);
+    Ok(())
 }
 
 fn knowledge(turn: &Turn) -> Vec<String> {

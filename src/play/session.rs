@@ -1,26 +1,31 @@
 //! The turn: read the vault, ground the model, guard its reply, and save what happened.
 
 use std::fs::File;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::feats::Verdict;
 use super::history::{self, History};
 use super::prompt::{self, Cue, SMALLEST_WINDOW, Steering, Window};
-use super::state::{SceneRecord, State};
-use super::transcript::{self, Entry, Record, Transcript, TurnRecord};
-use super::{Aids, Event, Events, Guard, Purpose, Tally, Told, without_used_names};
-use crate::campaign::{Audience, Campaign, Kind, Library};
+use super::state::State;
+use super::transcript::{self, Entry, Outcome, Record, Teller, Transcript, TurnRecord};
+use super::{Aids, Event, Events, Guard, Purpose, Tally, Told};
+use crate::campaign::{Audience, Campaign, EntityId, Field, Kind, Library};
 use crate::check::{Checker, Finding};
 use crate::context::{Block, Level, Prompts};
 use crate::model::{self, Message, Model, Request, Usage};
-use crate::scene::{Overrides, Scene, Turn};
+use crate::scene::SceneRecord;
+use crate::scene::{Overrides, Scene};
+use crate::story::{self, CAMPAIGN, Exchange, Memo, Story};
 use crate::text::fold_phrase;
 use crate::update::Change;
 use crate::vault::{NotePath, journal};
 
 pub struct Session {
-    pub campaign: Campaign,
+    pub campaign: Arc<Campaign>,
+    /// As it stands for the next message.
+    pub story: Story,
     pub transcript: Transcript,
     pub model: Model,
     pub prompts: Prompts,
@@ -32,10 +37,15 @@ pub struct Session {
     pub aids: Aids,
     pub(super) random: fastrand::Rng,
     pub(super) library: Library,
-    /// They hold until the vault stores a move.
-    pub(super) overrides: Overrides,
-    /// What they were before the entry at each position changed them.
-    pub(super) earlier_overrides: Vec<(usize, Overrides)>,
+    /// Where a new game starts.
+    pub overrides: Overrides,
+    /// How many entries the transcript had when this run began.
+    resumed_at: usize,
+    memo: Memo,
+    /// What the story has taken in since the last entry, and the next must record.
+    pub(super) before: Vec<story::Change>,
+    /// The warnings about the transcript that have been given.
+    warned: Vec<String>,
     pub(super) window: Window,
     pub(super) history: History,
     /// The scene that the model last had in full, and on which turn.
@@ -51,6 +61,7 @@ pub struct Played {
     pub record: TurnRecord,
     pub told: Told,
     pub block: Block,
+    pub events: Vec<story::Event>,
 }
 
 /// What the player said, and the scene that it was said in.
@@ -59,6 +70,18 @@ struct Line {
     record: TurnRecord,
     /// How many entries of the transcript come before it.
     position: usize,
+}
+
+impl Line {
+    fn exchange(&self) -> Exchange {
+        let Self { message, record, .. } = self;
+        Exchange { is_aside: record.ooc, kept: Some(record.opening()), ..Exchange::new(record.turn, message, "") }
+    }
+}
+
+fn noted(campaign: &Campaign, scene: &Scene) -> Scene {
+    let noted = |ids: &[EntityId]| ids.iter().copied().filter(|id| !campaign.is_guest(*id)).collect();
+    Scene { present: noted(&scene.present), companions: noted(&scene.companions), ..scene.clone() }
 }
 
 /// Under `manual` the player carries each prompt to the model.
@@ -81,7 +104,7 @@ impl Session {
         );
         let campaign = library.campaign(audience(&model));
         aids.seat(&campaign, &model, &mut overrides)?;
-        Ok(Self {
+        let mut session = Self {
             _lock: journal::lock_for_play(library.root())?,
             checker: Checker::new(&campaign.settings)?,
             prompts: Prompts::load(library.root())?,
@@ -90,7 +113,11 @@ impl Session {
             tally: Tally::new(),
             proposed: Vec::new(),
             random: aids.seed.map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed),
-            earlier_overrides: Vec::new(),
+            story: Story::new(&campaign, &overrides, transcript.path.clone())?,
+            resumed_at: transcript.entries.len(),
+            memo: Memo::default(),
+            before: Vec::new(),
+            warned: Vec::new(),
             aids,
             history: History::default(),
             grounded: None,
@@ -100,11 +127,46 @@ impl Session {
             library,
             overrides,
             guard,
-        })
+        };
+        session.retell()?;
+        Ok(session)
     }
 
-    pub fn scene(&self) -> Result<Scene> {
-        Scene::start(&self.campaign, &self.overrides)
+    /// The scene, without those who have no note.
+    pub fn scene(&self) -> Scene {
+        noted(self.story.campaign(), &self.story.state().scene)
+    }
+
+    /// The story after the entries before `position`.
+    fn story_at(&self, position: usize) -> Result<Story> {
+        self.memo.follow(&self.campaign, &self.overrides, &self.transcript.conversation(position))
+    }
+
+    /// Brings the story up to date with the transcript and the notes.
+    pub(super) fn retell(&mut self) -> Result<()> {
+        self.story = self.story_at(self.transcript.entries.len())?;
+        self.before = self.story.catch_up();
+        // In a game that is resumed, the scene that was asked for is a correction.
+        let is_news = |entry: &Entry| Teller::default().exchange(entry).is_some();
+        if self.resumed_at > 0 && !self.transcript.entries.iter().skip(self.resumed_at).any(is_news) {
+            let Overrides { at, with, .. } = self.overrides.clone();
+            let asked = [(Field::Companions, with), (Field::Location, at.map(|at| vec![at]))];
+            let corrects = |(field, values): (Field, Option<_>)| {
+                Some(story::Change::Corrects { who: CAMPAIGN.to_owned(), field, values: values? })
+            };
+            let changes: Vec<_> = asked.into_iter().filter_map(corrects).collect();
+            self.story.correct(&changes);
+            self.before.extend(changes);
+        }
+        Ok(())
+    }
+
+    /// What edits or accidents have cost the transcript, each told once.
+    pub fn warnings(&mut self) -> Vec<String> {
+        let all = self.transcript.entries.iter().filter_map(|entry| entry.warning(self.transcript.path.as_str()));
+        let new: Vec<String> = all.map(|it| it.to_string()).filter(|it| !self.warned.contains(it)).collect();
+        self.warned.extend(new.clone());
+        new
     }
 
     /// Takes in whatever has been edited since the last call.
@@ -125,7 +187,7 @@ impl Session {
         if changed.iter().any(|path| self.bears_on_scene(path)) {
             self.grounded = None;
         }
-        Ok(())
+        self.retell()
     }
 
     fn bears_on_scene(&self, path: &NotePath) -> bool {
@@ -139,6 +201,7 @@ impl Session {
 
     pub fn say(&mut self, message: &str, ooc: bool, events: Events) -> Result<Played> {
         self.refresh()?;
+        self.warnings().iter().for_each(|warning| events(Event::Notice(warning)));
         self.drop_rulings()?;
         // If this fails too, the next turn tries again and says why.
         self.play_turn(message, ooc, events).inspect_err(|_| _ = self.drop_rulings())
@@ -146,12 +209,8 @@ impl Session {
 
     fn play_turn(&mut self, message: &str, ooc: bool, events: Events) -> Result<Played> {
         let verdict = if ooc { Verdict::IsQuestion } else { self.before_turn(message, events)? };
-        let (campaign, start, ooc) = (&self.campaign, self.scene()?, verdict == Verdict::IsQuestion);
-        let turn = if verdict == Verdict::GoesAhead {
-            Turn::new(campaign, &start, message)
-        } else {
-            Turn::settled(campaign, start, None, message)
-        };
+        let (campaign, ooc) = (self.story.campaign(), verdict == Verdict::IsQuestion);
+        let turn = if verdict == Verdict::GoesAhead { self.story.begin(message) } else { self.story.stay(message) };
         if let Some(place) = turn.moved_to() {
             events(Event::Moving(&campaign[place].name));
         } else if let Some(ambiguity) = turn.ambiguity() {
@@ -167,27 +226,20 @@ impl Session {
             turn: self.transcript.last_turn() + 1,
             scene: SceneRecord::of(campaign, &turn.scene),
             left: turn.left.as_ref().map(|left| SceneRecord::of(campaign, left)),
-            news: State::of(campaign).since(&before),
+            news: State::of(&self.campaign).since(&before),
             change: None,
             steering: Steering::default(),
             ooc,
+            before: self.before.clone(),
+            told: None,
         };
+        drop(turn);
         if !ooc {
             record.steering = self.steer(&record.scene, message, events)?;
         }
         let mut line = Line { message: message.to_owned(), record, position: self.transcript.entries.len() };
         let (told, block, sent) = self.narrate(&mut line, true, events)?;
-        // What was edited while the model wrote is news to it; our own write is not.
-        let mut was_edited = false;
-        if line.record.left.is_some() {
-            self.grounded = Some((line.record.scene.clone(), line.record.turn));
-            was_edited = self.reload(false).is_err() || self.grounded.is_none();
-            line.record.change = self.store_move(&line.record.scene, events);
-        }
-        let moved = line.record.change.as_ref().map(|receipt| receipt.id);
-        let played = self.finish(line, None, told, block, sent);
-        self.grounded.take_if(|_| was_edited || played.is_err());
-        played.map_err(|error| self.unrecorded(moved, error.context("this turn was not saved")))
+        self.finish(line, None, told, block, sent, events)
     }
 
     /// Asks again for the last reply, which stays until there is another.
@@ -200,17 +252,24 @@ impl Session {
             bail!("something has happened since the last reply; /undo that first");
         };
         let mut line = Line { message: entries[position].message.clone(), record, position };
+        if entries[position].damage.is_some() {
+            let story = self.story_at(position)?;
+            line.record.scene = SceneRecord::of(story.campaign(), &story.state().scene);
+        }
         self.grounded.take_if(|(_, turn)| *turn >= line.record.turn);
         let (told, block, sent) = self.narrate(&mut line, false, events)?;
         self.rewind_board(position)?;
         self.proposed.clear();
-        self.finish(line, Some(position), told, block, sent)
+        self.finish(line, Some(position), told, block, sent, events)
     }
 
     /// Gets a reply, making room in the window as needed. Returns what was sent for this turn too.
     fn narrate(&mut self, line: &mut Line, mut may_summarise: bool, events: Events) -> Result<(Told, Block, String)> {
         loop {
-            let (request, block, sent) = self.request(line)?;
+            let (mut story, exchange) = (self.story_at(line.position)?, line.exchange());
+            story.enter(&line.record.opening());
+            let turn = story.turn(&exchange);
+            let (request, block, sent) = self.request(line, &turn)?;
             if !self.window.holds(&request) {
                 if std::mem::take(&mut may_summarise) {
                     self.summarise_for_room(events);
@@ -223,11 +282,9 @@ impl Session {
                 }
             }
             events(Event::Asking(Purpose::Narrate));
-            let TurnRecord { scene, left, ooc, .. } = &line.record;
-            let turn = scene.turn(&self.campaign, left.as_ref(), &line.message);
             // Out of character, only secrets matter.
-            let review =
-                |text: &str| self.review(&turn, text).into_iter().filter(|finding| !ooc || finding.is_leak()).collect();
+            let is_wanted = |finding: &Finding| !line.record.ooc || finding.is_leak();
+            let review = |text: &str| self.checker.check(&turn, text).into_iter().filter(is_wanted).collect();
             match self.guard.ask(&self.model, &self.prompts, &request, &review, events) {
                 Ok(told) => return Ok((told, block, sent)),
                 Err(error)
@@ -245,61 +302,91 @@ impl Session {
         }
     }
 
-    fn before(&self, line: &Line) -> &[Entry] {
+    fn entries_before(&self, line: &Line) -> &[Entry] {
         self.transcript.entries.get(..line.position).unwrap_or(&self.transcript.entries)
     }
 
-    fn request(&self, line: &Line) -> Result<(Request, Block, String)> {
+    fn request(&self, line: &Line, turn: &story::Turn) -> Result<(Request, Block, String)> {
         let Self { campaign, prompts, window, .. } = self;
-        let (record, entries) = (&line.record, self.before(line));
-        let turn = record.scene.turn(campaign, record.left.as_ref(), &line.message);
+        let (record, entries) = (&line.record, self.entries_before(line));
+        let has_ledger = !self.aids.without_ledger && window.has_room_for_ledger();
         let is_grounded = self.grounded.as_ref().is_some_and(|(scene, _)| scene.is_like(&record.scene));
         let block =
-            Block::build(&turn, if is_grounded { Level::Light } else { Level::Full }, window.block(campaign), prompts)?;
+            Block::build(turn, if is_grounded { Level::Light } else { Level::Full }, window.block(campaign), prompts)?;
         let mut cue = Cue {
             news: history::news(entries),
             ooc: record.ooc,
             steering: record.steering.clone(),
-            ..Cue::new(&turn, &block.text)
+            ..Cue::new(turn, &block.text)
         };
         if block.level == Level::Full {
-            cue = cue.for_model(&turn, &self.model);
+            cue = cue.for_model(turn, &self.model);
+        }
+        if has_ledger {
+            cue = cue.with_ledger(turn, block.level);
         }
         let shown = self.history.summaries(entries).iter().map(|summary| fold_phrase(summary)).collect::<Vec<_>>();
         cue.memories.retain(|memory| !shown.contains(&fold_phrase(memory)));
         let sent = cue.render(prompts)?;
         let mut messages = self.history.messages(entries, prompts)?;
         messages.push(Message::user(&sent));
-        Ok((prompt::request(campaign, prompts, *window, messages)?, block, sent))
+        let mut request = prompt::request(campaign, prompts, *window, messages)?;
+        if has_ledger {
+            prompt::ask_for_ledger(&mut request, prompts)?;
+        }
+        Ok((request, block, sent))
     }
 
-    /// The findings, but for names that have been used at this table already.
-    pub(super) fn review(&self, turn: &Turn, text: &str) -> Vec<Finding> {
-        let said = self.transcript.turns().flat_map(|entry| [entry.message.as_str(), &entry.text]);
-        without_used_names(self.checker.check(turn, text), said)
+    /// Checks words that are no reply against the notes. Names that play has used are allowed.
+    pub(super) fn review_apart(&self, scene: Scene, message: &str, text: &str) -> Vec<Finding> {
+        let mut turn = story::Turn::apart(&self.campaign, scene, message);
+        turn.state.said = self.story.state().said.clone();
+        self.checker.check(&turn, text).into_iter().filter(|it| it.rule != crate::check::Rule::RepeatedReply).collect()
     }
 
+    /// Follows the reply, stores the player's move if it was made, and saves the turn.
     fn finish(
         &mut self,
-        line: Line,
+        mut line: Line,
         replaces: Option<usize>,
         told: Told,
         block: Block,
         sent: String,
+        events: Events,
     ) -> Result<Played> {
+        let (reply, ledger) = (told.reply.text.trim().replace('\r', ""), told.reply.ledger.clone());
+        let mut story = self.story_at(line.position)?;
+        let happened = story
+            .advance(&Exchange { reply: reply.clone(), ledger, ..line.exchange() }, None)
+            .events
+            .unwrap_or_default();
+        line.record.told = Some(Outcome::new(&reply, happened.clone()));
+        let (mut was_edited, earlier) = (false, line.record.change.as_ref().map(|receipt| receipt.id));
+        if line.record.left.is_some() {
+            // What was edited while the model wrote is news to it; our own write is not.
+            self.grounded = Some((line.record.scene.clone(), line.record.turn));
+            was_edited = self.reload(false).is_err() || self.grounded.is_none();
+            let after = SceneRecord::of(story.campaign(), &story.state().scene);
+            let reached = Some(&after).filter(|after| after.at == line.record.scene.at);
+            line.record.change = self.store_move(reached, line.record.change.take(), events);
+        }
         let Line { message, record, .. } = &line;
-        let previous = self.before(&line).iter().rev().find_map(Entry::turn);
+        let previous = self.entries_before(&line).iter().rev().find_map(Entry::turn);
         let title =
             previous.is_none_or(|previous| !previous.scene.is_like(&record.scene)).then(|| record.scene.describe());
-        let written =
-            transcript::written(&Record::Turn(Box::new(record.clone())), title.as_deref(), message, &told.reply.text);
-        self.transcript.save(replaces, &written)?;
+        let written = transcript::written(&Record::Turn(Box::new(record.clone())), title.as_deref(), message, &reply);
+        if let Err(error) = self.transcript.save(replaces, &written) {
+            self.grounded = None;
+            let moved = record.change.as_ref().map(|receipt| receipt.id).filter(|id| Some(*id) != earlier);
+            return Err(self.unrecorded(moved, error.context("this turn was not saved")));
+        }
         self.history.keep(record.turn, sent);
         if block.level == Level::Full {
-            self.grounded = Some((record.scene.clone(), record.turn));
+            self.grounded = Some((record.scene.clone(), record.turn)).filter(|_| !was_edited);
         }
         self.spend(told.usage);
-        Ok(Played { record: line.record, told, block })
+        self.retell()?;
+        Ok(Played { record: line.record, told, block, events: happened })
     }
 
     pub fn spend(&mut self, usage: Option<Usage>) {

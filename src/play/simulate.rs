@@ -72,7 +72,7 @@ impl Session {
     pub fn simulate(&mut self, turns: usize, events: Events) -> Result<Measures> {
         let (mut played, mut labels): (Vec<Played>, Vec<Labels>) = (Vec::new(), Vec::new());
         for _ in 0..turns {
-            let lead = *self.scene()?.pcs.first().context("there is no player character to stand in for")?;
+            let lead = *self.scene().pcs.first().context("there is no player character to stand in for")?;
             // The transcript keeps the links in a player's message, and this one is a model's.
             let line = self.voice(lead, None, events)?.map_or(SILENCE.to_owned(), |line| line.replace(['[', ']'], ""));
             events(Event::Aside { who: &self.campaign[lead].name, text: &line });

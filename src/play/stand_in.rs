@@ -6,14 +6,13 @@ use serde_json::json;
 
 use super::consult::Call;
 use super::memory::quoted;
-use super::state::{SceneRecord, reference};
 use super::transcript::{Entry, Record};
 use super::{Event, Events, Session};
 use crate::campaign::{EntityId, Field, Kind};
 use crate::check::Level;
 use crate::context::Template;
 use crate::model::shape;
-use crate::scene::Turn;
+use crate::scene::SceneRecord;
 use crate::text::{clip, fold_phrase, is_phrase};
 
 const TURNS_SEEN: usize = 3;
@@ -82,7 +81,7 @@ impl Session {
 
     /// A line for `pc`, in answer to what another player has just said, if anything.
     pub(super) fn voice(&mut self, pc: EntityId, said: Option<&str>, events: Events) -> Result<Option<String>> {
-        let (scene, name) = (self.scene()?, reference(&self.campaign, pc));
+        let (scene, name) = (self.scene(), self.campaign.reference(pc));
         let was_there =
             |entry: &&Entry| entry.turn().is_some_and(|record| !record.ooc && record.scene.pcs.contains(&name));
         let mut seen: Vec<String> = self
@@ -104,8 +103,11 @@ impl Session {
             let validate = |session: &Self, Answer { line }: Answer| {
                 let line = line.split_whitespace().collect::<Vec<_>>().join(" ");
                 ensure!(is_phrase(&line) && line.len() <= 600, "it holds no line that a player would say");
-                let turn = Turn::settled(&session.campaign, scene.clone(), None, said.unwrap_or_default());
-                match session.review(&turn, &line).into_iter().find(|finding| finding.level == Level::Error) {
+                match session
+                    .review_apart(scene.clone(), said.unwrap_or_default(), &line)
+                    .into_iter()
+                    .find(|finding| finding.level == Level::Error)
+                {
                     Some(finding) => Err(anyhow!(fault.insert(finding.harmless_message().to_owned()).clone())),
                     None => Ok(line),
                 }
@@ -122,7 +124,7 @@ impl Session {
     pub(super) fn hear_stand_ins(&mut self, message: &str, events: Events) -> Result<()> {
         for name in self.aids.stand_ins.clone() {
             let pc = self.campaign.lookup(&name, &[Kind::Pc])?;
-            let pcs = self.scene()?.pcs;
+            let pcs = self.scene().pcs;
             let said = pcs.first().map(|lead| format!("{}: {message}", self.campaign[*lead].name));
             if pcs.iter().skip(1).any(|here| *here == pc)
                 && let Some(line) = self.voice(pc, said.as_deref(), events)?
@@ -130,7 +132,7 @@ impl Session {
                 let who = self.campaign[pc].name.clone();
                 events(Event::Aside { who: &who, text: &line });
                 self.transcript.add(
-                    &Record::StandIn { pc: reference(&self.campaign, pc) },
+                    &Record::StandIn { pc: self.campaign.reference(pc) },
                     "A stand-in",
                     &format!("{who}'s player: {line}"),
                 )?;

@@ -64,7 +64,6 @@ impl Session {
             self.history.compact();
         }
         self.grounded.take_if(|(_, turn)| *turn > last_turn || loses_summary);
-        self.restore_overrides(position);
         self.reload(loses_summary)?;
         Ok(notices)
     }

@@ -31,8 +31,15 @@ impl Reading<'_> {
     pub(super) fn carry_frames(&mut self) {
         let prose = &self.syntax.prose;
         let narration = || prose.tokens.iter().filter(|token| token.is_word() && token.is_narration());
-        let italics_are_asides =
-            narration().filter(|token| token.emphasis == Emphasis::Italic).count() * 5 < narration().count() * 2;
+        let italics_are_asides = narration().filter(|token| token.emphasis == Emphasis::Italic).count() * 5
+            < narration().count() * 2
+            || prose.paragraphs.first().is_some_and(|it| {
+                prose.tokens[it.tokens.clone()]
+                    .iter()
+                    .filter(|it| it.is_word() && it.is_narration() && it.emphasis != Emphasis::Italic)
+                    .count()
+                    > 4
+            });
         let is_aside = |token: &Token| matches!(token.emphasis, Emphasis::Italic | Emphasis::Code) || !token.is_word();
         let (mut carried, mut paragraph, mut is_just_cued) = (Frame::Scene, 0, false);
         for sentence in &prose.sentences {
@@ -58,7 +65,7 @@ impl Reading<'_> {
         }
     }
 
-    pub(super) fn frame_at(&self, at: usize) -> Frame {
+    pub fn frame_at(&self, at: usize) -> Frame {
         let (syntax, tokens) = (&self.syntax, &self.prose().tokens);
         // Speech and the narration around it frame only themselves.
         let stretch = syntax.stretch_at(at);

@@ -1,10 +1,13 @@
 //! The words that stand for someone or something, and how to find one's way among them.
 
-use super::Reading;
+use super::claims::is_bodily_verb;
+use super::{Frame, ProperName, Reading};
 use crate::campaign::{Certainty, EntityId, Gender, Kind};
-use crate::syntax::{Clause, PhraseId, Role, Sort, Tag};
+use crate::syntax::{Clause, Mode, PhraseId, Role, Sort, Tag, patterns};
 use crate::text::Span;
-use crate::text::vocabulary::{BODY_NOUNS, PERSONS};
+use crate::text::vocabulary::{BODY_NOUNS, PARTY_NOUNS, PERSONS, TITLES};
+
+patterns!("patterns.txt": IS_GIVEN_AS_NAME "is_given_as_name");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum By {
@@ -161,6 +164,65 @@ impl Reading<'_> {
     pub fn genders(&self) -> Vec<Gender> {
         let people = || self.mentions.iter().take(200).filter(|it| self.is_third_person(it) && it.by != By::Pronoun);
         [Gender::She, Gender::He].into_iter().filter(|gender| people().any(|it| self.may_be(it, *gender))).collect()
+    }
+
+    /// Whether a name that no note has is a person's: it has a title, acts, or is given as someone's name.
+    pub fn is_someone(&self, name: &ProperName, mention: &Mention) -> bool {
+        let syntax = &self.syntax;
+        let is_described = |phrase: PhraseId| {
+            let mut near = syntax.phrases_in(name.tokens.start.saturating_sub(8)..name.tokens.end + 8);
+            near.any(|it| {
+                syntax.word(syntax[it].head).sort == Sort::Person
+                    && self.stated_of(it).is_some_and(|it| it.tokens == mention.tokens)
+                    && it != phrase
+            })
+        };
+        let acts = self
+            .clause_led_by(mention)
+            .is_some_and(|it| self.tagged_by(it).is_some() || is_bodily_verb(syntax.lemma(it.verb)));
+        name.has_title && !name.has_article
+            || !name.has_article
+                && (acts
+                    || self.is_script_label(name.tokens.start)
+                    || IS_GIVEN_AS_NAME.matches(syntax, &name.tokens)
+                    || self.phrase_of(mention).is_some_and(is_described))
+    }
+
+    /// The gender of a title before a name, or of the pronoun that next stands for it.
+    pub fn gender_of(&self, name: &Mention) -> Option<Gender> {
+        let next = self.mentions_in(name.tokens.end..name.tokens.end + 15).iter().find(|it| self.is_third_person(it));
+        let by_pronoun = next.filter(|it| {
+            it.by == By::Pronoun
+                && it.ids.is_empty()
+                && self.clause_led_by(name).is_some()
+                && self.syntax.tag(it.last()) == Tag::Possessive
+        });
+        let title = self.prose().key_before(name.tokens.start, 1);
+        Gender::of_word(title).filter(|_| TITLES.has(title)).or(by_pronoun.and_then(|it| it.gender))
+    }
+
+    /// Whether a phrase is the player's character or those with them, whichever person it is told in.
+    pub(super) fn is_party(&self, phrase: PhraseId) -> bool {
+        let (syntax, head) = (&self.syntax, self.syntax[phrase].head);
+        let is_pc = |id: EntityId| self.campaign[id].kind == Kind::Pc;
+        let is_all_of = || syntax.key(head + 1) == "of" && matches!(syntax.key(head + 2), "you" | "them" | "us");
+        matches!(PERSONS.group(syntax.key(head)), Some("first" | "plural" | "second"))
+            || self.person_meant_by(phrase).is_some_and(is_pc)
+            || PARTY_NOUNS.has(syntax.key(head))
+            || syntax.tag(head) == Tag::Number && is_all_of()
+            || matches!(syntax.key(head), "they" | "them") && !self.says_you()
+    }
+
+    fn says_you(&self) -> bool {
+        *self.says_you.get_or_init(|| self.prose().tokens.iter().any(|it| it.key == "you" && it.is_narration()))
+    }
+
+    /// Whether the narration tells a clause as something that happens now.
+    pub(super) fn is_happening(&self, clause: &Clause) -> bool {
+        self.prose().tokens[clause.verb].is_narration()
+            && clause.mode == Mode::Stated
+            && clause.tense.is_none_or(|tense| tense == self.syntax.tense)
+            && self.frame_at(clause.verb) == Frame::Scene
     }
 
     pub(super) fn is_npc(&self, id: EntityId) -> bool {

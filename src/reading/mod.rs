@@ -17,7 +17,7 @@ mod voices;
 
 use std::sync::OnceLock;
 
-pub use claims::{Claim, Deed, Force, Says};
+pub use claims::{Claim, Deed, Fate, Force, Hours, Leg, Says, Sum, Tally};
 pub use frames::Frame;
 pub use ideas::{Idea, Statement};
 pub use mention::{By, Mention};
@@ -36,17 +36,22 @@ pub struct Cast {
     pub place: Option<EntityId>,
     /// Everyone in the scene, player characters included.
     pub present: Vec<EntityId>,
+    /// Those who have been in the story, and are not here now.
+    pub met: Vec<EntityId>,
     /// Those whom the player has just named.
     pub named: Vec<EntityId>,
     /// The genders that anyone whom the player has just spoken of may have.
     pub spoken_of: Vec<Gender>,
     /// In a note, whom it is about.
     pub topic: Option<EntityId>,
+    /// The nouns for what the party carries or has lost, in the singular.
+    pub things: Vec<String>,
 }
 
 pub struct Reading<'a> {
     campaign: &'a Campaign,
     cast: Cast,
+    is_message: bool,
     pub syntax: Syntax<'a>,
     /// In the order of the text.
     pub mentions: Vec<Mention>,
@@ -59,6 +64,7 @@ pub struct Reading<'a> {
     carried: Vec<Frame>,
     /// Made on first use, since a message seldom needs them.
     claims: OnceLock<Vec<Claim>>,
+    says_you: OnceLock<bool>,
 }
 
 impl<'a> Reading<'a> {
@@ -82,7 +88,7 @@ impl<'a> Reading<'a> {
                 token.key = fold(written);
             }
         }
-        Self::new(campaign, prose, cast)
+        Self { is_message: true, ..Self::new(campaign, prose, cast) }
     }
 
     /// Of part of the note on `topic`, whom its pronouns and fragments are about.
@@ -109,6 +115,7 @@ impl<'a> Reading<'a> {
         let mut reading = Self {
             campaign,
             cast,
+            is_message: false,
             syntax: Syntax::new(prose, sure),
             mentions: named.collect(),
             proper_names: Vec::new(),
@@ -116,6 +123,7 @@ impl<'a> Reading<'a> {
             script_labels,
             carried: Vec::new(),
             claims: OnceLock::new(),
+            says_you: OnceLock::new(),
         };
         if !is_note {
             reading.find_proper_names();

@@ -56,6 +56,7 @@ impl Reading<'_> {
             |it: &Mention| it.id() == Some(id) && it.is_named() && !self.prose().tokens[it.tokens.start].opens;
         let is_about = self.cast.present.contains(&id)
             || self.cast.named.contains(&id)
+            || self.cast.met.contains(&id)
             || self.cast.topic == Some(id)
             || all.iter().take(200).any(is_plainly_named)
             || self.mentions_before(name.tokens.start).any(|it| it.is_named() && it.id() == Some(id));
@@ -147,7 +148,11 @@ impl Reading<'_> {
             let mut latest = earlier.clone().take(1).chain(self.focus_at(at)).filter_map(Mention::id);
             return latest.find(|id| self.known(*id).goes_by(gender) && token.is_narration()).map(|id| found(vec![id]));
         }
-        let mut fitting = earlier.filter(|mention| self.may_be(mention, gender));
+        // In "Tom runs him through" he is not Tom, who would be "himself".
+        let is_object = self.syntax.headed_by(at).is_some_and(|it| self.syntax[it].role == Role::Object);
+        let clause = self.syntax.clause_at(at).filter(|_| is_object && !token.key.ends_with("self"));
+        let doer = clause.and_then(|it| self.person_meant_by(*it.subjects.first()?));
+        let mut fitting = earlier.filter(|it| self.may_be(it, gender) && (doer.is_none() || it.id() != doer));
         // Of two in one sentence, the first is the likelier: it is usually the subject.
         let sentence_of = |mention: &Mention| self.prose().tokens[mention.tokens.start].sentence;
         let antecedent = fitting.next().map(|nearest| {
@@ -160,7 +165,10 @@ impl Reading<'_> {
         });
         let only = |ids: &[EntityId], is_here: bool| {
             let fits = |id: &EntityId| {
-                self.is_npc(*id) && self.known(*id).may_go_by(gender) && cast.present.contains(id) == is_here
+                Some(*id) != doer
+                    && self.is_npc(*id)
+                    && self.known(*id).may_go_by(gender)
+                    && cast.present.contains(id) == is_here
             };
             Some(ids.iter().copied().filter(fits).collect::<Vec<_>>()).filter(|fits| fits.len() == 1)
         };

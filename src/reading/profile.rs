@@ -150,6 +150,7 @@ impl Gatherer<'_> {
                     false
                 }
                 Trait::Kin(..) => mode.is_factual() || *by == By::Description,
+                Trait::HasKin(..) => about == id && mode.is_factual(),
                 Trait::Looks(_) => describes && about == id && is_own(tokens.start),
                 Trait::Owns(_) => *mode == Mode::Stated || *by == By::Description && mode.is_factual(),
                 Trait::Is(Aspect::Kind, _) => false,

@@ -6,10 +6,11 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Result, ensure};
 
 use super::recording::{Mark, Said, Take};
-use super::script::{Briefing, Script};
+use super::script::{Reader, Script};
 use crate::campaign::Audience;
 use crate::judge::Judge;
 use crate::model::{Model, Progress, Usage};
+use crate::story::ledger;
 
 /// After this many failures in a row the server is taken to be down.
 const PATIENCE: usize = 3;
@@ -46,17 +47,19 @@ impl<'a> Caller<'a> {
         *usage = Usage::sum(*usage, spent);
     }
 
-    /// The model's own replies: nothing is mended, cut or asked for again.
-    pub fn narrate(&self, briefing: &Briefing, model: &Model) -> Result<Take> {
+    /// The model's own replies: but for the ledger nothing is cut, and nothing is mended or asked for again.
+    pub fn narrate(&self, script: &Script, model: &Model) -> Result<Take> {
         let mut replies = Vec::new();
-        while replies.len() < briefing.cues.len() {
+        while replies.len() < script.job.case.steps.len() {
             ensure!(self.failures.load(Relaxed) < PATIENCE, "not asked, as the model failed {PATIENCE} times in a row");
-            let asked = model.ask(&briefing.request(&replies), &mut |progress| (self.events)(Event::Model(progress)));
+            let asked = model.ask(&script.request(Reader::of(model), &replies)?, &mut |progress| {
+                (self.events)(Event::Model(progress))
+            });
             let reply =
                 asked.inspect_err(|error| _ = self.failures.fetch_add(usize::from(!error.is_overflow()), Relaxed))?;
             self.failures.store(0, Relaxed);
             self.spend(reply.usage);
-            replies.push(reply.text);
+            replies.push(ledger::split(&reply.text).0);
         }
         Ok(replies.into_iter().map(|reply| Said { reply: Some(reply), score: None }).collect())
     }
@@ -64,7 +67,7 @@ impl<'a> Caller<'a> {
     /// Scores each rubric that has no score for its reply. Those scored before a failure are kept.
     pub fn score(&self, script: &Script, take: &mut Take, model: &Model) -> Result<()> {
         let judge = Judge { model, prompts: &script.job.stage.prompts, audience: Audience::Narrator };
-        for (beat, said) in script.beats.iter().zip(take) {
+        for (beat, said) in script.beats(take.iter().map(|said| said.reply.as_deref())).iter().zip(take) {
             let (Some(rubric), Some(reply)) = (&beat.step.rubric, &said.reply) else { continue };
             let is_new = |of: &String| said.score.as_ref().is_none_or(|mark| mark.of != *of);
             let Some(of) = script.scored_text(beat.step, reply).filter(is_new) else { continue };

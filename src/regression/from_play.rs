@@ -1,6 +1,7 @@
 //! Turns one turn of a session note into a case.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
@@ -9,11 +10,13 @@ use serde_yaml::{Mapping, Value};
 use super::grade::Author;
 use super::script::Script;
 use super::{Job, Stage, Suite};
-use crate::campaign::{Campaign, Kind};
+use crate::campaign::{Campaign, Field, Kind};
 use crate::check::Level;
-use crate::play::state::{SceneRecord, State, reference, secret_key};
-use crate::play::transcript::{self, Entry};
-use crate::scene::{Overrides, Scene, Turn};
+use crate::play::source::{Placed, Source};
+use crate::play::state::{State, secret_key};
+use crate::scene::SceneRecord;
+use crate::scene::{Overrides, Scene};
+use crate::story::{CAMPAIGN, Standing, Story, Telling, Turn};
 use crate::text::clip;
 use crate::vault::{self, NotePath};
 
@@ -33,41 +36,44 @@ struct Played {
     left: Option<SceneRecord>,
     /// Only a transcript that `play` wrote has it.
     state: Option<State>,
+    /// What play had changed by then, as a subject, a key and a value.
+    changed: Vec<(String, Field, serde_json::Value)>,
 }
 
 impl Played {
-    fn recorded(entries: &[Entry], number: usize) -> Option<Self> {
-        let at = entries.iter().position(|entry| entry.turn().is_some_and(|record| record.turn == number))?;
-        let (entry, so_far) = (entries.get(at)?, entries.get(..=at)?.iter().filter_map(Entry::turn));
-        let state = so_far.fold(State::default(), |state, record| state.after(&record.news));
-        let (scene, left) = entry.turn().map(|record| (record.scene.clone(), record.left.clone()))?;
-        Some(Self { message: entry.message.clone(), reply: entry.text.clone(), scene, left, state: Some(state) })
-    }
-
-    /// In a note that a person typed, the party starts where it is today and follows the messages.
-    fn typed(note: &str, number: usize, campaign: &Campaign, mut scene: Scene) -> Option<Self> {
-        let note = transcript::without_marked(note, &[]);
-        let exchanges = transcript::exchanges(&note);
-        let (wanted, earlier) = exchanges.get(..number)?.split_last()?;
-        for exchange in earlier {
-            scene = Turn::new(campaign, &scene, &exchange.message).scene;
-        }
-        // A callout in the middle of a reply is the game master's.
-        let lines = note.get(wanted.reply.clone())?.lines().filter(|line| !line.trim_start().starts_with('>'));
-        let reply = lines.collect::<Vec<_>>().join("\n").trim().to_owned();
-        let scene = SceneRecord::of(campaign, &scene);
-        Some(Self { message: wanted.message.clone(), reply, scene, left: None, state: None })
+    fn of(source: &Source, number: usize, notes: &Arc<Campaign>) -> Result<Option<Self>> {
+        let is_it = |it: &Placed| {
+            it.exchange.number == number && !it.exchange.message.is_empty()
+                || it.exchange.number == number && !it.exchange.reply.is_empty()
+        };
+        let Some(at) = source.turns.iter().position(is_it) else { return Ok(None) };
+        let (mut story, exchange, mut played) =
+            (Story::new(notes, &Overrides::default(), source.path.clone())?, &source.turns[at].exchange, None);
+        story.follow(&source.conversation().turns[..at]);
+        let records = source.turns[..=at].iter().filter_map(|it| it.record.as_ref());
+        let state =
+            records.fold(None, |state: Option<State>, record| Some(state.unwrap_or_default().after(&record.news)));
+        let mut look = |turn: &Turn, _: &Telling| {
+            // A case can name only those who have a note.
+            let record = |scene: &Scene| SceneRecord::of(notes, &SceneRecord::of(turn.campaign, scene).scene(notes));
+            let (message, reply) = (exchange.message.clone(), exchange.reply.clone());
+            let (scene, left) = (record(&turn.scene), turn.left.as_ref().map(record));
+            played = Some(Self { message, reply, scene, left, state: state.clone(), changed: changed(turn) });
+        };
+        story.advance(exchange, Some(&mut look));
+        Ok(played)
     }
 
     /// The `state` that takes today's campaign back to this turn.
     fn pins(&self, stage: &Stage) -> serde_json::Value {
         let (campaign, whole, mut pins) = (&*stage.campaign, stage.whole(), json!({}));
-        let Some(then) = &self.state else { return pins };
+        let today = State::of(campaign);
+        let then = self.state.as_ref().unwrap_or(&today);
         let changes = then.since(&State::of(campaign));
         for (name, status) in changes.status.iter().filter(|(name, _)| campaign.lookup(name, &[]).is_ok()) {
             pins[name]["status"] = json!(status);
         }
-        for (id, name) in campaign.ids().map(|id| (id, reference(campaign, id))) {
+        for (id, name) in campaign.ids().map(|id| (id, campaign.reference(id))) {
             let secrets = whole[id].secrets();
             for (key, is_revealed) in [("revealed", true), ("hidden", false)] {
                 let numbered = (1_usize..).zip(&secrets);
@@ -83,26 +89,55 @@ impl Played {
             let came_since = |id: &_| scenes.iter().all(|scene| !scene.present.contains(id));
             let today = Scene::at(campaign, Some(place), Vec::new(), Vec::new()).present;
             for id in today.into_iter().filter(came_since) {
-                pins[reference(campaign, id)]["location"] = json!("unknown");
+                pins[campaign.reference(id)]["location"] = json!("unknown");
             }
             let stayed = scene.present.iter().filter(|id| !scene.companions.contains(id));
             for id in stayed.filter(|id| campaign[**id].kind == Kind::Npc && campaign.place_of(**id) != Some(place)) {
-                pins[reference(campaign, *id)]["location"] = json!(reference(campaign, place));
+                pins[campaign.reference(*id)]["location"] = json!(campaign.reference(place));
             }
+        }
+        for (subject, field, value) in &self.changed {
+            pins[subject][field.to_string()] = value.clone();
         }
         pins
     }
 }
 
+/// The deaths, departures and hours that play had brought, where the notes do not have them.
+fn changed(turn: &Turn) -> Vec<(String, Field, serde_json::Value)> {
+    let Turn { campaign, state, .. } = turn;
+    let mut all = Vec::new();
+    for (id, standing, _) in
+        state.standings().filter(|it| !campaign.is_guest(it.0) && !turn.scene.present.contains(&it.0))
+    {
+        match standing {
+            Standing::Dead => all.push((campaign.reference(id), Field::Status, json!("dead"))),
+            Standing::Away(Some(place)) if campaign.place_of(id) != Some(place) => {
+                all.push((campaign.reference(id), Field::Location, json!(campaign.reference(place))))
+            }
+            Standing::Unsure => all.push((campaign.reference(id), Field::Location, json!("unknown"))),
+            Standing::Away(_) => {}
+        }
+    }
+    if let (None, Some(lead)) =
+        (state.scene.place, state.scene.pcs.first().filter(|lead| campaign.place_of(**lead).is_some()))
+    {
+        all.push((campaign.reference(*lead), Field::Location, json!("unknown")));
+    }
+    if state.timed.is_some() && campaign.overview().is_some() {
+        all.push((
+            CAMPAIGN.to_owned(),
+            Field::Time,
+            json!(state.clock.time.as_ref().filter(|_| !state.clock.has_moved_on).map_or("unknown", String::as_str)),
+        ));
+    }
+    all
+}
+
 impl Capture {
     pub fn new(stage: &Stage, path: &NotePath, number: usize) -> Result<Self> {
         let file = vault::read(&stage.root().join(path.as_str())).with_context(|| format!("{path} cannot be read"))?;
-        let entries = transcript::entries(path.as_str(), &file.text)?;
-        let played = if entries.is_empty() {
-            Played::typed(&file.text, number, &stage.campaign, Scene::start(&stage.campaign, &Overrides::default())?)
-        } else {
-            Played::recorded(&entries, number)
-        };
+        let played = Played::of(&Source::read(path.clone(), path.to_string(), &file.text)?, number, &stage.campaign)?;
         let played = played.with_context(|| format!("{path} has no turn {number}; the first `> ` line is turn 1"))?;
         ensure!(!played.reply.is_empty(), "turn {number} of {path} has no reply; choose another");
         let name = format!("{} turn {number}: {}", path.stem(), clip(&played.message.replace('\n', " "), 50));

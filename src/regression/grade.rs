@@ -11,7 +11,6 @@ use crate::campaign::Kind;
 use crate::check::Level;
 use crate::check::Rule;
 use crate::context::Template;
-use crate::play::without_used_names;
 use crate::text::Prose;
 use crate::vault::{self, Decoded};
 
@@ -29,7 +28,9 @@ impl Script<'_> {
     /// The failures of the assertions that need no reply.
     pub fn grade_scenes(&self, reader: Option<Reader>) -> Result<Vec<Remark>> {
         let mut all = Vec::new();
-        for (number, beat) in (1..).zip(&self.beats) {
+        let stored: Vec<Option<String>> =
+            self.job.case.steps.iter().map(|step| self.own_reply(step).ok().flatten()).collect();
+        for (number, beat) in (1..).zip(&self.beats(stored.iter().map(Option::as_deref))) {
             let mut failures: Vec<Remark> = wrong_move(beat)?.into_iter().collect();
             let mut assertions = beat.step.assertions.iter().filter(|each| each.is_on_context()).peekable();
             if assertions.peek().is_some() {
@@ -45,27 +46,30 @@ impl Script<'_> {
         Ok(all)
     }
 
+    fn own_reply(&self, step: &Step) -> Result<Option<String>> {
+        let (folder, root) = (self.job.suite.folder(), self.job.stage.root());
+        Ok(match &step.reply {
+            Some(Reply::Inline(reply)) => Some(reply.clone()),
+            Some(Reply::File(path)) => {
+                let file = vault::read_within(&folder.join(path), &[folder, root])
+                    .map_err(|error| anyhow::anyhow!("`reply_file` {} cannot be read: {error}", path.display()))?;
+                ensure!(!file.is_damaged, "{} {}", path.display(), Decoded::DAMAGE);
+                Some(file.text)
+            }
+            None if step.needs_reply() => bail!(
+                "this case has no reply to test; add `reply` or `reply_file`, or pass --live, --record, \
+                 --reply FILE or --context-only"
+            ),
+            None => None,
+        })
+    }
+
     /// The case's own replies, with any scores that `kept` has for them.
     pub fn stored(&self, kept: Option<&Take>) -> Result<Take> {
-        let (folder, root) = (self.job.suite.folder(), self.job.stage.root());
-        let said = |(at, beat): (usize, &Beat)| {
-            let reply = match &beat.step.reply {
-                Some(Reply::Inline(reply)) => Some(reply.clone()),
-                Some(Reply::File(path)) => {
-                    let file = vault::read_within(&folder.join(path), &[folder, root])
-                        .map_err(|error| anyhow::anyhow!("`reply_file` {} cannot be read: {error}", path.display()))?;
-                    ensure!(!file.is_damaged, "{} {}", path.display(), Decoded::DAMAGE);
-                    Some(file.text)
-                }
-                None if beat.step.needs_reply() => bail!(
-                    "this case has no reply to test; add `reply` or `reply_file`, or pass --live, --record, \
-                     --reply FILE or --context-only"
-                ),
-                None => None,
-            };
-            Ok(Said { reply, score: kept.and_then(|take| take.get(at)?.score.clone()) })
+        let said = |(at, step)| {
+            Ok(Said { reply: self.own_reply(step)?, score: kept.and_then(|take| take.get::<usize>(at)?.score.clone()) })
         };
-        self.beats.iter().enumerate().map(said).collect()
+        self.job.case.steps.iter().enumerate().map(said).collect()
     }
 
     /// What a score must be of, to count for this reply.
@@ -78,16 +82,14 @@ impl Script<'_> {
     /// `trouble` is why the take may be incomplete.
     pub fn grade(&self, take: &Take, author: Author, trouble: Option<String>) -> Sample {
         let mut sample = Sample { error: trouble, ..Sample::default() };
-        let mut earlier = String::new();
-        for ((turn, beat), said) in (1..).zip(&self.beats).zip(take) {
+        let beats = self.beats(take.iter().map(|said| said.reply.as_deref()));
+        for ((turn, beat), said) in (1..).zip(&beats).zip(take) {
             let message = beat.step.message.clone();
-            earlier.extend([&message, "\n\n"]);
             let Some(reply) = said.reply.clone() else { continue };
             let mut exchange = Exchange { turn, message, reply, ..Exchange::default() };
-            if let Err(cause) = self.grade_reply(beat, said.score.as_ref(), author, &earlier, &mut exchange) {
+            if let Err(cause) = self.grade_reply(beat, said.score.as_ref(), author, &mut exchange) {
                 sample.error.get_or_insert(Remark::new("", cause.to_string()).in_turn(turn, self.job).message);
             }
-            earlier.extend([&exchange.reply, "\n\n"]);
             sample.turns.push(exchange);
         }
         sample.outcome = match sample.error {
@@ -98,14 +100,7 @@ impl Script<'_> {
         sample
     }
 
-    fn grade_reply(
-        &self,
-        beat: &Beat,
-        mark: Option<&Mark>,
-        author: Author,
-        earlier: &str,
-        exchange: &mut Exchange,
-    ) -> Result<()> {
+    fn grade_reply(&self, beat: &Beat, mark: Option<&Mark>, author: Author, exchange: &mut Exchange) -> Result<()> {
         let (step, reply) = (beat.step, exchange.reply.clone());
         ensure!(!reply.trim().is_empty(), "the reply is empty; give it some text");
         let mut note = |key: &str, judged: Judged| match (
@@ -141,18 +136,14 @@ impl Script<'_> {
         }
         if step.runs_rules {
             let expected = if author == Author::Case { step.expect_findings.as_slice() } else { &[] };
-            self.apply_rules(beat, expected, earlier, exchange);
+            self.apply_rules(beat, expected, exchange);
         }
         ensure!(wanted.is_none() || mark.is_some(), "the rubric has no score for this reply; get one with --score");
         Ok(())
     }
 
-    fn apply_rules(&self, beat: &Beat, expected: &[Rule], earlier: &str, exchange: &mut Exchange) {
-        let mut findings = self.job.stage.checker.check(&beat.turn(), &exchange.reply);
-        if exchange.turn > 1 {
-            // As in play, a name that has been used at this table is no new invention.
-            findings = without_used_names(findings, [earlier].into_iter());
-        }
+    fn apply_rules(&self, beat: &Beat, expected: &[Rule], exchange: &mut Exchange) {
+        let findings = self.job.stage.checker.check(&beat.turn(), &exchange.reply);
         for rule in expected.iter().filter(|rule| findings.iter().all(|finding| finding.rule != **rule)) {
             exchange.failures.push(Remark::new("expect_findings", format!("{rule} did not fire")));
         }
@@ -182,10 +173,10 @@ fn wrong_move(beat: &Beat) -> Result<Option<Remark>> {
     let wanted = match &beat.step.moves_to {
         None => return Ok(None),
         Some(Move::Nowhere) => None,
-        Some(Move::To(name)) => Some(beat.campaign.lookup(name, &[Kind::Location])?),
+        Some(Move::To(name)) => Some(beat.story.campaign().lookup(name, &[Kind::Location])?),
     };
     let got = beat.turn().moved_to();
     let [wanted_name, got_name] = [wanted, got]
-        .map(|place| place.map_or("no move".to_owned(), |id| format!("a move to {}", beat.campaign[id].name)));
+        .map(|place| place.map_or("no move".to_owned(), |id| format!("a move to {}", beat.story.campaign()[id].name)));
     Ok((wanted != got).then(|| Remark::new("moves_to", format!("expected {wanted_name}, but got {got_name}"))))
 }

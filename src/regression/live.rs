@@ -8,7 +8,7 @@ use super::ask::{Caller, Event, Events};
 use super::grade::Author;
 use super::inputs::{Freshness, Inputs};
 use super::recording::{self, Entry, Recordings};
-use super::script::{Briefing, Reader, Script};
+use super::script::{Reader, Script};
 use super::verdict::Sample;
 use super::{Job, Replay, Report, Source, Verdict, pool};
 use crate::model::Model;
@@ -28,7 +28,7 @@ pub struct Live<'a> {
 /// A case that the model is to be asked for.
 struct Order<'a> {
     script: Script<'a>,
-    briefing: Briefing,
+    reader: Reader,
     /// What has been recorded in this run.
     entry: Option<Mutex<Entry>>,
 }
@@ -42,7 +42,8 @@ impl Order<'_> {
     /// The first turn for which the earlier ones leave too little of the window.
     fn crowded_turn(&self, sample: &Sample) -> Option<usize> {
         let replies: Vec<String> = sample.turns.iter().map(|turn| turn.reply.clone()).collect();
-        let holds = |earlier| self.briefing.reader.window.holds(&self.briefing.request(earlier));
+        let holds =
+            |earlier| self.script.request(self.reader, earlier).is_ok_and(|request| self.reader.window.holds(&request));
         (2..=replies.len()).find(|turn| !replies.get(..turn - 1).is_some_and(holds))
     }
 }
@@ -76,7 +77,7 @@ impl Live<'_> {
                             "play would shorten the history before turn {turn}, and a suite does not; raise --window"
                         )
                     }));
-                    verdict.fail(order.script.grade_scenes(Some(order.briefing.reader))?);
+                    verdict.fail(order.script.grade_scenes(Some(order.reader))?);
                     verdict.fail(order.script.grade_example()?);
                     Ok(())
                 }
@@ -97,14 +98,14 @@ impl Live<'_> {
         let briefing = script.briefing(Reader::of(self.narrator))?;
         let blank = || Entry { inputs: Some(Inputs::new(&script, &briefing, model)), samples: Vec::new() };
         let entry = self.records.then(blank).map(Mutex::new);
-        Ok(Plan::Ask(Box::new(Order { script, briefing, entry })))
+        Ok(Plan::Ask(Box::new(Order { script, reader: briefing.reader, entry })))
     }
 
     fn sample(&self, order: &Order, caller: &Caller) -> Sample {
-        let Order { script, briefing, entry } = order;
+        let Order { script, entry, .. } = order;
         let mut take = Vec::new();
         let mut ask = || {
-            take = caller.narrate(briefing, self.narrator)?;
+            take = caller.narrate(script, self.narrator)?;
             // The replies are worth keeping even if the judge fails.
             let scored = caller.score(script, &mut take, self.judge);
             if let Some(entry) = entry {

@@ -52,9 +52,10 @@ impl<'a> Replay<'a> {
         verdict.fail(script.grade_scenes(recorded.map(|(inputs, _)| inputs.reader()))?);
         let (source, mut takes) = match (self.reply, recorded) {
             _ if self.context_only => return Ok(()),
-            (Some(reply), _) => {
-                (Source::Supplied, vec![vec![Said { reply: Some(reply.to_owned()), score: None }; script.beats.len()]])
-            }
+            (Some(reply), _) => (
+                Source::Supplied,
+                vec![vec![Said { reply: Some(reply.to_owned()), score: None }; job.case.steps.len()]],
+            ),
             (None, Some((inputs, takes))) => {
                 verdict.model = Some(inputs.model.clone());
                 verdict.fail(script.grade_example()?);
@@ -69,7 +70,7 @@ impl<'a> Replay<'a> {
                     }
                 }
                 let is_whole =
-                    |take: &Take| take.len() == script.beats.len() && take.iter().all(|said| said.reply.is_some());
+                    |take: &Take| take.len() == job.case.steps.len() && take.iter().all(|said| said.reply.is_some());
                 ensure!(
                     !takes.is_empty() && takes.iter().all(is_whole),
                     "its recording lacks a reply; record it again"

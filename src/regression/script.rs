@@ -1,18 +1,14 @@
 //! A case played through: the scene of each turn, and what `play` would send for it.
 
-use std::sync::Arc;
-
 use anyhow::Result;
 
-use super::state::link;
 use super::step::Step;
 use super::{Grounding, Job};
-use crate::campaign::{Amendment, Campaign, EntityId, Field};
 use crate::context::{Block, Budget, Level};
 use crate::model::{Message, Model, Request};
 use crate::play::prompt::{self, Cue, Window};
-use crate::play::state::SceneRecord;
-use crate::scene::{Overrides, Scene, Turn};
+use crate::scene::SceneRecord;
+use crate::story::{Conversation, Exchange, Story, Turn};
 use crate::vault::{NotePath, Problem};
 
 /// All that a prompt depends on of its model.
@@ -24,18 +20,17 @@ pub(super) struct Reader {
 
 pub(super) struct Beat<'a> {
     pub step: &'a Step,
-    pub campaign: Arc<Campaign>,
-    scene: Scene,
-    left: Option<Scene>,
+    /// As it stands when the message is said.
+    pub story: Story,
     level: Level,
 }
 
 pub(super) struct Script<'a> {
     pub job: Job<'a>,
-    pub beats: Vec<Beat<'a>>,
+    start: Story,
 }
 
-/// The prompts of a case. They do not depend on the replies, so every sample shares them.
+/// The prompts of a case, as they would be with no ledger and no reply that changed anything. A recording is held to these.
 pub(super) struct Briefing {
     pub reader: Reader,
     /// With the system prompt and no messages.
@@ -52,47 +47,37 @@ impl Reader {
 
 impl Beat<'_> {
     pub fn turn(&self) -> Turn<'_> {
-        Turn::settled(&self.campaign, self.scene.clone(), self.left.clone(), &self.step.message)
-    }
-
-    /// What `play` would store of this turn's move.
-    fn arrival(&self) -> Vec<(EntityId, Amendment)> {
-        let Self { campaign, scene, .. } = self;
-        let (Some(place), Some(lead)) = (scene.place, scene.pcs.first()) else { return Vec::new() };
-        let there = Amendment::Field(Field::Location, vec![link(campaign, place)]);
-        let party =
-            Amendment::Field(Field::Companions, scene.companions.iter().map(|id| link(campaign, *id)).collect());
-        scene.pcs.iter().chain(&scene.companions).map(|id| (*id, there.clone())).chain([(*lead, party)]).collect()
+        self.story.begin(&self.step.message)
     }
 }
 
 impl<'a> Script<'a> {
     pub fn new(job: Job<'a>) -> Result<Self> {
         let Job { stage, case, .. } = job;
-        let (mut amendments, mut overrides) = (stage.resolve(&case.state)?, case.scene.clone());
-        let mut beats: Vec<Beat> = Vec::new();
-        for step in &case.steps {
-            if let Some(moved) = beats.last().filter(|last| last.left.is_some()) {
-                let (arrival, scene) = (moved.arrival(), SceneRecord::of(&moved.campaign, &moved.scene));
-                // With no player character, no note can hold the move.
-                let held = Overrides { pc: None, at: scene.at, with: Some(scene.companions) };
-                overrides =
-                    Overrides { pc: overrides.pc, ..if arrival.is_empty() { held } else { Overrides::default() } };
-                amendments.extend(arrival);
+        let campaign = stage.campaign_with(&stage.resolve(&case.state)?);
+        Ok(Self { job, start: Story::of(&campaign, &case.scene, &Conversation::default())? })
+    }
+
+    /// Each turn, given the replies to those before it. A turn with no reply changes only what its message does.
+    pub fn beats<'r>(&self, replies: impl IntoIterator<Item = Option<&'r str>>) -> Vec<Beat<'a>> {
+        let (steps, mut replies) = (&self.job.case.steps, replies.into_iter());
+        let (mut story, mut last, mut beats) = (self.start.clone(), None::<SceneRecord>, Vec::new());
+        for (number, step) in (1..).zip(steps) {
+            let scene = (steps.len() > 1).then(|| SceneRecord::of(story.campaign(), &story.begin(&step.message).scene));
+            let is_like = last.as_ref().zip(scene.as_ref()).is_some_and(|(last, scene)| last.is_like(scene));
+            beats.push(Beat { step, story: story.clone(), level: if is_like { Level::Light } else { Level::Full } });
+            if number < steps.len() {
+                story
+                    .advance(&Exchange::new(number, &step.message, replies.next().flatten().unwrap_or_default()), None);
             }
-            let campaign = stage.campaign_with(&amendments);
-            let Turn { scene, left, .. } = Turn::new(&campaign, &Scene::start(&campaign, &overrides)?, &step.message);
-            let is_like =
-                |last: &Beat| SceneRecord::of(&campaign, &last.scene).is_like(&SceneRecord::of(&campaign, &scene));
-            let level = if beats.last().is_some_and(is_like) { Level::Light } else { Level::Full };
-            beats.push(Beat { step, campaign, scene, left, level });
+            last = scene;
         }
-        Ok(Self { job, beats })
+        beats
     }
 
     pub fn block(&self, beat: &Beat, reader: Option<Reader>) -> Result<Block, Problem> {
-        let stage = self.job.stage;
-        let budget = reader.map_or(Budget::new(None, &beat.campaign), |reader| reader.window.block(&beat.campaign));
+        let (stage, campaign) = (self.job.stage, beat.story.campaign());
+        let budget = reader.map_or(Budget::new(None, campaign), |reader| reader.window.block(campaign));
         match stage.grounding {
             Grounding::Full => Block::build(&beat.turn(), beat.level, budget, &stage.prompts),
             Grounding::Bare => Block::bare(&beat.turn(), beat.level, budget, &stage.prompts),
@@ -100,9 +85,20 @@ impl<'a> Script<'a> {
     }
 
     pub fn briefing(&self, reader: Reader) -> Result<Briefing, Problem> {
+        self.briefing_after(reader, &[], false)
+    }
+
+    /// The request for the turn that follows `replies`.
+    pub fn request(&self, reader: Reader, replies: &[String]) -> Result<Request, Problem> {
+        let Briefing { blank, cues, .. } = self.briefing_after(reader, replies, reader.window.has_room_for_ledger())?;
+        let earlier = cues.iter().zip(replies).flat_map(|(cue, reply)| [Message::user(cue), Message::assistant(reply)]);
+        Ok(Request { messages: earlier.chain(cues.get(replies.len()).map(Message::user)).collect(), ..blank })
+    }
+
+    fn briefing_after(&self, reader: Reader, replies: &[String], has_ledger: bool) -> Result<Briefing, Problem> {
         let stage = self.job.stage;
         let (mut cues, mut drawn_on) = (Vec::new(), Vec::new());
-        for beat in &self.beats {
+        for beat in &self.beats(replies.iter().map(|it| Some(it.as_str()))) {
             let (turn, block) = (beat.turn(), self.block(beat, Some(reader))?);
             let cue = Cue::new(&turn, &block.text);
             let cue = match (stage.grounding, block.level) {
@@ -110,22 +106,16 @@ impl<'a> Script<'a> {
                 (Grounding::Full, Level::Full) => cue.for_reader(&turn, reader.is_manual),
                 (Grounding::Full, Level::Light) => cue,
             };
+            let cue = if has_ledger { cue.with_ledger(&turn, block.level) } else { cue };
             cues.push(cue.render(&stage.prompts)?);
             drawn_on.extend(block.included.into_iter().map(|reason| reason.path));
         }
-        let campaign = self.beats.first().map_or(&stage.campaign, |beat| &beat.campaign);
+        let campaign = self.start.campaign();
         drawn_on.extend(campaign.overview().map(|id| campaign[id].path.clone()));
-        let blank = prompt::request(campaign, &stage.prompts, reader.window, Vec::new())?;
+        let mut blank = prompt::request(campaign, &stage.prompts, reader.window, Vec::new())?;
+        if has_ledger {
+            prompt::ask_for_ledger(&mut blank, &stage.prompts)?;
+        }
         Ok(Briefing { reader, blank, cues, drawn_on })
-    }
-}
-
-impl Briefing {
-    /// The request for the turn that follows `replies`.
-    pub fn request(&self, replies: &[String]) -> Request {
-        let earlier =
-            self.cues.iter().zip(replies).flat_map(|(cue, reply)| [Message::user(cue), Message::assistant(reply)]);
-        let messages = earlier.chain(self.cues.get(replies.len()).map(Message::user)).collect();
-        Request { messages, ..self.blank.clone() }
     }
 }

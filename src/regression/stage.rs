@@ -37,7 +37,7 @@ pub struct Stage {
     pub(super) prompts: Prompts,
     pub(super) grounding: Grounding,
     library: Library,
-    whole: OnceLock<Campaign>,
+    whole: OnceLock<Arc<Campaign>>,
     /// The last few, since the cases of a suite mostly share their state.
     overlaid: Mutex<Vec<(Amendments, Arc<Campaign>)>>,
     digest: OnceLock<String>,
@@ -45,9 +45,15 @@ pub struct Stage {
 
 impl Stage {
     /// `campaign` is the library's, for the table.
-    pub fn new(library: Library, campaign: Campaign, checker: Checker, prompts: Prompts, grounding: Grounding) -> Self {
+    pub fn new(
+        library: Library,
+        campaign: Arc<Campaign>,
+        checker: Checker,
+        prompts: Prompts,
+        grounding: Grounding,
+    ) -> Self {
         let (whole, overlaid, digest) = Default::default();
-        Self { campaign: Arc::new(campaign), checker, prompts, grounding, library, whole, overlaid, digest }
+        Self { campaign, checker, prompts, grounding, library, whole, overlaid, digest }
     }
 
     pub(super) fn root(&self) -> &Path {

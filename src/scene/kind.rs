@@ -18,7 +18,7 @@ pub enum SceneKind {
 }
 
 impl SceneKind {
-    pub(super) fn of(message: &Reading, scene: &Scene, moments: &[Moment]) -> Self {
+    pub fn of(message: &Reading, scene: &Scene, moments: &[Moment]) -> Self {
         let prose = message.prose();
         let cued: Vec<Self> = (0..prose.tokens.len())
             .filter_map(|at| {

@@ -1,14 +1,25 @@
 //! A vault that many requests share, each of which sees the notes as they stand.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
 use crate::campaign::{Audience, Campaign, Library};
-use crate::vault::Problem;
+use crate::play::source::Source;
+use crate::scene::Overrides;
+use crate::story::{Conversation, Memo, Story};
+use crate::text::clip;
+use crate::vault::{self, NotePath, Problem, visibility};
 
 pub struct Vault {
     root: PathBuf,
     held: Mutex<Held>,
+    memo: Memo,
+    /// By the text of their replies, since a client sends back only that. The newer half, then the older.
+    ledgers: Mutex<[HashMap<String, Vec<String>>; 2]>,
 }
 
 struct Held {
@@ -19,7 +30,8 @@ struct Held {
 
 impl Vault {
     pub fn new(library: Library) -> Self {
-        Self { root: library.root().to_owned(), held: Mutex::new(Held { library, campaigns: Vec::new() }) }
+        let (root, (memo, ledgers)) = (library.root().to_owned(), Default::default());
+        Self { root, held: Mutex::new(Held { library, campaigns: Vec::new() }), memo, ledgers }
     }
 
     pub fn root(&self) -> &Path {
@@ -35,9 +47,61 @@ impl Vault {
         if let Some((_, campaign)) = held.campaigns.iter().find(|(built_for, _)| *built_for == audience) {
             return Ok(Arc::clone(campaign));
         }
-        let campaign = Arc::new(held.library.campaign(audience));
+        let campaign = held.library.campaign(audience);
         held.campaigns.push((audience, Arc::clone(&campaign)));
         Ok(campaign)
+    }
+
+    pub fn keep_ledger(&self, reply: &str, ledger: Vec<String>) {
+        const HALF: usize = 2000;
+        let [newer, older] = &mut *self.ledgers.lock().unwrap_or_else(PoisonError::into_inner);
+        if newer.len() >= HALF {
+            *older = std::mem::take(newer);
+        }
+        newer.insert(reply.trim().to_owned(), ledger);
+    }
+
+    /// The story after a conversation, ready for its next message.
+    pub fn story(
+        &self,
+        campaign: &Arc<Campaign>,
+        opening: &Overrides,
+        conversation: &mut Conversation,
+    ) -> Result<Story> {
+        let ledgers = self.ledgers.lock().unwrap_or_else(PoisonError::into_inner);
+        for turn in conversation.turns.iter_mut().filter(|turn| turn.ledger.is_empty()) {
+            turn.ledger = ledgers.iter().find_map(|half| half.get(&turn.reply)).cloned().unwrap_or_default();
+        }
+        drop(ledgers);
+        let mut story = self.memo.follow(campaign, opening, conversation)?;
+        story.catch_up();
+        Ok(story)
+    }
+
+    /// What a `session` argument gives: the path of a file in the vault, or the turns themselves.
+    pub fn conversation(&self, session: Option<&Value>) -> Result<Conversation> {
+        let (path, text) = match session {
+            None | Some(Value::Null) => return Ok(Conversation::default()),
+            Some(Value::Array(messages)) if messages.is_empty() => return Ok(Conversation::default()),
+            Some(Value::String(text)) if text.contains('\n') || text.starts_with(['>', '[', '{']) => {
+                (Conversation::default().source, text.clone())
+            }
+            Some(Value::String(path)) => {
+                let (path, whole) = (NotePath::new(path.replace('\\', "/")), self.campaign(Audience::GameMaster)?);
+                let file = self.root.join(path.as_str());
+                // Its words may be cited, so it must be nothing that is withheld. Nor is it said whether it is.
+                let is_hidden = vault::relative_path(&self.root, &file).is_none_or(|path| {
+                    visibility::of_path(&path, true, &whole.settings).is_some_and(|ground| ground.hides())
+                        || whole.ids().any(|id| whole[id].path == path && whole[id].is_hidden())
+                });
+                let read = vault::read_within(&file, &[&self.root]).ok().filter(|_| !is_hidden);
+                let text =
+                    read.with_context(|| format!("the vault has no session `{}`", clip(path.as_str(), 100)))?.text;
+                (path, text)
+            }
+            Some(messages) => (Conversation::default().source, json!({ "messages": messages }).to_string()),
+        };
+        Ok(Source::read(path.clone(), path.to_string(), &text)?.conversation())
     }
 }
 

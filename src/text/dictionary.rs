@@ -7,6 +7,8 @@ use super::vocabulary::GENRE_WORDS;
 
 /// SCOWL size 60, sorted bytewise; see `data/english.LICENSE`.
 const ENGLISH: &str = include_str!("data/english.txt");
+/// From WordNet, by `scripts/earth.py`.
+const EARTH: &str = include_str!("data/earth.txt");
 
 /// The line of a sorted file that starts with a word. It is searched in place, because filling a
 /// map would cost more than a whole run.
@@ -24,6 +26,12 @@ pub fn line_of(mut file: &'static str, word: &str) -> Option<&'static str> {
         }
     }
     None
+}
+
+/// Whether the real world has a place, people, language, faith or book of this folded name.
+pub fn is_earthly(name: &str) -> bool {
+    let name = name.replace(' ', "_");
+    [Some(name.as_str()), name.strip_suffix('s')].into_iter().flatten().any(|it| line_of(EARTH, it).is_some())
 }
 
 fn is_listed(word: &str) -> bool {

@@ -9,12 +9,13 @@ mod numbers;
 mod position;
 mod prose;
 mod recall;
+mod stack;
 mod term;
 mod token;
 pub mod vocabulary;
 
 pub use defuse::{Defuser, defused, defused_json};
-pub use dictionary::{is_ordinary, line_of};
+pub use dictionary::{is_earthly, is_ordinary, line_of};
 pub use fold::{
     bare_name, clip, count, fold, fold_phrase, is_phrase, natural_order, nearest, padded, printable, push_folded, words,
 };
@@ -24,6 +25,7 @@ pub use numbers::{day_in, number_at};
 pub use position::Position;
 pub use prose::{Layout, Prose, Sentence};
 pub use recall::Recall;
+pub use stack::{Stack, is_same_thing};
 pub use term::Term;
 pub use token::{Clitic, Emphasis, Shape, Token};
 

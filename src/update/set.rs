@@ -9,7 +9,7 @@ use super::value::{Edit, Operation, is_same_item};
 use super::{Action, Change, Planner, Step, listed};
 use crate::campaign::{EntityId, Field, Kind, Status, UNNAMED};
 use crate::text::vocabulary::{ERAS, NOWHERE, PLACEHOLDERS, STATUSES};
-use crate::text::{fold_phrase, nearest};
+use crate::text::{Stack, fold_phrase, nearest};
 use crate::vault::edit::{literal, split_list};
 use crate::vault::{NotePath, plain_text};
 
@@ -230,6 +230,12 @@ impl Planner<'_> {
         let items = if target.is_list { target.old.clone() } else { split_list(&target.old.join(", ")) };
         if let Some(found) = items.iter().find(|old| is_same_item(old, &written)) {
             return Ok(found.clone());
+        }
+        let wanted = Stack::read(&written);
+        let is_stack = |old: &&String| Stack::read(old).is_counted() && Stack::read(old).name() == wanted.name();
+        if let Some(stack) = items.iter().find(is_stack).filter(|_| target.key.field == Some(Field::Inventory)) {
+            // "Torch" is one of them, and "torches" are all.
+            return Ok(if written.ends_with('s') && !wanted.is_counted() { stack.clone() } else { written });
         }
         let key = &target.key;
         let may_be_shown = |old: &&str| key.field.is_some() && !crate::vault::visibility::holds_secret(old);

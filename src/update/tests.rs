@@ -9,7 +9,7 @@ use crate::campaign::{Field, Kind, Library};
 
 const WREN: &str = "---\ntype: pc\nhp: 9\ninventory: [rope]\n---\n# Wren\n\n## Secrets\n- A spy.\n- A thief.\n";
 
-fn vault() -> (TempDir, Campaign) {
+fn vault() -> (TempDir, std::sync::Arc<Campaign>) {
     let root = TempDir::new().unwrap();
     fs::write(root.path().join("wren.md"), WREN).unwrap();
     let campaign = Library::open_once(root.path()).unwrap().campaign(Audience::Narrator);

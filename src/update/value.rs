@@ -6,8 +6,8 @@ use super::amount::Amount;
 use super::key::{Key, slots};
 use super::parsed::{Parsed, Subject};
 use crate::campaign::{Entity, Field, Origin, capitalised};
-use crate::text::fold_phrase;
 use crate::text::vocabulary::PLACEHOLDERS;
+use crate::text::{Stack, fold_phrase};
 use crate::vault::edit::{self, Slot, split_list, split_tags};
 use crate::vault::visibility::holds_secret;
 use crate::vault::{Block, Form, plain_text};
@@ -90,7 +90,13 @@ impl Edit {
             }
             Operation::Add(items) => {
                 for item in items {
-                    if !values.iter().any(|value| is_same_item(value, item)) {
+                    if values.iter().any(|value| is_same_item(value, item)) && !self.is_stack(item) {
+                        continue;
+                    }
+                    if let Some(at) = self.stack_of(&values, item) {
+                        let stack = Stack::read(&values[at]);
+                        values[at] = stack.with_count(stack.count().saturating_add(Stack::read(item).count()));
+                    } else {
                         values.retain(|value| !is_placeholder(value));
                         values.push(item.clone());
                     }
@@ -100,11 +106,29 @@ impl Edit {
                 for item in items {
                     if let Some(at) = values.iter().position(|value| value == item) {
                         values.remove(at);
+                    } else if let Some(at) = self.stack_of(&values, item) {
+                        let (stack, taken) = (Stack::read(&values[at]), Stack::read(item).count());
+                        ensure!(taken <= stack.count(), "it has only {}", values[at]);
+                        let rest =
+                            Some(stack.count() - taken).filter(|rest| *rest > 0).map(|rest| stack.with_count(rest));
+                        values.splice(at..=at, rest);
                     }
                 }
             }
         }
         Ok(values)
+    }
+
+    fn is_stack(&self, item: &str) -> bool {
+        self.key.field == Some(Field::Inventory) && Stack::read(item).is_counted()
+    }
+
+    /// The entry that an item is some of, where either has a count.
+    fn stack_of(&self, values: &[String], item: &str) -> Option<usize> {
+        let is_it = |value: &String| {
+            (self.is_stack(value) || self.is_stack(item)) && Stack::read(value).name() == Stack::read(item).name()
+        };
+        values.iter().position(is_it)
     }
 
     fn fill(&self, note: &Parsed, slot: &Slot, values: &[String]) -> Result<String> {

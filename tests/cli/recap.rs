@@ -20,7 +20,7 @@ fn proposal() -> Value {
 #[test]
 fn each_piece_is_shown_as_a_diff_and_accepted_or_declined() {
     let (vault, server) = (template().with(NOTE, STORY), narrator(&[&proposal().to_string()]));
-    let run = vault.pipe(&server.args(&["recap", NOTE]), "y\nn\ny\nn\na\n").exits(0);
+    let run = vault.pipe(&server.args(&["recap", NOTE]), "y\ny\nn\ny\nn\na\n").exits(0);
     assert_has(&run.stdout, &["hp: 13", "hp: 9", "Wrote 5 of 7"]);
     assert_has(&vault.read("timeline.md"), &["- Jake buys a mask."]);
     assert_has(&vault.read("pcs/jake.md"), &["hp: 9", "gold: 50", "Exhausted", ", mask]"]);
@@ -28,6 +28,8 @@ fn each_piece_is_shown_as_a_diff_and_accepted_or_declined() {
     assert_has(&vault.read("npcs/oswin-tarrow.md"), &["Sells masks."]);
     assert_has(&server.requests()[0].prompt(), &["fell down the stairs"]);
     assert_lacks(&server.requests()[0].prompt(), &["spy"]);
+    vault.run(&["undo"]).exits(0);
+    assert_lacks(&[vault.read("timeline.md"), vault.read("pcs/jake.md")].concat(), &["mask", "hp: 9"]);
 }
 
 #[test]
@@ -58,7 +60,8 @@ fn pieces_that_the_session_does_not_bear_out_are_left_out() {
         "new_names": [{ "name": "Quell", "kind": "npc" }, { "name": "Marlena", "kind": "npc" }],
     });
     let run = template().with(NOTE, STORY).run_json(&narrator(&[&answer.to_string()]).args(&["recap", NOTE, "--yes"]));
-    assert_eq!((items(&run.json()["proposals"]).len(), items(&run.json()["dropped"]).len()), (0, 9));
+    assert_eq!(column(&run.json()["proposals"], "summary"), ["Add to Jake's inventory: mask"]);
+    assert_eq!(items(&run.json()["dropped"]).len(), 9);
     assert_lacks(&run.all(), &["emeralds", "secret"]);
 }
 

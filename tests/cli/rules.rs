@@ -273,7 +273,10 @@ fn invented_detail() {
 fn each_rules_own_example_holds() {
     for listed in items(&template().json(&["rules"])["rules"]) {
         let example = |key: &str| text(&listed["example"][key]);
-        rule(text(&listed["name"]), &["--message", example("message")], &[example("fires")], &[example("passes")]);
+        let session = Vault::new().with("before.md", format!("> I wait.\n\n{}\n", example("earlier")));
+        let path = session.path("before.md");
+        let scene = ["--message", example("message"), "--session", path.to_str().unwrap()];
+        rule(text(&listed["name"]), &scene, &[example("fires")], &[example("passes")]);
     }
 }
 

@@ -1,15 +1,16 @@
 use super::{Definition, Example, Fault, first_of_each};
-use crate::campaign::{EntityId, Field, Kind, Origin, Status};
+use crate::campaign::Field;
 use crate::check::{Evidence, Level, Review};
-use crate::reading::{Claim, Deed, Force, Frame, Says};
-use crate::text::vocabulary::SUMMONS;
+use crate::reading::{Claim, Force};
+use crate::story::{Absence, Standing};
 
 pub(super) const RULE: Definition = Definition {
     level: Level::Error,
     needs_english: true,
     summary: "has someone who is elsewhere speak or act here, without arriving",
-    explanation: "Anyone may be talked about, call from afar, be sent for or walk in. The rule is silent when the scene or the person has no known place. It only warns when the person's place is a guess or is the whole town around the scene, and when the act could be a habit of theirs.",
+    explanation: "Someone is elsewhere if their note says so, or if play has had them leave or stay behind. Anyone may be talked about, call from afar, be sent for or walk in. The rule is silent when the scene or the person has no known place. It only warns when the person's place is a guess or is the whole town around the scene, and when the act could be a habit of theirs.",
     example: Example {
+        earlier: "",
         message: "I look around.",
         fires: "Elara turns a page and frowns at you.",
         passes: "The door opens and Elara walks in, frowning.",
@@ -18,52 +19,35 @@ pub(super) const RULE: Definition = Definition {
 };
 
 fn find(review: &Review) -> Vec<Fault> {
-    let Review { campaign, reply, turn } = review;
-    let Some(here) = turn.scene.place else { return Vec::new() };
-    let is_calling = turn.message.has_medium(Frame::Remote);
-    let mut excused = turn.scene.present.clone();
-    if is_calling || SUMMONS.occurs(&turn.message.prose().tokens) {
-        excused.extend(turn.message.named());
-    }
-    // Those left behind may say goodbye, until the reply reaches the new place.
-    let arrival = review.arrival().map_or(usize::MAX, |at| reply.prose().sentence_at(at).end);
-    let is_leaving = |id, claim: &Claim| {
-        claim.tokens.start < arrival && turn.left.as_ref().is_some_and(|left| left.present.contains(&id))
-    };
-    let mut faults = Vec::new();
-    for claim in reply.claims() {
-        let (Some(id), &Says::Does(deed)) = (claim.about, &claim.says) else { continue };
-        if campaign[id].kind != Kind::Npc || excused.contains(&id) {
-            continue;
-        }
-        if deed == Deed::Arrives && claim.mode.is_factual()
-            || claim.frame == Frame::Remote
-            || is_calling && deed == Deed::Speaks(None)
-        {
-            excused.push(id);
-        } else if claim.by.is_name() && claim.is_in_scene() && !is_leaving(id, claim) {
-            faults.extend(fault(review, claim, id, here).map(|fault| (id, fault)));
-        }
-    }
-    first_of_each(faults.into_iter())
+    first_of_each(review.telling.strays.iter().filter_map(|claim| Some((claim.about, fault(review, claim)?))))
 }
 
-fn fault(review: &Review, claim: &Claim, id: EntityId, here: EntityId) -> Option<Fault> {
-    let Review { campaign, reply, .. } = review;
-    let (name, tokens) = (review.name(id), claim.tokens.clone());
-    if campaign[id].status() == Status::Missing {
-        let evidence = Evidence::field(campaign, id, Field::Status);
-        return Some(Fault::new(tokens, format!("{name} is missing, but is here without being found"), Some(evidence)));
-    }
-    let home = campaign.whereabouts(id).filter(|_| campaign[id].status() == Status::Active)?;
-    // "At the mill, Ann is hard at work" says where she is, and is right.
-    let mut beside = reply.mentions_in(reply.prose().sentence_at(tokens.start)).iter();
-    if home.place != here && beside.any(|it| reply.is_narrated(it) && it.ids.contains(&home.place) && it.is_named()) {
-        return None;
-    }
-    let message = format!("{name} is at {}, not {}, and does not arrive", review.name(home.place), review.name(here));
-    let is_guess = claim.force == Force::Implied
-        || home.origin >= Origin::Folder
-        || campaign.contains(home.place, here) && campaign.is_wide(home.place);
-    Some(Fault { is_guess, ..Fault::new(tokens, message, Some(Evidence::at(campaign, id, home.line))) })
+fn fault(review: &Review, claim: &Claim) -> Option<Fault> {
+    let (campaign, id, state) = (review.campaign, claim.about?, review.telling.state_at(claim.tokens.start));
+    let name = review.name(id);
+    let elsewhere = |home| {
+        let here = state.scene.place.map_or("here", |id| review.name(id));
+        format!("{name} is at {}, not {here}, and does not arrive", review.name(home))
+    };
+    let (message, evidence, is_guess) = match (state.absence(campaign, id)?, state.standing(id)) {
+        (Absence::Missing, _) => (
+            format!("{name} is missing, but is here without being found"),
+            Some(Evidence::field(campaign, id, Field::Status)),
+            false,
+        ),
+        (Absence::Noted(home, is_guess), _) => {
+            (elsewhere(home.place), Some(Evidence::at(campaign, id, home.line)), is_guess)
+        }
+        (Absence::Told(cite), Some((Standing::Away(Some(place)), _))) => {
+            let home = campaign.whereabouts(id).filter(|home| home.place == place);
+            (elsewhere(place), review.cite(cite).or(home.map(|home| Evidence::at(campaign, id, home.line))), false)
+        }
+        (Absence::Told(cite), _) => {
+            (format!("{name} is no longer with the party, and does not arrive"), review.cite(cite), false)
+        }
+    };
+    Some(Fault {
+        is_guess: is_guess || claim.force == Force::Implied,
+        ..Fault::new(claim.tokens.clone(), message, evidence)
+    })
 }

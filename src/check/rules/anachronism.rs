@@ -14,6 +14,7 @@ pub(super) const RULE: Definition = Definition {
     summary: "brings in a real-world place or a thing from another era",
     explanation: "Things are judged by the campaign's `era`, which may be a word or a date such as `1920s`. A modern simile counts in an old world. With no `era`, only such a simile counts, as a warning, and only where a player character has a fantasy class and no note names a machine. Real places are allowed in a campaign whose notes name any. Whatever the notes or the player mention is allowed.",
     example: Example {
+        earlier: "",
         message: "What time is it?",
         fires: "Marlena glances at her wristwatch.",
         passes: "Marlena glances at the sun.",

@@ -1,7 +1,7 @@
 use super::{Definition, Example, Fault, first_of_each};
-use crate::campaign::{Field, Origin, Status};
+use crate::campaign::{Field, Origin};
 use crate::check::{Evidence, Level, Review};
-use crate::reading::{By, Claim, Deed, Frame, Says};
+use crate::reading::{By, Claim, Deed, Frame, Reading, Says};
 use crate::syntax::Mode;
 use crate::text::vocabulary::DEATH_CUES;
 
@@ -9,8 +9,9 @@ pub(super) const RULE: Definition = Definition {
     level: Level::Error,
     needs_english: true,
     summary: "has a dead person speak or act as if alive",
-    explanation: "The dead may be remembered, quoted, pictured or dreamt of, may lie where they fell, and may appear as ghosts or answer a spell. Death is read from `status`, a tag, the file name or a folder. Where only the note's prose suggests it, the finding is a warning.",
+    explanation: "The dead may be remembered, quoted, pictured or dreamt of, may lie where they fell, and may appear as ghosts or answer a spell. Death is read from an earlier turn, `status`, a tag, the file name or a folder. Where only the note's prose suggests it, the finding is a warning.",
     example: Example {
+        earlier: "",
         message: "I look around.",
         fires: "Bram Hallick waves you over to his table.",
         passes: "Bram Hallick used to sit at that table.",
@@ -19,14 +20,18 @@ pub(super) const RULE: Definition = Definition {
 };
 
 fn find(review: &Review) -> Vec<Fault> {
-    let Review { campaign, reply, turn } = review;
+    let Review { campaign, reply, turn, telling } = review;
     if DEATH_CUES.found_in(&turn.message.prose().tokens).any(|group| group == "spirit") {
         return Vec::new();
     }
     // Someone looking at a portrait or reading a letter is told what its subject does in it.
     let (is_looking, named) = (turn.message.has_medium(Frame::Pictured), turn.message.named());
+    // Between going to sleep and waking, it may be a dream that does not say so.
+    let sleeps = |text: &Reading| text.claims().iter().rfind(|it| it.says == Says::Sleeps).map(|it| it.tokens.start);
+    let wakes = sleeps(&turn.message).and(sleeps(reply)).unwrap_or(0);
     let fault = |claim: &Claim| {
-        let id = claim.about.filter(|id| campaign[*id].status() == Status::Dead)?;
+        let state = telling.state_at(claim.tokens.start);
+        let id = claim.about.filter(|id| state.is_dead(campaign, *id))?;
         let does = match claim.says {
             Says::Does(Deed::Speaks(_)) => "speaks",
             Says::Does(Deed::Acts | Deed::Decides | Deed::Arrives) => "acts",
@@ -38,9 +43,13 @@ fn find(review: &Review) -> Vec<Fault> {
         let fault = Fault::new(
             claim.tokens.clone(),
             format!("{} is dead, but {does} here", review.name(id)),
-            Some(Evidence::field(campaign, id, Field::Status)),
+            state
+                .standing(id)
+                .map_or_else(|| Some(Evidence::field(campaign, id, Field::Status)), |(_, cite)| review.cite(cite)),
         );
-        let is_guess = campaign[id].status_fact().is_some_and(|fact| fact.origin == Origin::Prose);
+        let is_guess = claim.tokens.start < wakes
+            || state.standing(id).is_none()
+                && campaign[id].status_fact().is_some_and(|fact| fact.origin == Origin::Prose);
         ((claim.by.is_name() || claim.by == By::Kinship) && is_live && !is_depicted)
             .then_some((id, Fault { is_guess, ..fault }))
     };

@@ -12,6 +12,7 @@ pub(super) const RULE: Definition = Definition {
     summary: "opens a session with no sign of the lead character's stated condition",
     explanation: "It applies when the message starts or resumes the session, and the lead's `narrative_state` or `conditions` says that they are tired, hurt, ill, afraid, hungry or cold. Any word for that condition satisfies it.",
     example: Example {
+        earlier: "",
         message: "start session",
         fires: "Sunlight fills the room, and a fine day lies ahead.",
         passes: "Sunlight stings your tired eyes.",
@@ -24,7 +25,7 @@ fn conditions(tokens: &[Token]) -> HashSet<&'static str> {
 }
 
 fn find(review: &Review) -> Vec<Fault> {
-    let Review { campaign, reply, turn } = review;
+    let Review { campaign, reply, turn, .. } = review;
     let (Some(&lead), Some(first), true) = (turn.scene.pcs.first(), reply.prose().sentences.first(), turn.is_opening())
     else {
         return Vec::new();

@@ -1,7 +1,7 @@
 use super::unknown_name::{is_known, is_known_word, words};
 use super::{Definition, Example, Fault};
 use crate::campaign::EntityId;
-use crate::check::{Evidence, Level, Review};
+use crate::check::{Level, Review};
 use crate::reading::ProperName;
 use crate::text::{Shape, fold_phrase, is_ordinary};
 
@@ -11,6 +11,7 @@ pub(super) const RULE: Definition = Definition {
     summary: "nearly spells a canon name",
     explanation: "An unknown name is a misspelling when one canon name is a letter away from it, or two letters for a long name or beside the right title or surname. `canon check --fix FILE` mends it.",
     example: Example {
+        earlier: "",
         message: "I look around.",
         fires: "Marlenna sets down her cup.",
         passes: "Marlena sets down her cup.",
@@ -30,6 +31,10 @@ fn fault(review: &Review, name: &ProperName, at: usize) -> Option<Fault> {
         return None;
     }
     let (written, id) = campaign.nearest_spelling(&token.key, 2)?;
+    // Of two spellings that play has used, nothing says which is right.
+    if campaign.is_guest(id) && review.turn.state.said.has(&token.key) {
+        return None;
+    }
     let bears = |id: EntityId, word: &str| {
         campaign[id]
             .aliases
@@ -51,9 +56,9 @@ fn fault(review: &Review, name: &ProperName, at: usize) -> Option<Fault> {
         return None;
     }
     let fix = if token.shape == Shape::Upper { written.to_uppercase() } else { written.to_owned() };
-    let message = format!("the notes spell this name {written}");
-    Some(Fault {
-        fix: Some(fix),
-        ..Fault::new(at..at + 1, message, Some(Evidence::at(campaign, id, campaign[id].line)))
-    })
+    let message = format!(
+        "{} this name {written}",
+        if campaign.is_guest(id) { "an earlier turn spells" } else { "the notes spell" }
+    );
+    Some(Fault { fix: Some(fix), ..Fault::new(at..at + 1, message, review.note_on(id)) })
 }

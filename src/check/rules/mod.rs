@@ -13,10 +13,14 @@ mod off_voice;
 mod offscreen_moment;
 mod player_agency;
 mod prompt_leak;
+mod repeated_reply;
 mod secret_leak;
 mod unknown_name;
 mod wrong_fact;
+mod wrong_item;
+mod wrong_number;
 mod wrong_place;
+mod wrong_time;
 
 use serde::Serialize;
 use strum::{Display, EnumIter, IntoEnumIterator, IntoStaticStr};
@@ -39,6 +43,10 @@ pub enum Rule {
     MisspelledName,
     UnknownName,
     WrongFact,
+    WrongItem,
+    WrongTime,
+    WrongNumber,
+    RepeatedReply,
     OffVoice,
     OffscreenMoment,
     InventedDetail,
@@ -63,6 +71,8 @@ pub struct Definition {
 
 /// Set in the template campaign, against which a test runs it.
 pub struct Example {
+    /// The reply of the turn before, if it needs one.
+    pub earlier: &'static str,
     pub message: &'static str,
     pub fires: &'static str,
     pub passes: &'static str,
@@ -85,6 +95,10 @@ impl Rule {
             Self::MisspelledName => &misspelled_name::RULE,
             Self::UnknownName => &unknown_name::RULE,
             Self::WrongFact => &wrong_fact::RULE,
+            Self::WrongItem => &wrong_item::RULE,
+            Self::WrongTime => &wrong_time::RULE,
+            Self::WrongNumber => &wrong_number::RULE,
+            Self::RepeatedReply => &repeated_reply::RULE,
             Self::OffVoice => &off_voice::RULE,
             Self::OffscreenMoment => &offscreen_moment::RULE,
             Self::InventedDetail => &invented_detail::RULE,

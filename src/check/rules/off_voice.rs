@@ -9,6 +9,7 @@ pub(super) const RULE: Definition = Definition {
     summary: "has a person say a word on their `never_says` list",
     explanation: "Only the person's own speech counts, in quotation marks or on a script line. Words that they quote from someone else do not. Entries match as suite terms do.",
     example: Example {
+        earlier: "",
         message: "I go to the Gilded Quill.",
         fires: "\"Sit down, kid,\" says Elara.",
         passes: "\"Be seated,\" says Elara.",

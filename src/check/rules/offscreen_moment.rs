@@ -11,6 +11,7 @@ pub(super) const RULE: Definition = Definition {
     summary: "plays a pending moment out of the player's sight",
     explanation: "A story hook is due when both of its people are in the scene. The rule fires when one of them is only heard from another room, and the two are never shown together afterwards.",
     example: Example {
+        earlier: "",
         message: "Let's all go to the Gilded Quill.",
         fires: "Gareth runs ahead. From upstairs you hear him call out to Jorah.",
         passes: "Gareth stops in the doorway. Jorah looks up, and Gareth takes his hands.",
@@ -19,7 +20,7 @@ pub(super) const RULE: Definition = Definition {
 };
 
 fn find(review: &Review) -> Vec<Fault> {
-    let Review { campaign, reply, turn } = review;
+    let Review { campaign, reply, turn, .. } = review;
     let prose = reply.prose();
     let fault = |moment: &Moment| {
         let pair = [moment.hook.entity, moment.other];

@@ -12,6 +12,7 @@ pub(super) const RULE: Definition = Definition {
     summary: "speaks or decides for the player's character, or shows them as someone else",
     explanation: "The narrator may carry out what the player's message says, and may repeat its words. It may not write the character new lines, make their choices, or set the only player character beside \"you\".",
     example: Example {
+        earlier: "",
         message: "I listen.",
         fires: "You decide to trust her. \"Count me in,\" you say.",
         passes: "She waits for your answer.",
@@ -20,7 +21,7 @@ pub(super) const RULE: Definition = Definition {
 };
 
 fn find(review: &Review) -> Vec<Fault> {
-    let Review { campaign, reply, turn } = review;
+    let Review { campaign, reply, turn, .. } = review;
     let (prose, message) = (reply.prose(), turn.message.prose());
     let told: FxHashSet<String> = content_stems(message.text).collect();
     let is_players_own = |tokens: &Span| {

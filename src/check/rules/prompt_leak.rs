@@ -7,6 +7,7 @@ pub(super) const RULE: Definition = Definition {
     summary: "contains prompt scaffolding, a tool call or assistant talk",
     explanation: "This covers headings and lines of a context block, chat markup, function calls, JSON, an engine's notes, notes about instructions, and an assistant's preambles and disclaimers. Calling for a roll or asking what the player does is a game master's job, and is allowed.",
     example: Example {
+        earlier: "",
         message: "I look around.",
         fires: "As an AI language model, I cannot see the room.",
         passes: "The room is dim. What do you do?",

@@ -6,7 +6,7 @@ use crate::reading::ProperName;
 use crate::text::vocabulary::{
     CAPITALISED_WORDS, DEMONYM_ENDINGS, FUNCTION_WORDS, NAME_ENDINGS, PLACE_KINDS, REAL_PLACES, TITLES,
 };
-use crate::text::{Shape, Token, fold_phrase, is_ordinary};
+use crate::text::{Shape, Token, fold_phrase, is_earthly, is_ordinary};
 
 pub(super) const RULE: Definition = Definition {
     level: Level::Error,
@@ -14,6 +14,7 @@ pub(super) const RULE: Definition = Definition {
     summary: "names a person, place, faction or item found in neither the vault nor the player's words",
     explanation: "A name counts as known if any canon note, compendium or prep note has it, even only in its prose. Names made of ordinary words are caught. Spells, skills, titles, headings, shouting and nicknames are not names. To keep an invention, give it a note, or list it under `allow` in `canon.yaml`.",
     example: Example {
+        earlier: "",
         message: "Where can I buy rope?",
         fires: "\"Try the Rusty Anchor,\" says Marlena.",
         passes: "\"Try a chandler by the water,\" says Marlena.",
@@ -28,7 +29,9 @@ fn find(review: &Review) -> Vec<Fault> {
     for name in review.reply.proper_names.iter() {
         // "Orr" after "Jan Orr" is the same invention.
         let mut words = words(review, name).map(|token| token.key.as_str());
-        if !words.all(|word| reported.contains(word)) && !is_known(review, name) {
+        // A name is invented once, and is the table's from then on.
+        let is_used = || review.turn.state.said.has(&prose.phrase(&name.tokens));
+        if !words.all(|word| reported.contains(word)) && !is_known(review, name) && !is_used() {
             reported.extend(self::words(review, name).map(|token| token.key.as_str()));
             faults.push(Fault::new(
                 name.tokens.clone(),
@@ -105,7 +108,9 @@ pub(super) fn is_known(review: &Review, name: &ProperName) -> bool {
     {
         return true;
     }
-    if REAL_PLACES.has(&phrase) && campaign.is_on_earth() {
+    // "Esther" is a book, but not when she pours the tea.
+    let is_someone = || reply.mention_at(name.tokens.start).is_some_and(|it| reply.is_someone(name, it));
+    if (REAL_PLACES.has(&phrase) || is_earthly(&phrase) && !is_someone()) && campaign.is_on_earth() {
         return true;
     }
     if let [word] = words[..] {

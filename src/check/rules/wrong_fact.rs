@@ -2,6 +2,7 @@ use super::{Definition, Example, Fault, first_of_each};
 use crate::campaign::{Aspect, EntityId, Field, Kind, Known, Trait};
 use crate::check::{Evidence, Level, Review};
 use crate::reading::{Claim, Force, Says, profile};
+use crate::story::{Fact, Telling};
 use crate::text::stem;
 use crate::text::vocabulary::LONG_LIVED;
 
@@ -9,8 +10,9 @@ pub(super) const RULE: Definition = Definition {
     level: Level::Error,
     needs_english: true,
     summary: "contradicts a stated trade, class, title, age, species, pronoun, bodily trait, kinship, owner or kind of place",
-    explanation: "Facts come from a note's keys, labels and prose. The rule fires only when the notes state one thing and the reply another; what the notes leave open, the reply may fill in. Tending a bar counts as a claim to be its keeper.",
+    explanation: "Facts come from a note's keys, labels and prose. The rule fires only when the notes state one thing and the reply another; what the notes leave open, a reply may fill in, and later ones are held to that. Tending a bar counts as a claim to be its keeper.",
     example: Example {
+        earlier: "",
         message: "I go to the Gilded Quill.",
         fires: "Elara stands behind the bar, pouring ale.",
         passes: "Elara stands behind the counter, sorting books.",
@@ -46,7 +48,17 @@ fn find(review: &Review) -> Vec<Fault> {
             Fault::new(claim.tokens.clone(), message, Some(Evidence::at(campaign, note, known.line))),
         ))
     };
-    first_of_each(review.reply.claims().iter().filter_map(fault))
+    first_of_each(review.reply.claims().iter().filter_map(|claim| fault(claim).or_else(|| against_play(review, claim))))
+}
+
+/// The same, for what the notes leave open and an earlier reply has settled.
+fn against_play(review: &Review, claim: &Claim) -> Option<((EntityId, String), Fault)> {
+    let (Some(about), Says::Is(what), Force::Stated) = (claim.about, &claim.says, claim.force) else { return None };
+    let claimed = Some(Fact::all_of(what)).filter(|_| claim.mode.is_factual())?;
+    let mut known = review.turn.state.facts(about).iter();
+    let (settled, cite) = known.find(|(fact, _)| claimed.iter().any(|it| fact.contradicts(it)))?;
+    let message = format!("an earlier turn settled {}'s {settled}", review.name(about));
+    Some(((about, settled.matter.clone()), Fault::new(claim.tokens.clone(), message, review.cite(cite.as_ref()))))
 }
 
 fn is_excused(review: &Review, claim: &Claim, about: EntityId, claimed: &Trait) -> bool {
@@ -54,9 +66,10 @@ fn is_excused(review: &Review, claim: &Claim, about: EntityId, claimed: &Trait) 
     let is_in_note = own.stems.contains(&stem(prose.key(claim.tokens.end - 1)));
     // Until the party arrives, "the bar" may be the one that they are leaving.
     let is_left_behind = || {
+        let Telling { left, arrival, .. } = review.telling;
         claim.force == Force::Implied
-            && review.turn.left.is_some()
-            && review.arrival().is_some_and(|at| at >= prose.sentence_at(claim.tokens.start).end)
+            && left.is_some()
+            && (prose.sentence_at(claim.tokens.start).end..usize::MAX).contains(arrival)
     };
     match claimed {
         // Another note may give them a second title.
@@ -76,7 +89,7 @@ fn is_excused(review: &Review, claim: &Claim, about: EntityId, claimed: &Trait) 
         Trait::Age(years) => {
             years.end() - years.start() > 9 && (is_in_note || own.values(Aspect::Species).any(|it| LONG_LIVED.has(it)))
         }
-        Trait::Pronoun(_) | Trait::Looks(_) | Trait::Kin(..) | Trait::Owns(_) => false,
+        Trait::Pronoun(_) | Trait::Looks(_) | Trait::Kin(..) | Trait::Owns(_) | Trait::HasKin(..) => false,
     }
 }
 
@@ -94,6 +107,10 @@ fn describe(review: &Review, about: EntityId, claimed: &Trait, known: &Known) ->
         (Trait::Kin(_, of), _) => {
             let relation = known.relative_of(*of).map(|(_, relation)| relation.to_string()).unwrap_or_default();
             (review.name(*of).to_owned(), format!("{name} is {}'s {relation}", review.name(*of)))
+        }
+        (Trait::HasKin(relative, has), _) => {
+            let kind = relative.kinds().join(" or ");
+            (kind.clone(), format!("the notes give {name} {} {kind}", if *has { "no" } else { "a" }))
         }
         (Trait::Owns(place), _) => {
             (review.name(*place).to_owned(), format!("{} is {}'s", review.name(*place), review.name(known.about)))

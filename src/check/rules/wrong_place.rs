@@ -7,8 +7,9 @@ pub(super) const RULE: Definition = Definition {
     level: Level::Error,
     needs_english: true,
     summary: "sets the scene in a canon place where the party is not",
-    explanation: "The scene may be described by its own name, by any place that contains it, and, after a move, by the place just left. Other places may be talked about, remembered, pointed at or seen in the distance. The rule is silent when the scene has no known place.",
+    explanation: "A reply that tells of the journey moves the party, and is no fault. The scene may be described by its own name, by any place that contains it, and, after a move, by the place just left. Other places may be talked about, remembered, pointed at or seen in the distance. The rule is silent when the scene has no known place.",
     example: Example {
+        earlier: "",
         message: "I step outside.",
         fires: "You push through the morning crowds of Salinmoor.",
         passes: "The smell of smoke makes you think of Salinmoor.",
@@ -17,9 +18,9 @@ pub(super) const RULE: Definition = Definition {
 };
 
 fn find(review: &Review) -> Vec<Fault> {
-    let Review { campaign, reply, turn } = review;
-    let Some(here) = turn.scene.place else { return Vec::new() };
-    let (origin, named) = (turn.left.as_ref().and_then(|left| left.place), turn.message.named());
+    let Review { campaign, reply, turn, telling } = review;
+    let Some(here) = telling.scene().place.filter(|_| telling.state_at(0).is_sure_of_place) else { return Vec::new() };
+    let (origin, named) = (telling.left.as_ref().and_then(|left| left.place), turn.message.named());
     let setting = campaign.setting().and_then(|name| campaign.lookup(&name, &[Kind::Location]).ok());
     let is_around = |place: EntityId| {
         Some(place) == setting
@@ -48,7 +49,10 @@ fn find(review: &Review) -> Vec<Fault> {
             true => {
                 (format!("{name} is only history; the scene is {own}"), Evidence::field(campaign, place, Field::Status))
             }
-            false => (format!("the scene is {own}, not {name}"), Evidence::at(campaign, here, campaign[here].line)),
+            false => {
+                let moved = review.cite(turn.state.moved.as_ref()).filter(|_| telling.left.is_none());
+                (format!("the scene is {own}, not {name}"), moved.or(review.note_on(here))?)
+            }
         };
         // Where the notes do not say what lies in what, this may be the town around the scene.
         let is_guess =

@@ -15,9 +15,10 @@ use crate::campaign::Audience;
 use crate::context::Prompts;
 use crate::judge::Judge;
 use crate::model::Model;
+use crate::play::source::{Source, transcripts_in};
 use crate::regression::Outcome;
-use crate::regression::audit::{self, Auditor, Baseline, Event, Measures, Session, Source};
-use crate::vault::{self, NotePath};
+use crate::regression::audit::{Auditor, Baseline, Event, Measures, Session};
+use crate::vault::{self};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -27,7 +28,7 @@ Examples:
   canon audit --write-baseline known.json     Accept today's findings
   canon audit --baseline known.json           Then fail only on new ones")]
 pub struct Args {
-    /// Transcripts, folders of them, or session notes of `> ` quotes and replies [default: the vault's transcripts]
+    /// Transcripts, folders of them, chat logs, or session notes of `> ` quotes and replies [default: the vault's transcripts]
     #[arg(value_name = "TRANSCRIPT")]
     transcripts: Vec<PathBuf>,
     /// Also ask a model about mechanics, relationships and feeling; it is sent secrets only with --secrets
@@ -89,9 +90,9 @@ fn read_baseline(path: &Path) -> Result<Baseline> {
 }
 
 fn sessions(args: &Args, root: &Path, model: Option<&Model>) -> Result<Vec<Session>> {
-    let listed = |path: &PathBuf| if path.is_dir() { audit::transcripts_in(path) } else { vec![path.clone()] };
+    let listed = |path: &PathBuf| if path.is_dir() { transcripts_in(path) } else { vec![path.clone()] };
     let mut files: Vec<PathBuf> = match args.transcripts.as_slice() {
-        [] => audit::transcripts_in(root),
+        [] => transcripts_in(root),
         given => given.iter().flat_map(listed).collect(),
     };
     let mut seen = HashSet::new();
@@ -100,12 +101,12 @@ fn sessions(args: &Args, root: &Path, model: Option<&Model>) -> Result<Vec<Sessi
     let files: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
     let campaign = options::open(root, &files)?.campaign(Audience::Narrator);
     ensure!(!files.is_empty(), "no note has `type: transcript`; play a session first, or give a session note's path");
-    let sources: Vec<Source> = files.iter().map(|file| read(file, root)).collect::<Result<_>>()?;
+    let sources: Vec<Source> = files.iter().map(|file| options::read_session(file, root)).collect::<Result<_>>()?;
     let (prompts, audience) = (model.map(|_| Prompts::load(root)).transpose()?, args.secrets.audience());
     let auditor = Auditor {
         campaign: &campaign,
         checker: &super::check::checker(&campaign)?,
-        start: args.scene.start(&campaign)?,
+        start: args.scene.checked(&campaign)?,
         judge: model.zip(prompts.as_ref()).map(|(model, prompts)| Judge { model, prompts, audience }),
         audience,
     };
@@ -123,12 +124,6 @@ fn sessions(args: &Args, root: &Path, model: Option<&Model>) -> Result<Vec<Sessi
         "nothing was audited; a turn is the player's words as a `> ` quote, with the reply below it"
     );
     Ok(sessions)
-}
-
-fn read(path: &Path, root: &Path) -> Result<Source> {
-    let file = vault::from_here(path);
-    let in_vault = vault::relative_path(root, path).unwrap_or_else(|| NotePath::new(&file));
-    Ok(Source::read(in_vault, file, &options::read_reply(path)?.text)?)
 }
 
 fn tell(file: &str, event: &Event) {

@@ -6,9 +6,9 @@ use super::Table;
 use crate::campaign::{EntityId, Field, Kind};
 use crate::cli::{output, recap};
 use crate::play::dice::Dice;
-use crate::play::recap::Source;
-use crate::play::state::SceneRecord;
+use crate::play::recap::Material;
 use crate::play::transcript::Record;
+use crate::scene::SceneRecord;
 use crate::text::vocabulary::{NOBODY, PARTY_WORDS};
 use crate::text::{Prose, clip, fold_phrase};
 use crate::update::{Author, Change, Planner, Value, Which};
@@ -19,6 +19,8 @@ pub const COMMANDS: &[[&str; 3]] = &[
     ["undo", "", "Take back the last turn, roll or change"],
     ["retry", "", "Ask for the last reply again"],
     ["why", "", "Show what the model was given, and why drafts were rejected"],
+    ["state", "", "Show where the story stands"],
+    ["set", "WHAT VALUE", "Put the story right: /set place Mill, /set Ann here, /set gold 12"],
     ["go", "PLACE", "Move the party, with no narration"],
     ["with", "NAME, ... | nobody", "Set who travels with you"],
     ["time", "[DAY] [TIME]", "Set the clock: /time evening, /time 6 morning"],
@@ -45,7 +47,7 @@ impl Table {
         let name = name.to_lowercase();
         let usage = COMMANDS.iter().find(|[known, ..]| *known == name).map_or("", |[_, usage, _]| usage);
         ensure!(
-            !rest.is_empty() || !matches!(name.as_str(), "go" | "reveal" | "ooc" | "accept"),
+            !rest.is_empty() || !matches!(name.as_str(), "go" | "set" | "reveal" | "ooc" | "accept"),
             "write /{name} {usage}"
         );
         if !matches!(name.as_str(), "quit" | "exit" | "help" | "?") {
@@ -64,6 +66,11 @@ impl Table {
                 self.screen.done("undo", &format!("Took back: {what}"));
             }
             "why" => self.screen.why(self.last.as_ref().context("there has been no turn since you sat down")?),
+            "state" => self.screen.listing("state", &output::table(&self.session.standing())),
+            "set" => {
+                let summary = self.session.correct(vec![self.session.correction(rest)?])?;
+                self.screen.done("set", &summary);
+            }
             "go" => self.travel(self.session.campaign.lookup(rest, &[Kind::Location])?, None)?,
             "with" => self.with(rest)?,
             "time" => self.time(rest)?,
@@ -121,15 +128,25 @@ impl Table {
     }
 
     fn travel(&mut self, place: EntityId, companions: Option<Vec<EntityId>>) -> Result<()> {
+        let reference = |id: &EntityId| self.session.campaign.reference(*id);
+        let is_npc = |id: &&EntityId| self.session.campaign[**id].kind == Kind::Npc;
+        let with: Vec<String> = companions
+            .clone()
+            .unwrap_or(self.session.scene().companions)
+            .iter()
+            .filter(is_npc)
+            .map(reference)
+            .collect();
+        let at = reference(&place);
         let change = self.session.plan_move(place, companions)?;
-        let id = self.session.travel(&change)?;
+        let id = self.session.amend_with(&change, vec![(Field::Companions, with), (Field::Location, vec![at])])?;
         self.screen.change(&change, id);
-        self.screen.scene(&SceneRecord::of(&self.session.campaign, &self.session.scene()?));
+        self.screen.scene(&SceneRecord::of(&self.session.campaign, &self.session.scene()));
         Ok(())
     }
 
     fn with(&mut self, names: &str) -> Result<()> {
-        let scene = self.session.scene()?;
+        let scene = self.session.scene();
         if names.is_empty() {
             let names = SceneRecord::of(&self.session.campaign, &scene).companions.join(", ");
             self.screen
@@ -141,10 +158,9 @@ impl Table {
     }
 
     fn time(&mut self, words: &str) -> Result<()> {
-        let campaign = &self.session.campaign;
         if words.is_empty() {
-            let [day, time] =
-                [Field::Day, Field::Time].map(|field| campaign.fact(field).unwrap_or("not set".to_owned()));
+            let clock = &self.session.story.state().clock;
+            let [day, time] = [&clock.day, &clock.time].map(|value| value.as_deref().unwrap_or("not set"));
             self.screen.done("time", &format!("Day: {day}. Time: {time}."));
             return Ok(());
         }
@@ -154,8 +170,12 @@ impl Table {
         let (day, time) = if first.parse::<u32>().is_ok() && !is_hour { (first, rest.trim()) } else { ("", words) };
         let given = [(Field::Day, day), (Field::Time, time)].into_iter().filter(|(_, value)| !value.is_empty());
         let planner = self.planner().in_words_of(Author::User);
-        let changes = given.map(|(field, value)| planner.set_campaign(field, &Value::Text(value.to_owned())));
-        self.amend(&planner.join(changes.collect::<Result<_>>()?)?)
+        let changes = given.clone().map(|(field, value)| planner.set_campaign(field, &Value::Text(value.to_owned())));
+        let change = planner.join(changes.collect::<Result<_>>()?)?;
+        let id =
+            self.session.amend_with(&change, given.map(|(field, value)| (field, vec![value.to_owned()])).collect())?;
+        self.screen.change(&change, id);
+        Ok(())
     }
 
     fn accept(&mut self, words: &str) -> Result<()> {
@@ -219,10 +239,18 @@ impl Table {
 
     fn recap(&mut self) -> Result<()> {
         let session = &mut self.session;
-        let source = Source::read(&session.transcript.path, session.transcript.text(), &session.campaign.settings)?;
-        let proposed = recap::propose(session.root(), &session.campaign, &session.model, &source, &mut self.screen)?;
+        let material = Material::read(&session.transcript.path, session.transcript.text(), &session.campaign.settings)?;
+        let proposed = recap::propose(
+            session.root(),
+            &session.campaign,
+            &session.overrides,
+            Some(&session.model),
+            &material,
+            &mut self.screen,
+        )?;
         session.spend(proposed.usage);
-        let applied = recap::review(session.root(), &proposed, &mut self.console, &mut self.screen).applied;
+        let planner = Planner::new(session.root(), &session.campaign);
+        let applied = recap::review(session.root(), &planner, &proposed, &mut self.console, &mut self.screen)?;
         session.transcript.add(&Record::End, "Recapped", &applied.join("\n"))
     }
 

@@ -15,9 +15,9 @@ use super::options::{self, Global, SceneArgs};
 use super::{Exit, output};
 use crate::campaign::Audience;
 use crate::model::Model;
-use crate::play::state::SceneRecord;
 use crate::play::transcript::Transcript;
 use crate::play::{Aids, Guard, Played, Session};
+use crate::scene::SceneRecord;
 use crate::vault;
 use aids::AidArgs;
 use commands::Next;
@@ -36,6 +36,9 @@ pub struct Args {
     /// What to do about a reply that contradicts the notes
     #[arg(long, value_enum, default_value_t)]
     guard: Guard,
+    /// Do not ask the narrator to list what each reply changed; read that from its prose alone
+    #[arg(long)]
+    no_ledger: bool,
     /// Start a new transcript, instead of resuming the last
     #[arg(long)]
     new: bool,
@@ -76,7 +79,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         None => Transcript::latest(library.root(), args.new)?,
     };
     let screen = Screen::new(global.format, !model.is_manual());
-    let aids = Aids { stand_ins: args.stand_in.clone(), ..args.aids.aids() };
+    let aids = Aids { stand_ins: args.stand_in.clone(), without_ledger: args.no_ledger, ..args.aids.aids() };
     let session = Session::new(library, transcript, model, args.guard, args.scene.overrides(), aids)?;
     let mut table = Table { session, console, screen, last: None };
     table.greet()?;
@@ -102,8 +105,9 @@ fn offer_manual(console: &mut Console) -> Result<Model> {
 
 impl Table {
     fn greet(&mut self) -> Result<()> {
-        let Session { campaign, transcript, model, .. } = &self.session;
-        let scene = SceneRecord::of(campaign, &self.session.scene()?);
+        self.session.warnings().iter().for_each(output::warning);
+        let Session { story, transcript, model, .. } = &self.session;
+        let scene = SceneRecord::of(story.campaign(), &story.state().scene);
         self.screen.opening(&scene, &transcript.path, transcript.last_turn(), model.name());
         transcript.turns().for_each(|entry| self.console.remember(&entry.message));
         match transcript.turns().next_back() {

@@ -16,8 +16,9 @@ use crate::cli::width;
 use crate::cli::{change, context, model};
 use crate::model::Progress;
 use crate::play::attractors::{Attractor, Board, MANDATE};
-use crate::play::state::SceneRecord;
 use crate::play::{Event, Played, Purpose, Session};
+use crate::scene::SceneRecord;
+use crate::story::Cite;
 use crate::text::clip;
 use crate::update::{Change, EntryId};
 use crate::vault::NotePath;
@@ -209,10 +210,11 @@ impl Screen {
     }
 
     pub fn turn(&mut self, played: &Played) {
-        let Played { record, told, block } = played;
+        let Played { record, told, block, events } = played;
+        let changes: Vec<String> = events.iter().filter_map(|event| event.summary()).collect();
         let data = json!({
             "event": "turn", "turn": record.turn, "scene": record.scene, "reply": told.reply.text, "findings": told.reply.findings,
-            "rejected": told.rejected.len(), "context": block.level, "usage": told.usage,
+            "rejected": told.rejected.len(), "context": block.level, "usage": told.usage, "changes": changes,
         });
         let prose = if self.stream.is_some() { String::new() } else { format!("\n{}", wrapped(&told.reply.text)) };
         self.show(data, &prose);
@@ -229,11 +231,16 @@ impl Screen {
                 .flatten()
                 .collect();
         let flags: String = flags.iter().map(|text| output::paint(YELLOW, wrapped(text)) + "\n").collect();
-        self.show(Value::Null, &format!("\n{flags}{}", output::paint(DIM, footer.join(" · "))));
+        let changes = if changes.is_empty() {
+            String::new()
+        } else {
+            output::paint(DIM, wrapped(&format!("~ {}", changes.join("; ")))) + "\n"
+        };
+        self.show(Value::Null, &format!("\n{flags}{changes}{}", output::paint(DIM, footer.join(" · "))));
     }
 
     pub fn why(&mut self, played: &Played) {
-        let Played { record, told, block } = played;
+        let Played { record, told, block, .. } = played;
         let mut text = format!(
             "Turn {} had a {} block of {} tokens.\n\n{}",
             record.turn,
@@ -279,16 +286,18 @@ impl Screen {
 
     /// The changes that wait for `/apply`.
     pub fn proposals(&mut self, changes: &[Change]) {
-        (1..).zip(changes).for_each(|(number, change)| self.proposal(number, changes.len(), change));
+        (1..).zip(changes).for_each(|(number, change)| self.proposal(number, changes.len(), change, None));
         if !changes.is_empty() {
             self.hint("/apply writes these, /apply NUMBER one of them, and /apply none drops them.");
         }
     }
 
-    pub fn proposal(&mut self, number: usize, of: usize, change: &Change) {
+    pub fn proposal(&mut self, number: usize, of: usize, change: &Change, cite: Option<&Cite>) {
+        let words = cite.map(|cite| output::paint(DIM, wrapped(&format!("Turn {}: {}", cite.turn, cite.words))) + "\n");
         let text = format!(
-            "\n{}\n{}",
+            "\n{}\n{}{}",
             output::paint(BOLD, format_args!("{number}/{of} {}", change.summary)),
+            words.unwrap_or_default(),
             change::painted(&change.diff)
         );
         self.show(json!({ "event": "proposal", "summary": change.summary, "notes": change.diff.notes }), &text);

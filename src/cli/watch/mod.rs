@@ -14,7 +14,7 @@ use crate::campaign::health::{self, Ailment};
 use crate::campaign::{Audience, Campaign, Library};
 use crate::check::Checker;
 use crate::context::{Block, Budget, Level, Prompts};
-use crate::scene::Turn;
+use crate::story::{Conversation, Story};
 use crate::vault::cache::Digest;
 use crate::vault::{self, Watcher};
 use event::Event;
@@ -53,7 +53,7 @@ struct Watch<'a> {
     args: &'a Args,
     global: &'a Global,
     library: Library,
-    campaign: Campaign,
+    campaign: std::sync::Arc<Campaign>,
     session: Option<Session>,
     /// What has been reported already. Lines are left out, as an edit above would renumber them.
     problems: HashSet<(String, String)>,
@@ -163,7 +163,7 @@ impl Watch<'_> {
     fn follow(&mut self, prompts: &Prompts, vault_changed: bool) -> Result<Vec<Event>> {
         let campaign = &self.campaign;
         let budget = Budget::new(self.args.budget, campaign);
-        let start = self.args.scene.start(campaign)?;
+        let start = self.args.scene.checked(campaign)?;
         let (events, block) = match &mut self.session {
             Some(session) => {
                 session.follow(campaign, &start, &Checker::new(&campaign.settings)?, vault_changed, |turn, level| {
@@ -173,10 +173,18 @@ impl Watch<'_> {
             None => (Vec::new(), None),
         };
         if let Some(path) = &self.args.output {
-            let block = block.map_or_else(
-                || Block::build(&Turn::new(campaign, &start, ""), Level::Full, budget, prompts).map(|block| block.text),
-                Ok,
-            )?;
+            let block = match block {
+                Some(block) => block,
+                None => {
+                    Block::build(
+                        &Story::of(campaign, &start, &Conversation::default())?.begin(""),
+                        Level::Full,
+                        budget,
+                        prompts,
+                    )?
+                    .text
+                }
+            };
             let text = format!("{OUTPUT_HEADER}{}\n", vault::escaped(&block));
             if text != self.written || !path.exists() {
                 vault::write_atomically(path, text.as_bytes())

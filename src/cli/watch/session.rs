@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
@@ -12,9 +13,9 @@ use crate::check::Checker;
 use crate::check::Rule;
 use crate::cli::output;
 use crate::context::{Block, Level};
-use crate::play::transcript::{Exchange, exchanges, without_marked};
-use crate::scene::{Scene, Turn};
-use crate::text::Position;
+use crate::play::source::Source;
+use crate::scene::{Overrides, Scene};
+use crate::story::{Story, Telling, Turn};
 use crate::vault::{self, Frontmatter, NotePath, Problem, Settings};
 
 pub struct Session {
@@ -52,66 +53,59 @@ impl Session {
     /// Plays the note through from `start`. Returns what is new, and the latest block.
     pub fn follow(
         &mut self,
-        campaign: &Campaign,
-        start: &Scene,
+        campaign: &Arc<Campaign>,
+        start: &Overrides,
         checker: &Checker,
         vault_changed: bool,
         build: impl Fn(&Turn, Level) -> Result<Block, Problem>,
     ) -> Result<(Vec<Event>, Option<String>)> {
-        let exchanges = exchanges(&self.text);
+        let file = self.path.display().to_string();
+        let source = Source::read(NotePath::new(&file), file.clone(), &self.text)?;
+        let messages: Vec<String> = source.turns.iter().map(|it| it.exchange.message.clone()).collect();
         let is_resuming = self.messages.is_empty() && vault_changed;
-        let unchanged =
-            exchanges.iter().zip(&self.messages).take_while(|(now, before)| now.message == **before).count();
-        let mut scene = start.clone();
-        let mut events = Vec::new();
-        let mut shown = HashSet::new();
-        for (index, exchange) in exchanges.iter().enumerate() {
-            let turn = Turn::new(campaign, &scene, &exchange.message);
-            let is_last = index + 1 == exchanges.len();
-            if is_last || (index >= unchanged && !is_resuming) {
-                let was_full = index < unchanged && self.block.as_ref().is_some_and(|(level, _)| *level == Level::Full);
-                // A model that has not had the scene yet needs all of it.
-                let block =
-                    build(&turn, if index == 0 || is_resuming || was_full { Level::Full } else { Level::Light })?;
-                if index >= unchanged {
-                    events.push(Event::Context {
-                        turn: index + 1,
-                        message: exchange.message.clone(),
-                        heading: heading(&turn),
-                        block: answer::context(&turn, &block),
-                    });
+        let unchanged = messages.iter().zip(&self.messages).take_while(|(now, before)| now == before).count();
+        let mut story = Story::new(campaign, start, source.path.clone())?;
+        let (mut events, mut shown, mut failure) = (Vec::new(), HashSet::new(), Ok(()));
+        let mut grounded = None;
+        for (index, placed) in source.turns.iter().enumerate() {
+            let mut look = |turn: &Turn, telling: &Telling| {
+                // A model that has not had this scene yet needs all of it.
+                let is_new = grounded
+                    .replace(turn.scene.clone())
+                    .is_none_or(|last: Scene| last.place != turn.scene.place || last.present != turn.scene.present);
+                if index + 1 == messages.len() || (index >= unchanged && !is_resuming) {
+                    let was_full =
+                        index < unchanged && self.block.as_ref().is_some_and(|(level, _)| *level == Level::Full);
+                    let block =
+                        match build(turn, if is_new || is_resuming || was_full { Level::Full } else { Level::Light }) {
+                            Ok(block) => block,
+                            Err(problem) => return failure = Err(problem),
+                        };
+                    if index >= unchanged {
+                        let (message, heading) = (placed.exchange.message.clone(), heading(turn));
+                        events.push(Event::Context {
+                            turn: index + 1,
+                            message,
+                            heading,
+                            block: answer::context(turn, &block),
+                        });
+                    }
+                    self.block = Some((block.level, block.text));
                 }
-                self.block = Some((block.level, block.text));
-            }
-            events.extend(self.check(checker, &turn, exchange, index, &mut shown));
-            scene = turn.scene;
+                for mut finding in checker.review(turn, telling) {
+                    let key = (index, finding.rule, finding.text.clone());
+                    source.locate(placed, &mut finding);
+                    events.extend(
+                        (!self.findings.contains(&key)).then(|| Event::finding(index + 1, &file, &finding, &self.text)),
+                    );
+                    shown.insert(key);
+                }
+            };
+            story.advance(&placed.exchange, Some(&mut look));
         }
-        self.findings = shown;
-        self.messages = exchanges.into_iter().map(|exchange| exchange.message).collect();
+        failure?;
+        (self.findings, self.messages) = (shown, messages);
         Ok((events, self.block.as_ref().filter(|_| !self.messages.is_empty()).map(|(_, text)| text.clone())))
-    }
-
-    fn check(
-        &self,
-        checker: &Checker,
-        turn: &Turn,
-        exchange: &Exchange,
-        index: usize,
-        shown: &mut HashSet<(usize, Rule, String)>,
-    ) -> Vec<Event> {
-        let offset = exchange.reply.start;
-        let lines_above = Position::START.advance(&self.text, offset).line - 1;
-        let mut events = Vec::new();
-        for mut finding in checker.check(turn, &without_marked(&self.text[exchange.reply.clone()], &[])) {
-            let key = (index, finding.rule, finding.text.clone());
-            (finding.start, finding.end, finding.line) =
-                (finding.start + offset, finding.end + offset, finding.line + lines_above);
-            if !self.findings.contains(&key) {
-                events.push(Event::finding(index + 1, &self.path.display().to_string(), &finding, &self.text));
-            }
-            shown.insert(key);
-        }
-        events
     }
 }
 

@@ -3,7 +3,8 @@
 use crate::campaign::Campaign;
 use crate::check;
 use crate::play::transcript;
-use crate::scene::{Overrides, Scene, Turn};
+use crate::scene::{Overrides, Scene};
+use crate::story::Turn;
 use crate::text::Span;
 
 /// Each paragraph of a played note that tells an unrevealed secret, judged in the scene of its turn.
@@ -20,9 +21,7 @@ pub(super) fn leaks(campaign: &Campaign, note: &str) -> Vec<Span> {
         let scene = recorded.map_or_else(|| start.clone(), |(_, scene)| scene.scene(campaign));
         // The player's own line may be a lucky guess, and is theirs to keep.
         let is_message = paragraph.starts_with('>') && !paragraph.starts_with("> [!");
-        if !is_message
-            && check::tells_secret(&Turn::settled(campaign, scene, None, ""), &crate::vault::unescaped(&paragraph))
-        {
+        if !is_message && check::tells_secret(&Turn::apart(campaign, scene, ""), &crate::vault::unescaped(&paragraph)) {
             found.push(end - paragraph.len()..end);
         }
     }

@@ -102,7 +102,7 @@ impl Session {
     /// The stored board, brought into line with the vault, and what the notes say of each attractor.
     pub fn board(&self) -> Result<(Board, Vec<String>)> {
         let mut board = note::read(self.root(), &self.board_path())?;
-        let open = from_vault(&self.campaign, &self.scene()?);
+        let open = from_vault(&self.campaign, &self.scene());
         let find = |name: &str| open.iter().find(|(own, _)| fold_phrase(&own.name) == fold_phrase(name));
         board.attractors.retain(|stored| {
             stored.source == Source::Tension || find(&stored.name).is_some() || owner(&self.campaign, stored).is_some()
@@ -137,7 +137,7 @@ impl Session {
             if detail.is_empty() { due.name.clone() } else { format!("{}: {}", due.name, detail.join(" ")) }
         };
         // A hook waits until its owner is in the scene.
-        let here = self.scene()?.people();
+        let here = self.scene().people();
         let is_in_reach = |due: &&Attractor| {
             due.source != Source::Hook || owner(&self.campaign, due).is_none_or(|id| here.contains(&id))
         };

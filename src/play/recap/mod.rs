@@ -1,20 +1,24 @@
-//! What a session changed, as a model proposes it. Nothing here writes.
+//! What a session changed, by its events and by a model's reading. Nothing here writes.
 
+mod events;
+mod material;
 mod proposal;
-mod source;
+
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use serde_json::{Value, json};
 
-pub use source::Source;
+pub use material::Material;
 
 use super::{Event, Events, Purpose};
 use crate::campaign::{Campaign, EntityId, Field, Kind};
 use crate::check::Rule;
-use crate::check::{Checker, Level};
+use crate::check::{self, Checker, Level};
 use crate::context::{Prompts, Template, tokens_in};
 use crate::model::{Model, Request, Usage};
-use crate::scene::{Scene, Turn};
+use crate::scene::{Overrides, Scene};
+use crate::story::{Cite, Story, Turn};
 use crate::text::{Prose, clip};
 use crate::update::{Change, Planner};
 use proposal::{Piece, Proposal};
@@ -23,10 +27,36 @@ const MOST_PEOPLE: usize = 12;
 
 #[derive(Debug, Default)]
 pub struct Recap {
-    pub changes: Vec<Change>,
+    /// Each with the turn that supports it, unless it is a model's.
+    pub changes: Vec<(Change, Option<Cite>)>,
+    /// What those of the story are about, which a model's then leave alone.
+    subjects: Vec<String>,
     /// Why each of the other pieces was left out.
     pub dropped: Vec<String>,
     pub usage: Option<Usage>,
+}
+
+impl Recap {
+    /// What the session's events come to.
+    pub fn of(campaign: &Arc<Campaign>, opening: &Overrides, planner: &Planner, material: &Material) -> Result<Self> {
+        let (story, mut recap) = (Story::of(campaign, opening, &material.conversation)?, Self::default());
+        let turn = Turn::apart(campaign, Scene::default(), "");
+        for (subject, change, cite) in events::changes(&story, planner) {
+            match change {
+                // A secret that a narrator let slip is not made canon, nor shown again.
+                _ if cite.is_some_and(|cite| check::tells_secret(&turn, &cite.words)) => {
+                    recap.dropped.push("a change whose words do not fit the notes".to_owned());
+                }
+                Ok(change) if change.is_empty() => {}
+                Ok(change) => {
+                    recap.changes.push((change, cite.cloned()));
+                    recap.subjects.push(subject);
+                }
+                Err(error) => recap.dropped.push(format!("{subject}: {error:#}")),
+            }
+        }
+        Ok(recap)
+    }
 }
 
 pub struct Recapper<'a> {
@@ -38,9 +68,9 @@ pub struct Recapper<'a> {
 
 impl Recapper<'_> {
     /// A long session is read in parts. If any answer is malformed, there is no recap.
-    pub fn propose(&self, source: &Source, events: Events) -> Result<Recap> {
+    pub fn propose(&self, source: &Material, mut recap: Recap, events: Events) -> Result<Recap> {
         let answer_tokens = (self.model.window() / 4).min(1200);
-        let (mut recap, mut proposal) = (Recap::default(), Proposal::default());
+        let mut proposal = Proposal::default();
         for part in source.parts(self.model.window() * 2 / 5) {
             let people = self.people(&part);
             let names = |kind| {
@@ -78,13 +108,17 @@ impl Recapper<'_> {
         }
         let session = source.whole();
         // What was said at the table counts as the player's words, so its names are allowed.
-        let turn = Turn::settled(self.campaign, Scene::default(), None, &session);
+        let turn = Turn::apart(self.campaign, Scene::default(), &session);
         let checker = Checker::new(&self.campaign.settings)?;
         for piece in proposal.pieces() {
-            match self.vetted(&piece, &checker, &turn) {
-                Ok(change) if change.is_empty() => {}
-                Ok(change) => recap.changes.push(change),
-                Err(error) => recap.dropped.push(format!("{}: {error:#}", piece.subject())),
+            // The story has the better count, and a model the better words for a newcomer.
+            let told = recap.subjects.iter().position(|subject| *subject == piece.matter());
+            match (self.vetted(&piece, &checker, &turn), told) {
+                (Ok(change), _) if change.is_empty() => {}
+                (Ok(change), None) => recap.changes.push((change, None)),
+                (Ok(change), Some(at)) if matches!(piece, Piece::Name(_)) => recap.changes[at].0 = change,
+                (Ok(_), Some(_)) => {}
+                (Err(error), _) => recap.dropped.push(format!("{}: {error:#}", piece.subject())),
             }
         }
         Ok(recap)

@@ -137,6 +137,11 @@ impl Piece {
         clip(&subject, 80)
     }
 
+    /// As the story's own changes name it.
+    pub fn matter(&self) -> String {
+        if let Self::Name(new) = self { new.name.clone() } else { self.subject() }
+    }
+
     fn key(&self) -> String {
         let detail = match self {
             Self::Event(text) | Self::Item { item: text, .. } | Self::Name(NewName { name: text, .. }) => text.as_str(),

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Entry, Record, VERSION, entries};
+use super::{Entry, Record, Teller, VERSION, entries};
 use crate::campaign::Standing;
+use crate::story::Conversation;
 use crate::vault::{self, NotePath, journal};
 
 const FOLDER: &str = "sessions";
@@ -70,6 +71,9 @@ impl Transcript {
         };
         let text =
             journal::read_note(&self.root, &self.path)?.filter(|text| !text.trim().is_empty()).unwrap_or_else(blank);
+        if text == self.text {
+            return Ok(());
+        }
         ensure!(
             Standing::is_disowned(&text),
             "{} lacks `canon: false`, so what the model invents there would become canon; add it, or use --new",
@@ -110,9 +114,18 @@ impl Transcript {
         let text = [self.text[..end].trim_end(), newline, newline, &written.replace('\n', newline)].concat();
         let file = self.root.join(self.path.as_str());
         vault::rewrite(&file, &text).with_context(|| format!("{} cannot be written", self.path))?;
-        self.entries = entries(self.path.as_str(), &text)?;
+        // The last of those that stay is read again, since its end may have moved.
+        self.entries.truncate((self.entries.len() - lost.len()).saturating_sub(1));
+        self.entries.extend(super::entries_after(&text, &self.entries));
         self.text = text;
         Ok(())
+    }
+
+    /// The conversation up to an entry.
+    pub fn conversation(&self, position: usize) -> Conversation {
+        let mut teller = Teller::default();
+        let turns = self.entries.iter().take(position).filter_map(|entry| teller.exchange(entry)).collect();
+        Conversation { source: self.path.clone(), turns }
     }
 
     /// Adds a record that has nothing to show a reader.

@@ -10,7 +10,7 @@ use crate::vault::visibility::{Carrier, Cue, Mark, Marks, blanked};
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Written(String);
 
-fn hash(line: &str) -> String {
+pub(super) fn hash(line: &str) -> String {
     let mut hasher = fnv::FnvHasher::default();
     hasher.write(line.trim().as_bytes());
     format!("{:06x}", hasher.finish() >> 40)

@@ -6,9 +6,11 @@
 mod file;
 mod hands;
 mod record;
+mod story;
 
 pub use file::Transcript;
-pub use record::{Receipt, Record, TurnRecord};
+pub use record::{Outcome, Receipt, Record, TurnRecord};
+pub use story::Teller;
 
 use hands::Written;
 
@@ -16,12 +18,12 @@ use crate::text::{Position, Span};
 use crate::vault::visibility::blanked;
 use crate::vault::{self, Frontmatter, Problem};
 
-pub const VERSION: usize = 1;
+pub const VERSION: usize = 2;
 /// Ends an entry. What follows, up to the next record, is a person's own and is never read or cut.
 const CLOSE: &str = "<!-- /canon -->";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Exchange {
+pub struct Quoted {
     pub message: String,
 
     /// The reply's bytes in the note. Empty until one is pasted.
@@ -34,6 +36,9 @@ pub struct Entry {
     /// Where its record starts in the note.
     pub start: usize,
     pub end: usize,
+    pub line: usize,
+    /// Why its record could not be read, if it could not.
+    pub damage: Option<String>,
     pub record: Record,
     /// The player's words, for a turn.
     pub message: String,
@@ -66,8 +71,8 @@ fn lines(note: &str) -> impl Iterator<Item = (Span, &str)> {
 
 /// Text before the first quote is the note's own preamble. Callouts are neither message nor the
 /// end of a reply's turn, and comments are the game master's asides.
-pub fn exchanges(note: &str) -> Vec<Exchange> {
-    let mut found: Vec<Exchange> = Vec::new();
+pub fn exchanges(note: &str) -> Vec<Quoted> {
+    let mut found: Vec<Quoted> = Vec::new();
     let (mut in_quote, mut in_callout, mut in_fence) = (false, false, false);
     for (span, line) in lines(note) {
         in_fence ^= line.starts_with("```");
@@ -77,7 +82,7 @@ pub fn exchanges(note: &str) -> Vec<Exchange> {
             _ if in_callout || Record::is_on(line) || line.trim_end() == CLOSE => {}
             (Some(text), Some(last)) if in_quote => last.message.extend(["\n", text]),
             (Some(text), _) => {
-                found.push(Exchange { message: text.to_owned(), reply: span.end..span.end });
+                found.push(Quoted { message: text.to_owned(), reply: span.end..span.end });
             }
             (None, Some(last)) if !line.trim().is_empty() => {
                 last.reply = if last.reply.is_empty() { span } else { last.reply.start..span.end }
@@ -98,21 +103,34 @@ pub fn entries(name: &str, note: &str) -> Result<Vec<Entry>, Problem> {
     {
         return Err(Problem::new(name, Some(later.line), "this transcript is from a later release; upgrade canon"));
     }
-    let marks: Vec<(Span, &str)> = lines(note).filter(|(_, line)| Record::is_on(line)).collect();
+    Ok(entries_after(note, &[]))
+}
+
+/// Those that follow some that are known already.
+fn entries_after(note: &str, known: &[Entry]) -> Vec<Entry> {
+    let from = known.last().map_or(0, |last| last.end);
+    let marks: Vec<(Span, &str)> =
+        lines(note).filter(|(span, line)| span.start >= from && Record::is_on(line)).collect();
+    let (mut position, mut last_turn) =
+        (Position::START, known.iter().rev().find_map(Entry::turn).map_or(0, |it| it.turn));
     let ends = marks.iter().skip(1).map(|(next, _)| next.start).chain([note.len()]);
     let entry = |((span, line), end): (&(Span, &str), usize)| {
-        let record = Record::read(line).map_err(|error| {
-            let line = Position::START.advance(note, span.start).line;
-            Problem::new(
-                name,
-                Some(line),
-                format!("this record cannot be read ({error}); restore it, or delete the line"),
-            )
-        })?;
         let close = note[span.end..end].match_indices(CLOSE).find(|(at, _)| note[..span.end + at].ends_with('\n'));
         let (inside, end) = close.map_or((end, end), |(at, _)| (span.end + at, span.end + at + CLOSE.len()));
         let written = Record::written(line);
         let body = hands::without_marked(&note[span.end..inside], written.as_ref());
+        let (record, damage) = match Record::read(line) {
+            Ok(record) => (record, None),
+            Err(error) if turn(&body).0.is_empty() => (Record::Damaged, Some(error.to_string())),
+            Err(error) => (
+                Record::Turn(Box::new(TurnRecord { turn: last_turn.saturating_add(1), ..TurnRecord::default() })),
+                Some(error.to_string()),
+            ),
+        };
+        if let Record::Turn(record) = &record {
+            last_turn = record.turn;
+        }
+        position = position.advance(note, span.start);
         let (message, reply) = match record {
             Record::Turn(_) => turn(&body),
             _ => (String::new(), 0..0),
@@ -122,22 +140,24 @@ pub fn entries(name: &str, note: &str) -> Result<Vec<Entry>, Problem> {
         } else {
             callout_text(&body)
         };
-        Ok(Entry {
+        Entry {
             start: span.start,
             end,
+            line: position.line,
+            damage,
             record,
             message: vault::unescaped(&message),
             text: vault::unescaped(text.trim()).replace('\r', ""),
             reply: span.end + reply.start..span.end + reply.end,
             written,
-        })
+        }
     };
     marks.iter().zip(ends).map(entry).collect()
 }
 
 /// A recorded turn has one message. All below it is the reply, any quotation included.
 fn turn(body: &str) -> (String, Span) {
-    let Some(Exchange { message, reply }) = exchanges(body).into_iter().next() else { return (String::new(), 0..0) };
+    let Some(Quoted { message, reply }) = exchanges(body).into_iter().next() else { return (String::new(), 0..0) };
     let rest = &body[reply.start..];
     (
         message,

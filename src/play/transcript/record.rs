@@ -6,7 +6,9 @@ use super::hands::Written;
 use crate::play::attractors::Board;
 use crate::play::feats::Attempt;
 use crate::play::prompt::Steering;
-use crate::play::state::{SceneRecord, State};
+use crate::play::state::State;
+use crate::scene::SceneRecord;
+use crate::story::{Change, Event};
 use crate::update::{self, EntryId};
 use crate::vault::Stash;
 
@@ -23,8 +25,18 @@ pub enum Record {
     /// A change to canon made between turns.
     Change {
         change: Receipt,
+        /// What it means for the story, where that had gone its own way.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        story: Vec<Change>,
     },
     Roll,
+    /// A person's word on how the story stands.
+    Correction {
+        changes: Vec<Change>,
+    },
+    /// Stands for a record that cannot be read, and has no turn below it.
+    #[serde(skip)]
+    Damaged,
     /// The keeper's or the referee's word on the turn that follows.
     Ruling {
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -68,6 +80,31 @@ pub struct TurnRecord {
     /// Talk about the game, which is no part of the story.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub ooc: bool,
+    /// What people had changed in the notes since the turn before.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub before: Vec<Change>,
+    /// Version 1 has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub told: Option<Outcome>,
+}
+
+/// What a reply changed.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Outcome {
+    /// A hash of the reply, by which an edit is noticed.
+    of: String,
+    events: Vec<Event>,
+}
+
+impl Outcome {
+    pub fn new(reply: &str, events: Vec<Event>) -> Self {
+        Self { of: super::hands::hash(reply), events }
+    }
+
+    /// `None` if the reply is no longer the one that they were read from.
+    pub fn events_of(&self, reply: &str) -> Option<&[Event]> {
+        (super::hands::hash(reply) == self.of).then_some(&self.events)
+    }
 }
 
 /// An entry of the journal. A copy of the vault with no journal uses the same numbers again, so
@@ -99,7 +136,7 @@ impl Record {
     pub fn receipt(&self) -> Option<&Receipt> {
         match self {
             Self::Turn(turn) => turn.change.as_ref(),
-            Self::Change { change } => Some(change),
+            Self::Change { change, .. } => Some(change),
             Self::Ruling { change, .. } => change.as_ref(),
             _ => None,
         }
@@ -137,7 +174,7 @@ impl Record {
         match self {
             Self::Turn(_) => "info",
             Self::Summary { .. } => "summary",
-            Self::Change { .. } | Self::End => "success",
+            Self::Change { .. } | Self::Correction { .. } | Self::Damaged | Self::End => "success",
             Self::Roll | Self::Ruling { .. } | Self::Charges { .. } => "example",
             Self::StandIn { .. } => "quote",
         }

@@ -8,7 +8,7 @@ patterns!("patterns.txt": WORKS_AS "works_as");
 
 impl Reading<'_> {
     /// The person whom a phrase renames, or is said to be: "Ann, the cook", "Ann is a cook", "her years as a cook".
-    pub(super) fn stated_of(&self, phrase: PhraseId) -> Option<&Mention> {
+    pub(in crate::reading) fn stated_of(&self, phrase: PhraseId) -> Option<&Mention> {
         let (syntax, head) = (&self.syntax, self.syntax[phrase].head);
         let subject = || self.meant_by(*syntax.clause_at(head)?.subjects.first()?);
         match syntax[phrase].role {

@@ -12,7 +12,7 @@ use crate::text::{Layout, Span, Token};
 
 patterns!("patterns.txt": COMES "comes", IS_AT_HAND "is_at_hand", IS_SEEN "is_seen", NO_DEED "no_deed", TAKES_UP "takes_up", USES_OWN "uses_own");
 
-fn is_bodily_verb(verb: &str) -> bool {
+pub(in crate::reading) fn is_bodily_verb(verb: &str) -> bool {
     [&POSTURE_VERBS, &HUMAN_VERBS, &GESTURE_VERBS].iter().any(|verbs| verbs.has(verb)) && !STATE_VERBS.has(verb)
 }
 
@@ -105,7 +105,7 @@ impl Reading<'_> {
         let own = prose.tokens[mention.tokens.start].sentence;
         let is_narrated =
             |tokens: &&Span| prose.tokens[(*tokens).clone()].iter().any(|it| it.is_narration() && it.is_word());
-        let earlier = prose.sentences[..=own].iter().rev().take(12).map(|it| &it.tokens).filter(is_narrated).take(3);
+        let earlier = prose.sentences[..=own].iter().rev().take(12).map(|it| &it.tokens).filter(is_narrated).take(5);
         let brings = |sentence: &Span| {
             let subject = self
                 .mentions_in(sentence.clone())

@@ -80,7 +80,12 @@ impl Reading<'_> {
                     .map(|(trade, _)| (at..at + 1, Trait::Is(Aspect::Trade, vec![trade]))),
             );
             let years = AGE_WORDS.group(syntax.key(at)).filter(|_| {
-                !is_name(head) && self.cast.topic.is_none() && words.get(1).is_none_or(|next| !next.joined)
+                // "The girl" is how the reader knew whom it meant.
+                let is_label = at == head
+                    && self.mention_at(at).is_some_and(|it| it.by == By::Description && !it.ids.is_empty())
+                    && syntax.key(tokens.start) == "the"
+                    && !matches!(syntax[phrase].role, Role::Gloss(_));
+                !is_name(head) && !is_label && self.cast.topic.is_none() && words.get(1).is_none_or(|next| !next.joined)
             });
             let years = years
                 .and_then(|years| years.split_once('-'))

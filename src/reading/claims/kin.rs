@@ -1,12 +1,12 @@
 //! Ties between two things with notes: who is whose kin, and who owns a place.
 
 use super::{Claim, Says};
-use crate::campaign::{EntityId, Relation, Trait};
+use crate::campaign::{EntityId, Relation, Relative, Trait};
 use crate::reading::{By, Mention, Reading};
-use crate::syntax::{Clause, PhraseId, Role, patterns};
-use crate::text::vocabulary::{KEEPING_WORDS, PERSONS};
+use crate::syntax::{Clause, Mode, PhraseId, Role, patterns};
+use crate::text::vocabulary::{KEEPING_WORDS, KINLESS, PERSONS};
 
-patterns!("patterns.txt": IS_LABELLED "is_labelled", LABELS "labels");
+patterns!("patterns.txt": HAS_NONE "has_none", IS_LABELLED "is_labelled", LABELS "labels");
 
 type Keeper = (EntityId, By);
 
@@ -61,6 +61,46 @@ impl Reading<'_> {
             })
         };
         syntax.phrase_ids().filter_map(tie).collect()
+    }
+
+    /// "My late husband", "she never married", "I have no children".
+    pub(super) fn families(&self) -> Vec<Claim> {
+        let syntax = &self.syntax;
+        let read = |at: usize| {
+            let word = syntax.lemma(at);
+            let relative = Relative::of_word(if word == "marry" { "married" } else { word })?;
+            if KINLESS.has(word) || HAS_NONE.matches_at(syntax, at) {
+                return self.lack_of(relative, at);
+            }
+            // "My son" and "my sister" are also what a priest or a friend is called.
+            let is_meant = |it: &PhraseId| {
+                relative.relation == Relation::Spouse
+                    || matches!(syntax[*it].role, Role::Subject | Role::Object | Role::After(_))
+            };
+            let phrase = syntax.headed_by(at).filter(is_meant)?;
+            let owner = self.mention_at(syntax[syntax[phrase].owner?].head)?;
+            let is_plain = owner.by != By::Pronoun || self.cast.topic.is_some();
+            self.trait_of(owner, Trait::HasKin(relative, true), owner.tokens.start..at + 1).filter(|_| is_plain)
+        };
+        (0..self.prose().tokens.len()).filter_map(read).collect()
+    }
+
+    fn lack_of(&self, relative: Relative, at: usize) -> Option<Claim> {
+        let syntax = &self.syntax;
+        let subject = syntax.clause_at(at).and_then(|it| it.subjects.first().copied());
+        let is_said_of_subject = !KINLESS.has(syntax.lemma(at))
+            || syntax.clause_at(at).is_some_and(|it| it.verb < at && syntax.lemma(it.verb) == "be");
+        let is_alone = !self
+            .mentions_in(syntax.stretch_at(at).start..at)
+            .iter()
+            .any(|it| self.is_third_person(it) && !it.ids.is_empty() && it.id() != self.cast.topic);
+        let own = self.cast.topic.or(self.speaker_at(at).filter(|_| is_said_of_subject)).filter(|_| is_alone);
+        let about = subject.filter(|_| is_said_of_subject).and_then(|it| self.person_meant_by(it)).or(own)?;
+        let claim = self.claim(Some(about), By::Description, Says::Is(Trait::HasKin(relative, false)), at..at + 1);
+        // "No sons" is itself a denial, but "not a bachelor" is no claim to be one.
+        let holds = claim.mode == Mode::Stated
+            || !KINLESS.has(syntax.lemma(at)) && matches!(claim.mode, Mode::Negated | Mode::Remembered);
+        holds.then_some(Claim { mode: Mode::Stated, ..claim })
     }
 
     /// Whom "his niece" must be, when she acts and the only one here who could be her is other kin of his.

@@ -17,8 +17,10 @@ impl Reading<'_> {
     pub(super) fn looks(&self) -> Vec<Claim> {
         let (syntax, prose) = (&self.syntax, self.prose());
         let (mut found, mut marked_to) = (Vec::<(Span, Look)>::new(), 0);
+        // "Locks" and "eyes" are also things that people do.
+        let is_verb = |at: usize| syntax.tag(at).is_finite() && syntax.key(at).ends_with('s');
         for (at, token) in prose.tokens.iter().enumerate() {
-            if let Some(feature) = BODY_FEATURES.group(&token.key) {
+            if let Some(feature) = BODY_FEATURES.group(&token.key).filter(|_| !is_verb(at)) {
                 found.extend(self.colouring(at, feature));
                 let grows = matches!(feature, "hair" | "beard") && !IS_LACKING.matches_at(syntax, at);
                 found.extend(grows.then(|| (at..at + 1, look(&format!("{feature} growth"), vec!["some"]))));

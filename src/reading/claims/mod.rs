@@ -3,16 +3,26 @@
 mod ages;
 mod bearers;
 mod belongings;
+mod comings;
 mod deeds;
 mod identity;
 mod kin;
 mod looks;
 mod places;
 mod pronouns;
+mod tallies;
+mod things;
+mod times;
+mod travel;
 mod venues;
 
 pub(super) use ages::ages_in;
+pub(super) use deeds::is_bodily_verb;
 pub(super) use identity::aspects;
+pub use tallies::{Sum, Tally};
+pub use things::Fate;
+pub use times::Hours;
+pub use travel::Leg;
 
 use super::{By, Frame, Mention, Reading};
 use crate::campaign::{EntityId, Trait};
@@ -48,6 +58,37 @@ pub enum Says {
     Uses(&'static str),
     /// They are someone other than "you".
     BesideYou,
+    /// They are spoken of as someone in the scene, though they do nothing.
+    Appears,
+    /// Only implied where they may be going no further than across the room.
+    Leaves,
+    /// Words such as follow someone's going: "is gone", "behind her".
+    Empties,
+    Joins,
+    /// They do not come along.
+    Parts,
+    Dies,
+    Travels(Leg),
+    /// The party gets to this place.
+    Reaches,
+    /// The party goes from this place.
+    Quits,
+    /// A heading or status line gives the place, which may have no note.
+    Titled,
+    /// The time of day, which the telling `is_reached` by moving on to it, or else takes for granted.
+    Time {
+        hours: Hours,
+        is_reached: bool,
+    },
+    Day(u32),
+    /// About this many minutes go by.
+    Elapses(u32),
+    Sleeps,
+    /// What becomes of the thing that the tokens name, or of this many of them.
+    Thing(Fate, Option<u32>),
+    Counts(Tally, Sum),
+    /// They are in the condition that the tokens name, or are rid of it.
+    Suffers(bool),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -80,7 +121,8 @@ impl Reading<'_> {
     /// In the order of the text.
     pub fn claims(&self) -> &[Claim] {
         self.claims.get_or_init(|| {
-            let of_notes = [Self::identities, Self::ages, Self::kinships, Self::ownerships, Self::looks];
+            let of_notes =
+                [Self::identities, Self::ages, Self::kinships, Self::families, Self::ownerships, Self::looks];
             let of_play = [
                 Self::deeds,
                 Self::companions,
@@ -89,6 +131,11 @@ impl Reading<'_> {
                 Self::belongings,
                 Self::things,
                 Self::pronouns,
+                Self::comings,
+                Self::travels,
+                Self::times,
+                Self::tallies,
+                Self::fates,
             ];
             let readers = of_notes.into_iter().chain(of_play.into_iter().filter(|_| self.cast.topic.is_none()));
             let mut claims: Vec<Claim> = readers.flat_map(|read| read(self)).collect();
@@ -118,6 +165,11 @@ impl Reading<'_> {
             tokens,
             force: Force::Stated,
         }
+    }
+
+    /// One that is about nobody in particular.
+    fn bare_claim(&self, says: Says, tokens: Span) -> Claim {
+        self.claim(None, By::Description, says, tokens)
     }
 
     /// "How is your son Tom?" takes for granted what it does not ask.

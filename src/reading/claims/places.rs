@@ -2,7 +2,7 @@
 
 use super::{Claim, Force, Says};
 use crate::reading::{By, Frame, Mention, Reading};
-use crate::syntax::{Clause, Form, Link, Mode, PhraseId, Role, Tag, patterns};
+use crate::syntax::{Clause, Form, Link, Mode, PhraseId, Role, Sort, Tag, patterns};
 use crate::text::Layout;
 use crate::text::vocabulary::{
     DISTANCE_CUES, NEARNESS_CUES, POSTURE_VERBS, PREPOSITIONS, PRESENCE_CUES, SETTING_VERBS,
@@ -89,9 +89,25 @@ impl Reading<'_> {
             Role::Subject => (is_set && syntax[own].head == place.last()
                 || IS_IN_A_STATE.matches_at(syntax, clause.verb))
             .then_some(Force::Implied),
+            // "You lean on the bar of the Anchor": nobody touches part of a place from elsewhere.
+            Role::After(_) | Role::Object if syntax[own].part.is_some() && self.is_touched(clause, whole) => {
+                Some(Force::Stated)
+            }
             _ if is_inside => self.sets_scene_within(clause, whole),
             _ => None,
         }
+    }
+
+    fn is_touched(&self, clause: &Clause, part: PhraseId) -> bool {
+        let (syntax, verb) = (&self.syntax, self.syntax.lemma(clause.verb));
+        let is_near = matches!(
+            syntax.preposition(part),
+            "on" | "against" | "between" | "at" | "in" | "under" | "beneath" | "along" | "off" | ""
+        );
+        is_near
+            && matches!(syntax.word(syntax[part].head).sort, Sort::Thing | Sort::Place)
+            && (SETTING_VERBS.has(verb) || POSTURE_VERBS.has(verb))
+            && clause.subjects.iter().any(|it| self.is_party(*it))
     }
 
     fn is_setting(&self, clause: &Clause) -> bool {

@@ -10,6 +10,10 @@ const MOST_SESSIONS: usize = 3;
 const MOST_ATTRACTORS: usize = 8;
 
 impl Measures<'_> {
+    pub(super) fn latest(&self) -> &[Summary<'_>] {
+        &self.sessions[self.sessions.len().saturating_sub(MOST_SESSIONS)..]
+    }
+
     pub(super) fn charts(&self) -> Vec<Chart> {
         let compliance = Chart {
             title: "Compliance by session".to_owned(),
@@ -21,7 +25,7 @@ impl Measures<'_> {
             target: Some(TARGET),
             scale: Scale::Share,
         };
-        let latest = &self.sessions[self.sessions.len().saturating_sub(MOST_SESSIONS)..];
+        let latest = self.latest();
         [compliance].into_iter().chain(latest.iter().flat_map(charges)).chain(dialogue(latest)).collect()
     }
 }

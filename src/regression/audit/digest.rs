@@ -27,6 +27,7 @@ impl Measures<'_> {
             headline: self.headline(),
             measures: self.measures(),
             charts: self.charts(),
+            courses: self.latest().iter().map(super::course::course).collect(),
             checklists: lists.map(checklist).into(),
             groups: groups.collect(),
         }

@@ -10,7 +10,8 @@ use crate::check::Rule;
 use crate::check::{Checker, Finding, Level};
 use crate::reading::{Deed, Reading, Says};
 use crate::regression::report::Mark;
-use crate::scene::{SceneKind, Turn};
+use crate::scene::SceneKind;
+use crate::story::Turn;
 use crate::text::fold_phrase;
 use crate::text::vocabulary::{PLACE_KINDS, REAL_PLACES};
 

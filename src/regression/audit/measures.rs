@@ -4,9 +4,10 @@ use serde::Serialize;
 use strum::IntoEnumIterator;
 
 use super::marks::GOOD_SCORE;
-use super::{Audited, Point, Session, Source};
+use super::{Audited, Point, Session};
 use crate::check::Level;
 use crate::model::Usage;
+use crate::play::source::Source;
 use crate::regression::report::Mark;
 use crate::vault::NotePath;
 

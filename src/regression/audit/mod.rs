@@ -2,17 +2,16 @@
 
 mod baseline;
 mod charts;
+mod course;
 mod digest;
 mod marks;
 mod measures;
 mod past;
 mod point;
 mod session;
-mod source;
 
 pub use baseline::Baseline;
 pub use measures::Measures;
 use point::Point;
 use session::{Audited, Noted};
 pub use session::{Auditor, Event, Session};
-pub use source::{Source, transcripts_in};

@@ -1,12 +1,12 @@
 //! The campaign as a transcript says that it stood.
 
-use super::source::{Line, Source};
 use crate::campaign::{Amendment, Campaign, EntityId, Field, Kind, Status};
 use crate::check::Finding;
 use crate::check::Rule;
-use crate::play::state::{State, reference, secret_key};
+use crate::play::source::{Placed, Source};
+use crate::play::state::{State, secret_key};
 use crate::reading::{Mention, Reading};
-use crate::scene::Turn;
+use crate::story::Turn;
 
 /// `today` with the statuses and reveals of `then`.
 pub(super) fn campaign_at(today: &Campaign, then: &State) -> Campaign {
@@ -28,7 +28,7 @@ fn reveals(today: &Campaign, id: EntityId, changes: &State) -> Vec<Amendment> {
     if secrets.is_empty() || changes.revealed.is_empty() {
         return Vec::new();
     }
-    let owner = reference(today, id);
+    let owner = today.reference(id);
     let keys: Vec<String> = secrets.iter().map(|secret| secret_key(&owner, secret)).collect();
     // One that was known then has been reworded, and any that is known today could be it.
     let is_reworded = changes.revealed.iter().any(|(key, was_known)| {
@@ -47,7 +47,7 @@ pub(super) fn absence(
     mut finding: Finding,
     turn: &Turn,
     reply: &Reading,
-    line: &Line,
+    line: &Placed,
     source: &Source,
 ) -> Option<Finding> {
     let (campaign, prose) = (turn.campaign, reply.prose());

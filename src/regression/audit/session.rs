@@ -1,30 +1,33 @@
 //! Checks each turn of one session.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 use strum::IntoEnumIterator;
 
 use super::marks::{Judged, Marker};
-use super::source::{Line, Source};
 use super::{Point, baseline, past};
 use crate::campaign::{Audience, Campaign, PassageId};
 use crate::check::Rule;
 use crate::check::{Checker, Evidence, Finding, Level};
 use crate::judge::{self, Judge};
 use crate::model::{Progress, Usage};
-use crate::play::state::{SceneRecord, State};
+use crate::play::source::{Placed, Source};
+use crate::play::state::State;
 use crate::regression::report::Mark;
-use crate::scene::{Scene, Turn};
-use crate::text::{Span, padded};
+use crate::scene::Overrides;
+use crate::scene::SceneRecord;
+use crate::story::{self, Story, Telling, Turn};
+use crate::text::Span;
 
 pub struct Auditor<'a> {
     /// As the table knows it today.
-    pub campaign: &'a Campaign,
+    pub campaign: &'a Arc<Campaign>,
     pub checker: &'a Checker,
     /// Where a note that has no records begins.
-    pub start: Scene,
+    pub start: Overrides,
     pub judge: Option<Judge<'a>>,
     pub audience: Audience,
 }
@@ -55,6 +58,9 @@ pub struct Audited {
     pub turn: usize,
     pub line: usize,
     pub scene: SceneRecord,
+    /// At the end of the reply.
+    pub after: SceneRecord,
+    pub events: Vec<Happening>,
     #[serde(rename = "compliant")]
     pub is_compliant: bool,
     pub scores: BTreeMap<Point, u8>,
@@ -86,74 +92,117 @@ pub struct Noted {
     pub spoils: bool,
 }
 
-/// What earlier turns leave to later ones.
+/// An event, and the words that tell of it.
+#[derive(Debug, Serialize)]
+pub struct Happening {
+    pub kind: &'static str,
+    pub about: Option<String>,
+    pub summary: String,
+    pub text: String,
+    /// In the file. They are equal where only the player's message tells of it.
+    pub start: usize,
+    pub end: usize,
+}
+
+/// What earlier turns leave to later ones, besides the story.
 #[derive(Default)]
 struct Memory {
-    /// All that has been said, folded.
-    said: String,
     moments: HashSet<PassageId>,
+    /// The turns that gave a secret away, whose words are not cited.
+    leaky: HashSet<usize>,
+    usage: Option<Usage>,
+    has_begun: bool,
 }
 
 impl Auditor<'_> {
     pub fn session(&self, source: Source, events: &mut dyn FnMut(Event)) -> Result<Session> {
-        let (mut turns, mut usage, mut memory) = (Vec::new(), None, Memory::default());
-        let (mut scene, mut state, mut then) = (self.start.clone(), State::default(), None);
-        for line in &source.lines {
+        let (mut turns, mut memory, mut state) = (Vec::new(), Memory::default(), None);
+        let mut story = Story::new(self.campaign, &self.start, source.path.clone())?;
+        for line in &source.turns {
             if let Some(record) =
-                line.record.as_ref().filter(|record| then.is_none() || record.news != State::default())
+                line.record.as_ref().filter(|record| state.is_none() || record.news != State::default())
             {
-                state = state.after(&record.news);
-                then = Some(past::campaign_at(self.campaign, &state));
+                let then = state.take().unwrap_or_else(State::default).after(&record.news);
+                let then = state.insert(then);
+                story = story.over(&Arc::new(past::campaign_at(self.campaign, then)))?;
             }
-            if line.is_out_of_character() {
+            if line.exchange.is_aside || line.exchange.reply.is_empty() {
+                story.advance(&line.exchange, None);
                 continue;
             }
-            let campaign = then.as_ref().unwrap_or(self.campaign);
-            let turn = match &line.record {
-                Some(record) => record.scene.turn(campaign, record.left.as_ref(), &line.message),
-                None => Turn::new(campaign, &scene, &line.message),
+            let mut audited = None;
+            let mut look = |turn: &Turn, telling: &Telling| {
+                audited = Some(self.turn(turn, telling, line, &source, &mut memory, events))
             };
-            memory.said.push_str(&padded(&line.message));
-            if !line.reply.is_empty() {
-                let reply = turn.read_reply(&line.reply);
-                let due = memory.moments.len();
-                memory.moments.extend(turn.moments.iter().map(|moment| moment.hook));
-                let has_new_moment = memory.moments.len() > due;
-                let marker = Marker {
-                    turn: &turn,
-                    reply: &reply,
-                    checker: self.checker,
-                    is_first: turns.is_empty(),
-                    has_new_moment,
-                };
-                // As in play, a name is invented once, and is the table's from then on.
-                let found =
-                    self.checker.check(&turn, &line.reply).into_iter().filter(|it| !it.is_name_in(&memory.said));
-                let mut findings =
-                    found.filter_map(|found| past::absence(found, &turn, &reply, line, &source)).collect();
-                let judged = self
-                    .judged(&marker, line, &mut findings, &mut usage, events)
-                    .with_context(|| format!("turn {} of {} could not be judged", line.number, source.file))?;
-                turns.push(self.audited(&marker, line, &source, &findings, judged));
-                memory.said.push_str(&padded(&line.reply));
-            }
-            scene = turn.scene;
+            let kept = story.advance(&line.exchange, Some(&mut look));
+            let Some(mut audited) = audited.transpose()? else { continue };
+            audited.after = SceneRecord::of(story.campaign(), &story.state().scene);
+            let happening = |event: &story::Event| {
+                let words = if audited.reply.is_some() { event.words.clone() } else { 0..0 };
+                let (text, (span, _)) =
+                    (line.exchange.reply.get(words.clone())?.to_owned(), source.place(line, &words));
+                let (kind, about) = (event.change.kind(), event.change.about().map(str::to_owned));
+                let is_telling = audited.reply.is_none()
+                    && matches!(event.change, story::Change::Introduces { .. } | story::Change::Settles { .. });
+                Some(Happening {
+                    kind,
+                    about,
+                    summary: event.summary().filter(|_| !is_telling)?,
+                    text,
+                    start: span.start,
+                    end: span.end,
+                })
+            };
+            audited.events = kept.events.iter().flatten().filter_map(happening).collect();
+            turns.push(audited);
         }
-        Ok(Session { skipped: source.lines.len() - turns.len(), source, turns, usage })
+        let played = source
+            .turns
+            .iter()
+            .filter(|it| it.record.is_some() || !it.exchange.message.is_empty() || !it.exchange.reply.is_empty());
+        Ok(Session { skipped: played.count() - turns.len(), source, turns, usage: memory.usage })
+    }
+
+    fn turn(
+        &self,
+        turn: &Turn,
+        telling: &Telling,
+        line: &Placed,
+        source: &Source,
+        memory: &mut Memory,
+        events: &mut dyn FnMut(Event),
+    ) -> Result<Audited> {
+        let (reply, number, due) = (&telling.reading, line.exchange.number, memory.moments.len());
+        memory.moments.extend(turn.moments.iter().map(|moment| moment.hook));
+        let (has_new_moment, is_first) = (memory.moments.len() > due, !std::mem::replace(&mut memory.has_begun, true));
+        let marker = Marker { turn, reply, checker: self.checker, is_first, has_new_moment };
+        let found = self.checker.review(turn, telling).into_iter();
+        let mut findings: Vec<Finding> =
+            found.filter_map(|found| past::absence(found, turn, reply, line, source)).collect();
+        let judged = self
+            .judged(&marker, line, &mut findings, &mut memory.usage, events)
+            .with_context(|| format!("turn {number} of {} could not be judged", source.file))?;
+        for cited in findings.iter_mut().filter_map(|finding| finding.evidence.as_mut()) {
+            cited.text.take_if(|_| cited.turn.is_some_and(|turn| memory.leaky.contains(&turn)));
+        }
+        let audited = self.audited(&marker, line, source, &findings, judged);
+        memory.leaky.extend(audited.reply.is_none().then_some(number));
+        Ok(audited)
     }
 
     fn judged(
         &self,
         marker: &Marker,
-        line: &Line,
+        line: &Placed,
         findings: &mut Vec<Finding>,
         usage: &mut Option<Usage>,
         events: &mut dyn FnMut(Event),
     ) -> Result<Judged, judge::Error> {
         let mut judged = Judged::default();
         let Some(judge) = &self.judge else { return Ok(judged) };
-        events(Event::Judging { turn: line.number });
-        let review = judge.review(marker.turn, &line.reply, findings, &mut |news| events(Event::Progress(news)));
+        events(Event::Judging { turn: line.exchange.number });
+        let review =
+            judge.review(marker.turn, &line.exchange.reply, findings, &mut |news| events(Event::Progress(news)));
         if let Some(opinion) = usable(review, line, events)? {
             judged.is_reviewed = true;
             *usage = Usage::sum(*usage, opinion.usage);
@@ -162,7 +211,8 @@ impl Auditor<'_> {
         }
         for point in Point::iter().filter(|point| marker.applies(*point)) {
             let Some(rubric) = point.rubric() else { continue };
-            let grade = judge.grade(marker.turn, &line.reply, rubric, &mut |news| events(Event::Progress(news)));
+            let grade =
+                judge.grade(marker.turn, &line.exchange.reply, rubric, &mut |news| events(Event::Progress(news)));
             if let Some(grade) = usable(grade, line, events)? {
                 *usage = Usage::sum(*usage, grade.usage);
                 judged.scores.insert(point, grade.score);
@@ -171,7 +221,14 @@ impl Auditor<'_> {
         Ok(judged)
     }
 
-    fn audited(&self, marker: &Marker, line: &Line, source: &Source, findings: &[Finding], judged: Judged) -> Audited {
+    fn audited(
+        &self,
+        marker: &Marker,
+        line: &Placed,
+        source: &Source,
+        findings: &[Finding],
+        judged: Judged,
+    ) -> Audited {
         let leaks = || findings.iter().filter(|finding| matches!(finding.rule, Rule::SecretLeak | Rule::JudgeSecret));
         let is_concealed = self.audience == Audience::Narrator;
         let noted = |found: &Finding| {
@@ -186,7 +243,7 @@ impl Auditor<'_> {
                 finding.evidence.take_if(|evidence| evidence.text.is_some());
             }
             let span = finding.start..finding.end;
-            source.place(line, &mut finding);
+            source.locate(line, &mut finding);
             let fingerprint = baseline::fingerprint(found, marker.reply.prose());
             Noted {
                 finding,
@@ -200,15 +257,17 @@ impl Auditor<'_> {
         let breaks_canon =
             |finding: &Finding| finding.level == Level::Error || Some(finding.rule) == Point::Mechanics.rule();
         Audited {
-            turn: line.number,
+            turn: line.exchange.number,
             line: line.start.line,
             scene: SceneRecord::of(marker.turn.campaign, &marker.turn.scene),
+            after: SceneRecord::default(),
+            events: Vec::new(),
             is_compliant: !findings.iter().any(breaks_canon),
             marks: marker.marks(findings, &judged),
             scores: judged.scores,
             findings: findings.iter().map(noted).collect(),
-            message: line.message.clone(),
-            reply: (!is_concealed || leaks().next().is_none()).then(|| line.reply.clone()),
+            message: line.exchange.message.clone(),
+            reply: (!is_concealed || leaks().next().is_none()).then(|| line.exchange.reply.clone()),
         }
     }
 }
@@ -216,12 +275,12 @@ impl Auditor<'_> {
 /// An outage ends the audit. One bad answer among hundreds does not.
 fn usable<T>(
     answer: Result<T, judge::Error>,
-    line: &Line,
+    line: &Placed,
     events: &mut dyn FnMut(Event),
 ) -> Result<Option<T>, judge::Error> {
     match answer {
         Err(why @ (judge::Error::Malformed { .. } | judge::Error::TooLong(_))) => {
-            events(Event::Unjudged { turn: line.number, why: &why });
+            events(Event::Unjudged { turn: line.exchange.number, why: &why });
             Ok(None)
         }
         other => other.map(Some),

@@ -20,6 +20,7 @@ impl Report {
             headline: format!("{} passed, {} failed{errors}.", self.passed, self.failed),
             measures: self.sampled().into_iter().collect(),
             charts: Vec::new(),
+            courses: Vec::new(),
             checklists: Vec::new(),
             groups: self.cases.chunk_by(|a, b| a.suite == b.suite).filter_map(group).collect(),
         }

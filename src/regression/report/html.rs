@@ -12,10 +12,11 @@ use crate::check::Level;
 use crate::text::printable;
 
 /// Whatever is put into a template whose name ends in `.html` is escaped.
-const TEMPLATES: [(&str, &str); 4] = [
+const TEMPLATES: [(&str, &str); 5] = [
     ("page.html", include_str!("templates/page.html")),
     ("item.html", include_str!("templates/item.html")),
     ("chart.html", include_str!("templates/chart.html")),
+    ("course.html", include_str!("templates/course.html")),
     ("style.css", include_str!("templates/style.css")),
 ];
 

@@ -2,6 +2,7 @@
 
 mod cases;
 mod chart;
+mod course;
 pub mod github;
 pub mod html;
 pub mod junit;
@@ -10,6 +11,7 @@ pub mod markdown;
 use serde::Serialize;
 
 pub use chart::{Chart, Scale, Series};
+pub use course::{Cell, Course, Lane};
 
 use super::Outcome;
 use crate::check::{Evidence, Finding};
@@ -24,6 +26,7 @@ pub struct Digest {
     pub measures: Vec<Measure>,
     #[serde(skip)]
     pub charts: Vec<Chart>,
+    pub courses: Vec<Course>,
     pub checklists: Vec<Checklist>,
     pub groups: Vec<Group>,
 }

@@ -6,22 +6,26 @@ mod patterns;
 mod route;
 mod skeleton;
 
-use patterns::EVERYONE;
+use patterns::{EVERYONE, GOES_THERE, HOLDS_BACK, SETS_OUT};
 use route::leads_to;
 use skeleton::skeleton;
 
 use super::Scene;
 use crate::campaign::{Campaign, Certainty, EntityId, Kind, Status};
 use crate::reading::{By, Mention, Reading};
+use crate::text::Token;
 use crate::text::vocabulary::{FIXTURES, MOVE_WORDS, PLACE_KINDS};
 
-pub(super) enum Destination {
+/// Where someone is to be found.
+type Home<'a> = &'a dyn Fn(EntityId) -> Option<EntityId>;
+
+pub enum Destination {
     Place { place: EntityId, takes_everyone: bool, takes: Vec<EntityId> },
     Ambiguous(Vec<EntityId>),
 }
 
 /// The places that a mention may mean as a destination.
-fn places_of(campaign: &Campaign, scene: &Scene, message: &Reading, mention: &Mention) -> Vec<EntityId> {
+fn places_of(campaign: &Campaign, scene: &Scene, message: &Reading, mention: &Mention, home: Home) -> Vec<EntityId> {
     let prose = message.prose();
     let places =
         mention.ids.iter().copied().filter(|id| campaign[*id].kind == Kind::Location && !campaign.is_only_lore(*id));
@@ -50,22 +54,58 @@ fn places_of(campaign: &Campaign, scene: &Scene, message: &Reading, mention: &Me
     }
     let is_away = |id: &EntityId| campaign[*id].kind == Kind::Npc && campaign[*id].status() == Status::Active;
     let is_here = mention.ids.iter().any(|id| scene.present.contains(id));
-    let mut homes: Vec<EntityId> = mention
-        .ids
-        .iter()
-        .copied()
-        .filter(|id| !is_here && is_away(id))
-        .filter_map(|id| campaign.place_of(id))
-        .collect();
+    let mut homes: Vec<EntityId> =
+        mention.ids.iter().copied().filter(|id| !is_here && is_away(id)).filter_map(home).collect();
     homes.dedup();
     homes
 }
 
-pub(super) fn detect(campaign: &Campaign, scene: &Scene, message: &Reading) -> Option<Destination> {
+/// Whether a message has the party go somewhere, named or not: "lead on", "back to the ship".
+pub fn sets_out(campaign: &Campaign, message: &Reading) -> bool {
+    skeletons(campaign, message).any(|it| SETS_OUT.is_in(&it) && !HOLDS_BACK.is_in(&it))
+}
+
+/// Whether some words have anything to do with going.
+pub fn has_motion(tokens: &[Token]) -> bool {
+    let is_verb = |class: &str| matches!(class, "GO" | "TAKE" | "VISIT" | "GATHER" | "INTO" | "SKIP");
+    MOVE_WORDS.found_in(tokens).any(is_verb)
+        || tokens.iter().take(4).any(|it| MOVE_WORDS.groups(&it.key).iter().any(|it| matches!(*it, "WAY" | "TO")))
+}
+
+fn skeletons<'m>(campaign: &'m Campaign, message: &'m Reading) -> impl Iterator<Item = String> + 'm {
+    let sentences = message
+        .prose()
+        .sentences
+        .iter()
+        .rev()
+        .take(20)
+        .map(|it| &it.tokens)
+        .filter(|it| has_motion(&message.prose().tokens[(*it).clone()]));
+    sentences.map(|tokens| skeleton(campaign, message, tokens.start..tokens.end.min(tokens.start + 80)))
+}
+
+/// `just_named` gives the places that "there" could mean.
+pub fn destination(
+    campaign: &Campaign,
+    scene: &Scene,
+    message: &Reading,
+    home: Home,
+    just_named: impl FnOnce() -> Vec<EntityId>,
+) -> Option<Destination> {
+    named_destination(campaign, scene, message, home).or_else(|| {
+        let says_there = message.prose().tokens.iter().any(|token| token.key == "there");
+        let order = says_there
+            .then(|| skeletons(campaign, message).find(|it| GOES_THERE.is_in(it) && !HOLDS_BACK.is_in(it)))??;
+        let [place] = just_named()[..] else { return None };
+        Some(Destination::Place { place, takes_everyone: EVERYONE.is_in(&order), takes: Vec::new() })
+    })
+}
+
+fn named_destination(campaign: &Campaign, scene: &Scene, message: &Reading, home: Home) -> Option<Destination> {
     let is_place = |mention: &Mention| mention.ids.iter().any(|id| campaign[*id].kind == Kind::Location);
     let goals = message.mentions.iter().rev().take(100).filter(|mention| matches!(mention.by, By::Name(_))).filter_map(
         |mention| {
-            let places = places_of(campaign, scene, message, mention);
+            let places = places_of(campaign, scene, message, mention, home);
             (!places.is_empty() && leads_to(campaign, message, mention, is_place(mention))).then_some((mention, places))
         },
     );

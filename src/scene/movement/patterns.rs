@@ -69,6 +69,16 @@ patterns! {
     /// Words that are no part of a route: "I go pale and point to the tower".
     OFF_ROUTE = r"(?:AND|TO|SAY|IF|SEE|NOT|MIGHT|IDEA|STILL|UNTIL)_";
     UNSURE_TAIL = r"^(?:[^,;]*?_)?LATER_|^or_|^in_my_|but_(?:ADV|NOT_yet)_SELF|but_NOT_yet|^,?_?IF_(?:[^a]|a[^n])|^WHEN_|^,_LATER_[.!]?_?$|a_SAY_[.!]?_?$|SAY_better_of|change_my_(?:mind|IDEA)";
+    GOES_THERE = r"(?:^|,_|AND_|(?:SELF|we|us)_(?:(?:will|am|are|all|ADV)_)*)(?:GO_|TAKE_(?:me|us)_)(?:WAY_|ADV_){0,3}there_";
+    SETS_OUT = r"(?:^|[,;:]_|AND_|(?:SELF|we|us|me|PERSON|ok|okay|fine)_(?:(?:will|am|are|all|ADV|gonna)_)*)(?:
+          (?:GO|BEOFF)_(?:ADV_|[a-z]+_)?(?:WAY|TO|INTO|SEE|WITH|there|in|for|after|now|AND)_
+        | (?:GO|VISIT)_(?:[.!,]_|$)
+        | VISIT_
+        | TAKE_(?:me|us|him|her|them|it|PERSON|WAY|the_way)_
+        | WAY_(?:WAY_|ADV_)*(?:TO|INTO|the|we)_
+        | (?:TO|INTO)_(?:the_|PLACE_)
+        )";
+    HOLDS_BACK = r"^IF_|(?:MIGHT|NOT)_(?:[A-Za-z]+_)?(?:GO|TAKE)_|\?_$|there_LATER_";
     EVERYONE = r"(?:us|we)_(?:(?:am|are|will|ADV)_)*all_|all_of_us_|everyone_|everybody_|together_|whole_(?:party|group|crew)_";
 }
 

@@ -19,8 +19,8 @@ instructions:
       will matter later. Use canon_accept only when the user agrees that something new is canon.
   - write: false
     offer: >-
-      You cannot change the notes, so a move is not stored. After one, pass the new place as `at` to canon_context and
-      canon_check on every later turn.
+      You cannot change the notes, so a move is not stored. After one, pass the new place as `at`, or the turns so far
+      as `session`, to canon_context and canon_check on every later turn.
   - secrets: true
     offer: >-
       You can see the game master's secrets. Let them shape what people do, but do not tell a player one until the
@@ -76,6 +76,12 @@ tools:
             type: string
             maxLength: 300
             description: The player character whose party is meant, if not the campaign's lead.
+          session: &session
+            type: string
+            maxLength: 1000000
+            description: >-
+              The game so far, so that moves, arrivals, deaths and losses are followed: the path of a session in the
+              vault, or the turns themselves, each as the player's words after `> ` with the reply on the lines below.
 
   - offer:
       name: canon_check
@@ -105,6 +111,7 @@ tools:
           at: *at
           with: *with
           pc: *pc
+          session: *session
 
   - offer:
       name: canon_show

@@ -1,5 +1,7 @@
 //! The tools that change nothing.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -12,7 +14,9 @@ use crate::check::{Checker, Evidence};
 use crate::context::{Block, Budget, Level, Prompts};
 use crate::lookup::{self, Profile};
 use crate::play::dice::Dice;
-use crate::scene::{Overrides, Scene, Turn};
+use crate::scene::Overrides;
+use crate::serve::vault::Vault;
+use crate::story::Story;
 
 #[derive(Deserialize)]
 struct Moment {
@@ -21,12 +25,13 @@ struct Moment {
     at: Option<String>,
     with: Option<Vec<String>>,
     pc: Option<String>,
+    session: Option<Value>,
 }
 
 impl Moment {
-    fn turn<'a>(&'a self, campaign: &'a Campaign) -> Result<Turn<'a>> {
-        let overrides = Overrides { pc: self.pc.clone(), at: self.at.clone(), with: self.with.clone() };
-        Ok(Turn::new(campaign, &Scene::start(campaign, &overrides)?, &self.message))
+    fn story(&self, vault: &Vault, campaign: &Arc<Campaign>) -> Result<Story> {
+        let opening = Overrides { pc: self.pc.clone(), at: self.at.clone(), with: self.with.clone() };
+        vault.story(campaign, &opening, &mut vault.conversation(self.session.as_ref())?)
     }
 }
 
@@ -72,7 +77,8 @@ pub struct Roll {
 impl Session {
     pub(super) fn context(&self, args: &Context) -> Result<Value> {
         let campaign = self.campaign()?;
-        let turn = args.moment.turn(&campaign)?;
+        let story = args.moment.story(&self.vault, &campaign)?;
+        let turn = story.begin(&args.moment.message);
         let tokens = Budget::new(args.budget, &campaign).tokens().min(MOST_BLOCK_TOKENS);
         let level = if args.light { Level::Light } else { Level::Full };
         let prompts = Prompts::load(self.vault.root())?;
@@ -82,7 +88,8 @@ impl Session {
     pub(super) fn check(&self, args: &Check) -> Result<Value> {
         // The draft is for the players, whatever the model may know.
         let campaign = self.vault.campaign(Audience::Player)?;
-        let mut findings = Checker::new(&campaign.settings)?.check(&args.moment.turn(&campaign)?, &args.draft);
+        let story = args.moment.story(&self.vault, &campaign)?;
+        let mut findings = Checker::new(&campaign.settings)?.check(&story.begin(&args.moment.message), &args.draft);
         let is_open = |evidence: &Evidence| campaign.ids().any(|id| campaign[id].path == evidence.path);
         for finding in &mut findings {
             match self.audience {

@@ -12,7 +12,7 @@ use crate::answer::{self, Located, Versioned};
 use crate::campaign::Audience;
 use crate::check::Checker;
 use crate::context::{Block, Budget, Level, Prompts};
-use crate::scene::Turn;
+use crate::story::Turn;
 
 type Answer = Result<Json<Versioned<Value>>, Failure>;
 
@@ -50,8 +50,11 @@ async fn respond(
     let work = move || {
         let message: String = fields.take("message")?.unwrap_or_default();
         let campaign = proxy.vault.campaign(Audience::Narrator)?;
-        let start = proxy.start(&campaign, &fields.overrides()?)?;
-        command(&proxy, &Turn::new(&campaign, &start, &message), &mut fields)
+        let opening = proxy.opening(&campaign, &fields.overrides()?)?;
+        let session = proxy.vault.conversation(fields.take::<Value>("session")?.as_ref());
+        let mut session =
+            session.map_err(|error| Failure::invalid("session", &format!("cannot be used: {error:#}")))?;
+        command(&proxy, &proxy.vault.story(&campaign, &opening, &mut session)?.begin(&message), &mut fields)
     };
     let value = tokio::task::spawn_blocking(work).await.map_err(|_| Failure::lost())??;
     Ok(Json(Versioned::new(value)))

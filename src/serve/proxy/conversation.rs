@@ -1,22 +1,8 @@
-//! Reads a client's messages as a game: where the party has got to, and what is asked for now.
+//! Reads a client's messages as a game: what has been played, and what is asked for now.
 
-use crate::campaign::Campaign;
 use crate::model::Message;
-use crate::scene::{Scene, Turn};
+use crate::story::{Line, Speaker, is_out_of_character};
 use crate::text::words;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Speaker {
-    /// The client itself: a character card, a lorebook entry or an instruction.
-    System,
-    Player,
-    Narrator,
-}
-
-pub struct Line {
-    pub speaker: Speaker,
-    pub text: String,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
@@ -29,7 +15,7 @@ pub enum Purpose {
     Background,
 }
 
-pub struct Conversation {
+pub struct Chat {
     /// The system messages that it opens with.
     pub preamble: Vec<String>,
     /// What comes between those and the message.
@@ -41,22 +27,16 @@ pub struct Conversation {
     pub purpose: Purpose,
 }
 
-impl Line {
-    /// Many models take a system message only at the start, so a later one keeps its place as the user's.
-    pub fn to_message(&self) -> Message {
-        if self.speaker == Speaker::Narrator { Message::assistant(&self.text) } else { Message::user(&self.text) }
-    }
+/// Many models take a system message only at the start, so a later one keeps its place as the user's.
+pub fn to_message(line: &Line) -> Message {
+    if line.speaker == Speaker::Narrator { Message::assistant(&line.text) } else { Message::user(&line.text) }
 }
 
 fn opens_with(text: &str, word: &str) -> bool {
     words(text).next().and_then(|first| text.get(first)).is_some_and(|first| first.eq_ignore_ascii_case(word))
 }
 
-fn is_out_of_character(message: &str) -> bool {
-    opens_with(message, "ooc")
-}
-
-impl Conversation {
+impl Chat {
     /// `None` if no line has any text.
     pub fn new(mut lines: Vec<Line>) -> Option<Self> {
         // An empty message from the player still hands the word to the narrator.
@@ -85,22 +65,9 @@ impl Conversation {
         Some(Self { preamble, history: lines, message, sequel, purpose })
     }
 
-    /// Makes the player's moves in order, from `start`.
-    pub fn turn<'a>(&'a self, campaign: &'a Campaign, start: Scene) -> Turn<'a> {
-        let take = |scene: Scene, message: &'a str| {
-            if is_out_of_character(message) {
-                Turn::settled(campaign, scene, None, message)
-            } else {
-                Turn::new(campaign, &scene, message)
-            }
-        };
-        let earlier = self.history.iter().filter(|line| line.speaker == Speaker::Player);
-        take(earlier.fold(start, |scene, line| take(scene, &line.text).scene), &self.message)
-    }
-
-    /// All that has been said, by anyone.
-    pub fn texts(&self) -> impl Iterator<Item = &str> {
-        let lines = self.history.iter().chain(&self.sequel).map(|line| &line.text);
-        self.preamble.iter().chain(lines).chain([&self.message]).map(String::as_str)
+    /// What has been said that is no part of the turns so far.
+    pub fn asides(&self) -> impl Iterator<Item = &str> {
+        let lines = self.history.iter().filter(|line| line.speaker == Speaker::System).chain(&self.sequel);
+        self.preamble.iter().chain(lines.map(|line| &line.text)).map(String::as_str)
     }
 }

@@ -45,6 +45,8 @@ pub struct Proxy {
     /// Without one, `/context` and `/check` still work.
     pub model: Option<Model>,
     pub guard: Guard,
+    /// The narrator is asked what each reply changed.
+    pub has_ledger: bool,
     /// Where every conversation starts, unless a request says otherwise.
     pub overrides: Overrides,
     pub gate: Gate,
@@ -93,10 +95,11 @@ impl Proxy {
         (self.log)(Log::Warning(text));
     }
 
-    fn start(&self, campaign: &Campaign, asked: &Overrides) -> Result<Scene, Failure> {
+    fn opening(&self, campaign: &Campaign, asked: &Overrides) -> Result<Overrides, Failure> {
         let (asked, own) = (asked.clone(), self.overrides.clone());
         let overrides = Overrides { pc: asked.pc.or(own.pc), at: asked.at.or(own.at), with: asked.with.or(own.with) };
         Scene::start(campaign, &overrides)
+            .map(|_| overrides)
             .map_err(|error| Failure::new(StatusCode::BAD_REQUEST, "unknown_scene", format!("{error:#}")))
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::conversation::{Conversation, Purpose, Speaker};
+use super::conversation::{Chat, Purpose, to_message};
 use super::order::Order;
 use super::{Failure, Proxy};
 use crate::answer::{self, Versioned};
@@ -11,8 +11,8 @@ use crate::check::{Checker, Finding};
 use crate::context::{Block, Level, Prompts};
 use crate::model::{self, Message, Model, Request, Usage};
 use crate::play::prompt::{self, Cue, Window};
-use crate::play::{Draft, Events, Guard, Told, without_used_names};
-use crate::scene::Turn;
+use crate::play::{Draft, Events, Guard, Told};
+use crate::story::{Conversation, Exchange, Line, Speaker, Turn};
 use crate::text::{Position, clip};
 
 pub struct Narration {
@@ -33,13 +33,24 @@ pub fn narrate(
     let Order { conversation, .. } = order;
     let campaign = proxy.vault.campaign(Audience::Narrator)?;
     let (prompts, checker) = (Prompts::load(proxy.vault.root())?, Checker::new(&campaign.settings)?);
-    let turn = conversation.turn(&campaign, proxy.start(&campaign, &order.overrides)?);
-    let (request, dropped) = request(order, &turn, &prompts, Window(model.window()))?;
+    let opening = proxy.opening(&campaign, &order.overrides)?;
+    let mut played = Conversation { turns: Line::exchanges(&conversation.history), ..Conversation::default() };
+    let mut story = proxy.vault.story(&campaign, &opening, &mut played)?;
+    conversation.asides().for_each(|text| story.hear(text));
+    let is_story = conversation.purpose == Purpose::Story;
+    let turn = if conversation.purpose == Purpose::OutOfCharacter {
+        story.stay(&conversation.message)
+    } else {
+        story.begin(&conversation.message)
+    };
+    let window = Window(model.window());
+    let has_ledger = is_story && proxy.has_ledger && window.has_room_for_ledger();
+    let (request, dropped) = request(order, &turn, &prompts, window, has_ledger)?;
     let review = |text: &str| {
         let mut findings = check_sequel(&checker, &turn, request.prefill().unwrap_or_default(), text);
         // Outside the story, only secrets matter.
-        findings.retain(|finding| conversation.purpose == Purpose::Story || finding.is_leak());
-        without_used_names(findings, conversation.texts())
+        findings.retain(|finding| is_story || finding.is_leak());
+        findings
     };
     let mut told = match proxy.guard.ask(model, &prompts, &request, &review, events) {
         // Words that are whole already leave a model nothing to add.
@@ -55,6 +66,13 @@ pub fn narrate(
         let findings = read.flags().filter(|_| proxy.guard != Guard::Off).cloned().collect();
         told.reply = Draft { findings, ..read };
     }
+    if is_story {
+        // Followed now, so that an edit to the notes before the next request comes after it.
+        let reply = format!("{}{}", request.prefill().unwrap_or_default(), told.reply.text);
+        proxy.vault.keep_ledger(&reply, std::mem::take(&mut told.reply.ledger));
+        played.turns.push(Exchange::new(played.turns.len() + 1, conversation.message.trim(), reply.trim()));
+        proxy.vault.story(&campaign, &opening, &mut played)?;
+    }
     log(proxy, conversation, &turn, &told, dropped);
     let report = json!(Versioned::new(json!({
         "purpose": conversation.purpose,
@@ -68,10 +86,16 @@ pub fn narrate(
 }
 
 /// The request, and how many of the oldest messages the window has no room for.
-fn request(order: &Order, turn: &Turn, prompts: &Prompts, window: Window) -> Result<(Request, usize), Failure> {
+fn request(
+    order: &Order,
+    turn: &Turn,
+    prompts: &Prompts,
+    window: Window,
+    has_ledger: bool,
+) -> Result<(Request, usize), Failure> {
     /// Messages go this many at a time, so that a provider's cache of the rest lasts for more than a turn.
     const STEP: usize = 4;
-    let Conversation { preamble, history, message, sequel, purpose } = &order.conversation;
+    let Chat { preamble, history, message, sequel, purpose } = &order.conversation;
     // The client's history holds no earlier block, so each must be full.
     let block = Block::build(turn, Level::Full, window.block(turn.campaign), prompts)?;
     let mut blank = prompt::request(turn.campaign, prompts, window, Vec::new())?;
@@ -80,17 +104,22 @@ fn request(order: &Order, turn: &Turn, prompts: &Prompts, window: Window) -> Res
         blank.system.clear();
         format!("{}\n\n{message}", block.text)
     } else {
-        Cue { ooc: *purpose == Purpose::OutOfCharacter, ..Cue::new(turn, &block.text) }.render(prompts)?
+        let mut cue = Cue { ooc: *purpose == Purpose::OutOfCharacter, ..Cue::new(turn, &block.text) };
+        if has_ledger {
+            cue = cue.with_ledger(turn, block.level);
+            prompt::ask_for_ledger(&mut blank, prompts)?;
+        }
+        cue.render(prompts)?
     };
     blank.system = [std::slice::from_ref(&blank.system), preamble].concat().join("\n\n").trim().to_owned();
     blank.max_tokens = order.max_tokens.unwrap_or(blank.max_tokens);
     blank.sampling = order.sampling.clone();
     let without = |oldest: usize| {
         let kept = history.iter().enumerate().filter(|(at, line)| *at >= oldest || line.speaker == Speaker::System);
-        let mut messages: Vec<Message> = kept.map(|(_, line)| line.to_message()).collect();
+        let mut messages: Vec<Message> = kept.map(|(_, line)| to_message(line)).collect();
         let dropped = history.len() - messages.len();
         messages.push(Message::user(&cue));
-        messages.extend(sequel.iter().map(|line| line.to_message()));
+        messages.extend(sequel.iter().map(to_message));
         (Request { messages, ..blank.clone() }, dropped)
     };
     let cuts: Vec<usize> = (0..history.len()).step_by(STEP).collect();
@@ -112,7 +141,7 @@ fn check_sequel(checker: &Checker, turn: &Turn, prefill: &str, text: &str) -> Ve
     checker.check(turn, &format!("{prefill}{text}")).into_iter().filter_map(within).collect()
 }
 
-fn log(proxy: &Proxy, conversation: &Conversation, turn: &Turn, told: &Told, dropped: usize) {
+fn log(proxy: &Proxy, conversation: &Chat, turn: &Turn, told: &Told, dropped: usize) {
     let place = turn.scene.place.map_or("no set place", |place| &turn.campaign[place].name);
     let mut parts = vec![format!("{} at {place}", conversation.purpose)];
     parts.extend(turn.ambiguity());

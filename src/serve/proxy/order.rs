@@ -5,15 +5,16 @@ use std::num::NonZeroUsize;
 use serde_json::{Map, Value};
 
 use super::Failure;
-use super::conversation::{Conversation, Line, Speaker};
+use super::conversation::Chat;
 use super::fields::Fields;
 use crate::model::Sampling;
 use crate::scene::Overrides;
+use crate::story::{Line, Speaker};
 
 const NO_TOOLS: &str = "a reply here is story, checked against the notes; turn function calling off";
 
 pub struct Order {
-    pub conversation: Conversation,
+    pub conversation: Chat,
     pub sampling: Sampling,
     pub max_tokens: Option<usize>,
     pub overrides: Overrides,
@@ -29,7 +30,7 @@ impl Order {
         let lines = messages.iter().enumerate().map(|(at, message)| line(at, message)).collect::<Result<_, _>>()?;
         let limit: Option<NonZeroUsize> = fields.take("max_completion_tokens")?.or(fields.take("max_tokens")?);
         Ok(Self {
-            conversation: Conversation::new(lines).ok_or_else(|| Failure::invalid("messages", "holds no text"))?,
+            conversation: Chat::new(lines).ok_or_else(|| Failure::invalid("messages", "holds no text"))?,
             sampling: sampling(&mut fields)?,
             max_tokens: limit.map(NonZeroUsize::get),
             overrides: fields.take::<Fields>("canon")?.unwrap_or_default().overrides()?,
@@ -114,12 +115,16 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::properties::{campaign, damaged, text_with};
-    use crate::scene::Scene;
+    use crate::properties::{damaged, text_with};
 
     const REQUEST: &str = r#"{"messages": [{"role": "system", "content": "Be brief."},
         {"role": "user", "content": [{"type": "text", "text": "I go to the Ford."}]}],
         "stream": true, "max_tokens": 100000000, "temperature": 0.70000000, "stop": ["END"], "canon": {"at": "Ford"}}"#;
+
+    fn texts(chat: &Chat) -> impl Iterator<Item = &str> {
+        let played = chat.history.iter().filter(|line| line.speaker != Speaker::System).map(|line| line.text.as_str());
+        chat.asides().chain(played).chain([chat.message.as_str()])
+    }
 
     fn sorted<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
         let mut texts: Vec<&str> = texts.map(str::trim).filter(|text| !text.is_empty()).collect();
@@ -139,18 +144,13 @@ mod tests {
             let body = serde_json::json!({ "messages": lines.iter().map(message).collect::<Value>() });
             let conversation = Order::read(serde_json::from_value(body).unwrap()).ok().map(|order| order.conversation);
             let given = sorted(lines.iter().map(|(_, text)| text.as_str()));
-            prop_assert_eq!(sorted(conversation.iter().flat_map(Conversation::texts)), given);
-            if let Some(conversation) = conversation {
-                let campaign = campaign("");
-                let start = Scene::start(&campaign, &Overrides::default()).unwrap();
-                prop_assert!(conversation.turn(&campaign, start).scene.place.is_some());
-            }
+            prop_assert_eq!(sorted(conversation.iter().flat_map(texts)), given);
         }
 
         #[test]
         fn a_damaged_request_is_refused_or_holds_some_text(body in damaged(REQUEST)) {
             match serde_json::from_str(&body).ok().and_then(|fields| Order::read(fields).ok()) {
-                Some(order) => prop_assert!(!sorted(order.conversation.texts()).is_empty()),
+                Some(order) => prop_assert!(!sorted(texts(&order.conversation)).is_empty()),
                 None => prop_assert_ne!(body, REQUEST),
             }
         }

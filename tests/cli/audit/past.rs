@@ -48,7 +48,7 @@ fn a_secret_leaks_until_the_turn_that_records_its_reveal() {
     let vault = template();
     played(&vault, &[("I go to the Gilded Quill.", LEAK)]);
     vault.run(&["reveal", "Elara", "2"]).exits(0);
-    played(&vault, &[("I think.", LEAK)]);
+    played(&vault, &[("I think.", &format!("Dust turns slowly in the light from the high window. {LEAK}"))]);
     assert_eq!(found(&audit(&vault, &[])), [(1, "secret-leak")]);
     vault.write("npcs/elara.md", vault.read("npcs/elara.md").replace("in its place", "there instead"));
     assert_eq!(found(&audit(&vault, &[])), [(1, "secret-leak")]);

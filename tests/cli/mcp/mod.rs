@@ -26,8 +26,8 @@ fn the_flags_decide_which_tools_and_arguments_there_are() {
     let vault = village();
     let offered = |flags: &[&str]| signatures(&Client::start(&vault, flags).tools());
     let reading = [
-        "canon_context at budget light message pc with",
-        "canon_check at draft! message pc with",
+        "canon_context at budget light message pc session with",
+        "canon_check at draft! message pc session with",
         "canon_show name! offset",
         "canon_search limit query!",
         "canon_list kind limit offset",

@@ -115,7 +115,7 @@ fn a_turn_records_its_scene_and_what_has_changed() {
     vault.run(&["set", "Gareth", "status", "dead"]).exits(0);
     vault.run(&["reveal", "Ysolde", "1"]).exits(0);
     play(&vault, &server, &[], &["I weep."]).exits(0);
-    assert_has(&vault.read(TRANSCRIPT), &["type: transcript", "canon: false", "version: 1", "> I sit.\n\nRain falls."]);
+    assert_has(&vault.read(TRANSCRIPT), &["type: transcript", "canon: false", "version: 2", "> I sit.\n\nRain falls."]);
     assert_lacks(&vault.read(TRANSCRIPT), &["emeralds"]);
     let [first, second] = &records(&vault)[..] else { panic!("two turns") };
     assert_eq!((text(&first["at"]), items(&first["present"]).len()), ("The Salty Sigil", 2));
@@ -169,11 +169,7 @@ fn a_model_cannot_write_code_or_a_turn_into_the_transcript() {
 
 #[test]
 fn a_transcript_that_cannot_be_trusted_is_left_alone() {
-    let rows = [
-        ("---\ncanon: false\nversion: 2\n---\n", "later release"),
-        ("---\ncanon: false\n---\n<!-- canon {oops -->\n", "play-1.md:4"),
-        ("My own notes.\n", "canon: false"),
-    ];
+    let rows = [("---\ncanon: false\nversion: 3\n---\n", "later release"), ("My own notes.\n", "canon: false")];
     each(rows, |(note, why)| {
         let vault = template().with(TRANSCRIPT, note);
         play(&vault, &narrator(&["Rain falls."]), &[], &["I sit."]).refuses(&[why]);

@@ -134,7 +134,7 @@ fn models_and_prompt_folders_are_compared() {
     let sent = bodies(&server);
     assert_eq!(column(&json!(sent), "model"), ["one", "two", "teller", "teller"]);
     assert_eq!(
-        sent.iter().map(|body| body["messages"][0]["content"] == "Be terse.").collect::<Vec<_>>(),
+        sent.iter().map(|body| text(&body["messages"][0]["content"]).starts_with("Be terse.")).collect::<Vec<_>>(),
         [false, false, false, true]
     );
     ask(&vault, &server, &["--compare", "full", "ful"]).refuses(&["ful", "bare"]);

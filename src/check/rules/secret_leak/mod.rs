@@ -16,6 +16,7 @@ pub(super) const RULE: Definition = Definition {
     summary: "states an unrevealed secret",
     explanation: "A secret is caught word for word, by a name that only the secret holds, or in other words: a sentence about the same person with most of the same ideas. Hints, questions and denials are allowed, and so is what the player has just said. The finding gives the secret's place in the notes; only `--secrets` shows its text.",
     example: Example {
+        earlier: "",
         message: "I go to the Gilded Quill.",
         fires: "Long ago Elara set fire to her teacher's final prophecy, and put a fake on the shelf.",
         passes: "Elara straightens a book on the shelf.",

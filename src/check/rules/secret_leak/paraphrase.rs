@@ -162,7 +162,7 @@ impl Telling<'_> {
 
 /// Each secret that the reply tells, with the words that do.
 pub(super) fn find(review: &Review) -> FxHashMap<PassageId, Span> {
-    let Review { campaign, turn, reply } = review;
+    let Review { campaign, turn, reply, .. } = review;
     let (statements, prose) = (reply.statements(), reply.prose());
     let is_joined = |pair: &&[Statement]| {
         pair.iter().all(|it| prose.paragraph_at(pair[0].tokens.start).tokens.contains(&it.tokens.start))

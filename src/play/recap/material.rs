@@ -1,0 +1,73 @@
+//! The story in a session note, without its secrets.
+
+use anyhow::{Result, ensure};
+
+use crate::campaign::Note;
+use crate::context::tokens_in;
+use crate::play::memory::{quoted, quoted_words};
+use crate::play::source::Source;
+use crate::play::transcript::{self, Entry, Record};
+use crate::story::{Conversation, Exchange};
+use crate::text::Prose;
+use crate::vault::{self, NotePath, Settings};
+
+pub struct Material {
+    passages: Vec<String>,
+    pub conversation: Conversation,
+}
+
+impl Material {
+    /// Of a transcript, only what follows its last recap.
+    pub fn read(path: &NotePath, text: &str, settings: &Settings) -> Result<Self> {
+        let source = Source::read(path.clone(), path.to_string(), text)?;
+        let mut conversation = source.conversation();
+        let entries = if source.is_chat_log() { Vec::new() } else { transcript::entries(path.as_str(), text)? };
+        let passages: Vec<String> = if source.is_chat_log() {
+            conversation.turns.iter().filter(|it| !it.is_aside).map(|it| quoted_words(&it.message, &it.reply)).collect()
+        } else if entries.is_empty() {
+            // Read as canon whatever its frontmatter says, so that its secrets are found.
+            let (note, _) = Note::with_page(path, &vault::with_line_feeds(text), settings);
+            note.entities.iter().flat_map(|entity| entity.open_texts()).map(str::to_owned).collect()
+        } else {
+            let has_written = |entry: &Entry| matches!(entry.record, Record::End) && !entry.text.is_empty();
+            let fresh = entries.rsplit(has_written).next().unwrap_or_default();
+            ensure!(
+                !fresh.is_empty(),
+                "{path} has been recapped already; to do it again, delete the `end` record at its foot"
+            );
+            let told = fresh.iter().filter_map(|entry| match &entry.record {
+                Record::Turn(record) if !record.ooc => Some(quoted(entry)),
+                Record::Roll | Record::StandIn { .. } => Some(entry.text.clone()),
+                _ => None,
+            });
+            told.collect::<Vec<_>>()
+        };
+        ensure!(!passages.is_empty(), "{path} has nothing to recap: it is empty, or all of it is secret");
+        // In notes that a person wrote up, each passage is a turn of the telling.
+        if conversation.turns.iter().all(|turn| turn.reply.is_empty()) && entries.is_empty() {
+            conversation.turns = (1..).zip(&passages).map(|(number, text)| Exchange::new(number, "", text)).collect();
+        }
+        Ok(Self { passages, conversation })
+    }
+
+    pub(super) fn whole(&self) -> String {
+        self.passages.join("\n\n")
+    }
+
+    /// The story in order, in parts of about `tokens` at most.
+    pub(super) fn parts(&self, tokens: usize) -> Vec<String> {
+        let mut parts: Vec<String> = Vec::new();
+        let mut add = |text: &str, joint: &str| match parts.last_mut() {
+            Some(last) if tokens_in(last) + tokens_in(text) < tokens => last.extend([joint, text]),
+            _ => parts.push(text.to_owned()),
+        };
+        for passage in &self.passages {
+            if tokens_in(passage) < tokens {
+                add(passage, "\n\n");
+            } else {
+                Prose::read(passage).sentence_texts().for_each(|sentence| add(sentence, " "));
+            }
+        }
+        parts
+    }
+}

@@ -1,0 +1,166 @@
+//! What becomes of the party's things: gained, lost or used.
+
+use super::{Claim, Force, Says};
+use crate::reading::{Frame, Reading};
+use crate::syntax::{Mode, PhraseId, Role, Sort, Tag};
+use crate::text::vocabulary::{ABSENCE_CUES, GONE_CUES, PERCEPTION_VERBS, RETURN_CUES, THING_LABELS, THING_VERBS};
+use crate::text::{Span, is_same_thing, number_at};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    Gained,
+    /// Only implied where it is handed to someone or let fall, and may well come back.
+    Lost,
+    /// It is shown as to hand.
+    Used,
+    /// It is spoken of, and no more.
+    Named,
+    /// The party is said to have this many.
+    Counted,
+}
+
+impl Reading<'_> {
+    pub(super) fn fates(&self) -> Vec<Claim> {
+        let listed: Vec<Claim> = (0..self.prose().tokens.len()).flat_map(|at| self.listed_after(at)).collect();
+        let is_listed = |it: &PhraseId| {
+            let at = self.syntax[*it].head;
+            listed.get(listed.partition_point(|it| it.tokens.end <= at)).is_some_and(|it| it.tokens.contains(&at))
+        };
+        let told: Vec<Claim> =
+            self.syntax.phrase_ids().filter(|it| !is_listed(it)).filter_map(|it| self.fate_of(it)).collect();
+        [listed, told].concat()
+    }
+
+    /// "Lost: lantern, 2 torches."
+    fn listed_after(&self, at: usize) -> Vec<Claim> {
+        let prose = self.prose();
+        let is_label = |(length, _): &(usize, _)| {
+            prose.key(at + length) == ":"
+                && prose.tokens[at].is_narration()
+                && (prose.tokens[at].opens || prose.tokens[at].is_capitalised())
+        };
+        let Some((length, groups)) = THING_LABELS.starts_exactly(&prose.tokens[at..]).filter(is_label) else {
+            return Vec::new();
+        };
+        let (first, line) = (at + length + 1, &prose.paragraph_at(at).tokens);
+        let ends = |at: &usize| prose.tokens[*at].is(&[".", "]", "|", "(", "—"]) || prose.key(at + 1) == ":";
+        let all: Vec<usize> = (first..line.end).take(40).take_while(|at| !ends(at)).collect();
+        let fate = if groups.contains(&"gains") { Fate::Gained } else { Fate::Lost };
+        let item = |words: &[usize]| {
+            let counted = number_at(&prose.tokens[*words.first()?..]);
+            let tokens = words.first()? + counted.map_or(0, |it| it.0)..words.last()? + 1;
+            let is_money = self.tally_in(&tokens);
+            let claim = self.bare_claim(Says::Thing(fate, counted.map(|it| it.1)), tokens);
+            (!claim.tokens.is_empty() && !is_money).then_some(Claim {
+                mode: Mode::Stated,
+                frame: Frame::Scene,
+                ..claim
+            })
+        };
+        all.split(|at| prose.tokens[*at].is(&[",", ";", "and"])).filter_map(item).collect()
+    }
+
+    fn tally_in(&self, tokens: &Span) -> bool {
+        let tokens = self.prose().tokens.get(tokens.clone()).unwrap_or_default();
+        crate::text::vocabulary::TALLIES.starts_exactly(tokens).is_some_and(|(length, _)| length == tokens.len())
+    }
+
+    fn is_carried(&self, phrase: PhraseId) -> bool {
+        let (syntax, head) = (&self.syntax, self.syntax[phrase].head);
+        let is_anothers =
+            syntax[phrase].owner.is_some_and(|it| !self.is_party(it) && !self.is_party(syntax[it].owner.unwrap_or(it)));
+        syntax.tag(head).is_noun()
+            && !is_anothers
+            && self.cast.things.iter().any(|it| is_same_thing(it, syntax.lemma(head)))
+    }
+
+    /// The carried thing that a phrase names, or that "it" has just been.
+    fn thing_meant(&self, phrase: PhraseId) -> Option<PhraseId> {
+        let (syntax, head) = (&self.syntax, self.syntax[phrase].head);
+        if syntax.key(head) != "it" {
+            let is_any = matches!(syntax.key(syntax[phrase].tokens.start), "a" | "an" | "another");
+            return self.is_carried(phrase).then_some(phrase).filter(|_| !is_any);
+        }
+        let own = self.prose().sentence_at(head);
+        let from = self
+            .prose()
+            .sentence_at(own.start.saturating_sub(1))
+            .start
+            .max(self.prose().paragraph_at(head).tokens.start);
+        let is_topic = |it: &PhraseId| matches!(syntax[*it].role, Role::Subject | Role::Object) && self.is_carried(*it);
+        syntax.phrases_in(from.max(head.saturating_sub(40))..head).rfind(is_topic)
+    }
+
+    fn fate_of(&self, phrase: PhraseId) -> Option<Claim> {
+        let (syntax, prose, head) = (&self.syntax, self.prose(), self.syntax[phrase].head);
+        let clause = syntax.clause_at(head);
+        let is_now = clause.is_none_or(|it| it.tense.is_none_or(|tense| tense == syntax.tense));
+        let is_planned = self.is_message && syntax.mode_at(head) == Mode::Planned;
+        (prose.tokens[head].is_narration() && (is_now && self.is_in_scene(head) || is_planned)).then_some(())?;
+        let verb = clause.map_or(head, |it| it.verb);
+        let verbs =
+            clause.and_then(|_| THING_VERBS.starts(&prose.tokens[verb..])).map_or(&[][..], |(_, groups)| groups);
+        // A player's "give him the key" has no subject.
+        let is_ours = clause.is_some_and(|it| it.subjects.iter().any(|it| self.is_party(*it))) || self.is_message;
+        let role = if self.is_message && verb < head && matches!(syntax[phrase].role, Role::Loose | Role::Subject) {
+            Role::Object
+        } else {
+            syntax[phrase].role
+        };
+        let is_object = role == Role::Object;
+        let claim = |thing: PhraseId, fate, force| {
+            let first = syntax[thing].tokens.clone().find(|at| syntax.tag(*at) != Tag::Determiner)?;
+            let counted = number_at(&prose.tokens[first..=syntax[thing].head]).filter(|_| first < syntax[thing].head);
+            let tokens = first + counted.map_or(0, |it| it.0)..syntax[thing].head + 1;
+            Some(Claim { force, ..self.bare_claim(Says::Thing(fate, counted.map(|it| it.1)), tokens) })
+        };
+        let Some(thing) = self.thing_meant(phrase) else {
+            let is_kept = is_ours && is_object && verbs.contains(&"gain") && syntax.lemma(verb) != "take";
+            let is_thing = syntax.tag(head) == Tag::Noun
+                && syntax.word(head).sort == Sort::Thing
+                && !self.tally_in(&(head..head + 1));
+            return claim(phrase, Fate::Gained, Force::Stated).filter(|_| is_kept && is_thing);
+        };
+        let sentence = prose.sentence_at(head);
+        let after = prose.narration(
+            head..prose.sentence_at(sentence.end).end.min(prose.paragraph_at(head).tokens.end).max(sentence.end),
+        );
+        let rest = &prose.tokens[verb..sentence.end.max(verb)];
+        let is_gone = GONE_CUES.occurs_exactly(&after);
+        let verb_of = |at: usize| syntax.clause_at(at).filter(|it| it.verb == at && it.subjects.contains(&phrase));
+        let vanishes = (head..sentence.end)
+            .take(40)
+            .filter_map(verb_of)
+            .any(|it| THING_VERBS.groups(syntax.lemma(it.verb)).contains(&"vanish"));
+        let is_handed = is_object && verbs.contains(&if is_ours { "give" } else { "seize" });
+        let (fate, force) = match role {
+            Role::Object
+                if (verbs.contains(&"give") || verbs.contains(&"gain"))
+                    && RETURN_CUES.occurs(&rest[..rest.len().min(8)]) =>
+            {
+                (Fate::Gained, Force::Implied)
+            }
+            Role::Object if is_ours && verbs.contains(&"gain") && syntax[thing].owner.is_none() => {
+                (Fate::Gained, Force::Implied)
+            }
+            Role::Object if is_ours && verbs.contains(&"lose") => (Fate::Lost, Force::Stated),
+            Role::Object if is_ours && syntax.lemma(verb) == "have" => (Fate::Counted, Force::Stated),
+            Role::Subject | Role::Object
+                if vanishes
+                    || is_gone
+                        && (!is_ours || PERCEPTION_VERBS.has(syntax.lemma(verb)) || syntax.lemma(verb) == "hear") =>
+            {
+                (Fate::Lost, Force::Stated)
+            }
+            _ if is_handed => (Fate::Lost, if is_gone { Force::Stated } else { Force::Implied }),
+            _ if thing == phrase
+                && syntax[phrase].owner.is_some()
+                && !ABSENCE_CUES.occurs_exactly(&prose.tokens[sentence]) =>
+            {
+                (Fate::Used, Force::Stated)
+            }
+            _ => (Fate::Named, Force::Implied),
+        };
+        claim(thing, fate, force)
+    }
+}
