@@ -35,6 +35,7 @@ mod secrets;
 mod serve;
 mod server;
 mod stored;
+mod story;
 mod story_forms;
 mod suites;
 mod support;

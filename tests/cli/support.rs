@@ -96,6 +96,12 @@ impl Vault {
     }
 
     /// `canon`, set to start in the vault and to take nothing from the developer's environment.
+    /// The files without the journal and locks.
+    pub fn notes(&self) -> BTreeMap<String, String> {
+        let notes = self.files().into_keys().filter(|path| !path.starts_with(".canon/"));
+        notes.map(|path| (path.clone(), self.read(&path))).collect()
+    }
+
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_canon"));
         command.args(args).current_dir(self.root());

@@ -78,7 +78,7 @@ patterns! {
         | WAY_(?:WAY_|ADV_)*(?:TO|INTO|the|we)_
         | (?:TO|INTO)_(?:the_|PLACE_)
         )";
-    HOLDS_BACK = r"^IF_|(?:MIGHT|NOT)_(?:[A-Za-z]+_)?(?:GO|TAKE)_|\?_$|there_LATER_";
+    HOLDS_BACK = r"^IF_|(?:MIGHT|NOT)_(?:[A-Za-z]+_)?(?:GO|TAKE)_|\?_$|there_LATER_|GO_WAY_(?:my|our|his|her|their|PERSON)_[a-z]";
     EVERYONE = r"(?:us|we)_(?:(?:am|are|will|ADV)_)*all_|all_of_us_|everyone_|everybody_|together_|whole_(?:party|group|crew)_";
 }
 
