@@ -53,6 +53,8 @@ pub enum Field {
     Name,
     Aliases,
     Triggers,
+    /// The note is in every full context.
+    Always,
     Status,
     Disposition,
     Location,

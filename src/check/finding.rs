@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::Rule;
-use crate::campaign::{Campaign, EntityId, Field, PassageId};
-use crate::story::Cite;
-use crate::text::Span;
+use crate::campaign::{Campaign, EntityId, Field, PassageId, Query};
+use crate::story::{Cite, Turn};
+use crate::text::{Span, fold_phrase};
 use crate::vault::NotePath;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
@@ -90,6 +90,22 @@ impl Evidence {
         }
     }
 
+    /// The latest turn that has these words, or else an open passage that does.
+    pub fn quoting(turn: &Turn, words: &str) -> Option<Self> {
+        const MOST_PASSAGES: usize = 20;
+        let (campaign, wanted) = (turn.campaign, fold_phrase(words));
+        let has = |text: &str| fold_phrase(text).contains(&wanted);
+        if let Some(episode) = turn.state.past.own().iter().rev().find(|it| has(&it.reply) || has(&it.message)) {
+            return Some(Self::turn(
+                &episode.source,
+                &Cite { turn: episode.number, line: episode.line, words: words.to_owned() },
+            ));
+        }
+        let found = campaign.search(&Query::exact(words), MOST_PASSAGES).passages;
+        let (id, _) = found.into_iter().find(|(id, _)| has(&campaign[*id].labelled()))?;
+        Some(Self::at(campaign, id.entity, campaign[id].line))
+    }
+
     /// The line that gives a field, or else the note's first.
     pub(super) fn field(campaign: &Campaign, id: EntityId, field: Field) -> Self {
         let fact = if field == Field::Status { campaign[id].status_fact() } else { campaign[id].fact(field) };
@@ -104,6 +120,10 @@ impl Evidence {
             turn: None,
             secret: Some(campaign[id].text.clone()),
         }
+    }
+
+    pub(super) fn is_of_secret(&self, text: &str) -> bool {
+        self.secret.as_deref() == Some(text)
     }
 
     /// Lets a secret's text be shown.

@@ -137,8 +137,21 @@ impl Checker {
 
 /// Whether a text gives away a secret, whatever level the vault sets for that rule.
 pub fn tells_secret(turn: &Turn, text: &str) -> bool {
+    !leaks(turn, text).is_empty()
+}
+
+/// The same, with which secret.
+pub fn secret_told(turn: &Turn, text: &str) -> Option<crate::campaign::PassageId> {
+    let (campaign, evidence) = (turn.campaign, leaks(turn, text).into_iter().flatten().next()?);
+    campaign
+        .secrets()
+        .find(|id| evidence.is_of_secret(&campaign[*id].text) && campaign[id.entity].path == evidence.path)
+}
+
+fn leaks(turn: &Turn, text: &str) -> Vec<Option<Evidence>> {
     let telling = turn.tell(text);
-    Rule::SecretLeak.definition().is_some_and(|rule| !(rule.find)(&Review::new(turn, &telling)).is_empty())
+    let faults = Rule::SecretLeak.definition().into_iter().flat_map(|rule| (rule.find)(&Review::new(turn, &telling)));
+    faults.map(|fault| fault.evidence).collect()
 }
 
 /// `reply` with every finding's fix applied.

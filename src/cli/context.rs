@@ -51,6 +51,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     turn.ambiguity().iter().for_each(output::warning);
     let budget = Budget::new(args.budget, &campaign);
     let block = Block::build(&turn, if args.light { Level::Light } else { Level::Full }, budget, &prompts)?;
+    block.warnings().for_each(output::warning);
     let answer =
         if args.prompt { answer::context_as_prompt(&turn, &block, &prompts)? } else { answer::context(&turn, &block) };
     if global.format == Format::Json {

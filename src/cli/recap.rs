@@ -17,6 +17,7 @@ use crate::model::Model;
 use crate::play::recap::{Material, Recap, Recapper};
 use crate::play::transcript::{Record, Transcript};
 use crate::scene::Overrides;
+use crate::story::Story;
 use crate::update::{self, Change, EntryId, Planner};
 use crate::vault::{self, NotePath, journal};
 
@@ -24,7 +25,7 @@ use crate::vault::{self, NotePath, journal};
 #[command(after_help = "\
 Examples:
   canon recap                                What the last transcript changed
-  canon recap --model ollama:llama3.2        With events for the timeline too
+  canon recap --model ollama:llama3.2        With threads, hooks and a summary too
   canon recap sessions/day-4.md --dry-run")]
 pub struct Args {
     /// A transcript, a chat log or any session note [default: the latest transcript]
@@ -35,6 +36,9 @@ pub struct Args {
     /// Show the proposals, and make none of them
     #[arg(long, short = 'n')]
     dry_run: bool,
+    /// Ask no model, even if one is set
+    #[arg(long)]
+    no_model: bool,
     #[command(flatten)]
     scene: SceneArgs,
     #[command(flatten)]
@@ -61,7 +65,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     };
     let campaign = options::open(&root, &[&file])?.campaign(Audience::Narrator);
     let material = Material::read(&path, &text, &campaign.settings)?;
-    let model = args.model.open()?;
+    let model = if args.no_model { None } else { args.model.open()? };
     let mut screen = Screen::new(global.format, !model.as_ref().is_some_and(Model::is_manual));
     let recap = propose(&root, &campaign, &args.scene.checked(&campaign)?, model.as_ref(), &material, &mut screen)?;
     let planner = Planner::new(&root, &campaign);
@@ -105,9 +109,10 @@ pub fn propose(
     screen: &mut Screen,
 ) -> Result<Recap> {
     let planner = Planner::new(root, campaign);
-    let recap = match (Recap::of(campaign, opening, &planner, material)?, model) {
+    let story = Story::of(campaign, opening, &material.conversation)?;
+    let recap = match (Recap::of(&story, &planner), model) {
         (recap, Some(model)) => {
-            let recapper = Recapper { campaign, planner, model, prompts: &Prompts::load(root)? };
+            let recapper = Recapper { story: &story, planner: &planner, model, prompts: &Prompts::load(root)? };
             recapper.propose(material, recap, &mut |event| screen.event(event))
         }
         (recap, None) => Ok(recap),

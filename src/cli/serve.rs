@@ -86,6 +86,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         vault,
         model,
         guard: args.guard,
+        stubborn: Default::default(),
         has_ledger: !args.no_ledger,
         overrides: args.scene.overrides(),
         gate,

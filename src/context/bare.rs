@@ -22,6 +22,14 @@ impl Block {
         let (kept, text) =
             fit(&pieces, budget.bytes(), |kept: &[&Piece]| prompts.render(template, &View::new(turn, kept)))?;
         let (included, omitted) = piece::explain(turn, &pieces, &kept);
-        Ok(Self { level, text, included, omitted, cut: pieces.len() - kept.len() })
+        Ok(Self {
+            level,
+            text,
+            included,
+            omitted,
+            cut: pieces.len() - kept.len(),
+            unheld: Vec::new(),
+            story: Vec::new(),
+        })
     }
 }

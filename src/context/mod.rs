@@ -4,15 +4,18 @@ mod bare;
 mod limits;
 mod piece;
 mod prompts;
+mod recall;
 mod retrieve;
 mod select;
 mod story;
 mod view;
+mod witnesses;
 
 use serde::Serialize;
 
-use piece::Piece;
+use piece::{Piece, Why};
 pub use prompts::{Prompts, Template};
+pub use recall::recall;
 use view::View;
 
 use crate::campaign::Campaign;
@@ -50,6 +53,12 @@ impl Budget {
         self.0
     }
 
+    /// What is left beside some other text.
+    #[must_use]
+    pub fn beside(self, text: &str) -> Self {
+        Self(self.0.saturating_sub(tokens_in(text)))
+    }
+
     fn bytes(self) -> usize {
         self.0.saturating_mul(BYTES_PER_TOKEN)
     }
@@ -69,6 +78,10 @@ pub struct Block {
     pub omitted: Vec<Reason>,
     /// How many pieces the budget left no room for.
     pub cut: usize,
+    /// The notes that ask to be always in the context, and are not there whole.
+    pub unheld: Vec<NotePath>,
+    /// What it says of play so far.
+    pub story: Vec<String>,
 }
 
 impl Block {
@@ -89,12 +102,27 @@ impl Block {
                 format!("{line}\n\n{}", prompts.render(Template::Reference, &view)?)
             })
         };
-        let story = prompts.render(Template::Story, &serde_json::json!({ "lines": story::lines(turn) }))?;
-        let story = if story.is_empty() { story } else { clip(&format!("\n\n{story}"), budget.bytes() / 3) };
+        let mut lines = [story::lines(turn), witnesses::lines(turn)].concat();
+        // The last lines matter least.
+        let mut room = budget.bytes() / 3;
+        lines.retain(|line| room.checked_sub(line.len() + 3).map(|left| room = left).is_some());
+        let story = prompts.render(Template::Story, &serde_json::json!({ "lines": lines }))?;
+        let story = if story.is_empty() { story } else { clip(&format!("\n\n{story}"), budget.bytes() / 2) };
         let (kept, text) = fit(&pieces, budget.bytes().saturating_sub(story.len()), render)?;
         let text = text + &story;
         let (included, omitted) = piece::explain(turn, &pieces, &kept);
-        Ok(Self { level, text, included, omitted, cut: pieces.len() - kept.len() })
+        let is_cut = |piece: &&Piece| piece.why == Why::Always && kept.iter().all(|it| it.content != piece.content);
+        let mut unheld: Vec<NotePath> =
+            pieces.iter().filter(is_cut).filter_map(Piece::entity).map(|id| turn.campaign[id].path.clone()).collect();
+        unheld.sort();
+        unheld.dedup();
+        Ok(Self { level, text, included, omitted, cut: pieces.len() - kept.len(), unheld, story: lines })
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = String> + '_ {
+        self.unheld.iter().map(|path| {
+            format!("{path} asks to be always in the context, but the budget cannot hold it whole; shorten it, or raise the budget")
+        })
     }
 
     pub fn tokens(&self) -> usize {

@@ -40,10 +40,14 @@ pub(super) enum Why {
     Scenario,
     #[strum(to_string = "pending moment")]
     Moment,
+    #[strum(to_string = "always in the context")]
+    Always,
     #[strum(to_string = "named in the message")]
     Named,
     #[strum(to_string = "triggered by the message")]
     Triggered,
+    #[strum(to_string = "named in the last few turns")]
+    Recent,
     #[strum(to_string = "urgent thread")]
     Urgent,
     #[strum(to_string = "open thread")]

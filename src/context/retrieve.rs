@@ -30,6 +30,7 @@ pub(super) fn add(selection: &mut Selection, level: Level) {
             selection.add_passage(*passage, ESSENTIAL + 4 + index + place * 3, *why);
         }
     }
+    add_recent(selection, level);
     if level == Level::Light {
         return;
     }
@@ -44,14 +45,43 @@ pub(super) fn add(selection: &mut Selection, level: Level) {
     }
 }
 
+fn triggered<'c>(campaign: &'c Campaign, text: &'c Prose) -> impl Iterator<Item = EntityId> + 'c {
+    campaign.ids().filter(move |id| {
+        campaign[*id].list(Field::Triggers).filter_map(Term::new).any(|term| term.find(text).next().is_some())
+    })
+}
+
+/// What the last few turns spoke of, on either side. A follow-up question seldom names its subject.
+fn add_recent(selection: &mut Selection, level: Level) {
+    const TURNS: usize = 3;
+    /// How much less each turn's notes are worth than those of the turn after.
+    const FADING: usize = 9;
+    let (turn, mut added) = (selection.turn, Vec::new());
+    let campaign = turn.campaign;
+    // A light block follows others that the model still has, so it adds only what the narrator has just brought up.
+    let (turns, most) = if level == Level::Light { (1, 2) } else { (TURNS, MOST_NAMED / 2) };
+    let first = if is_question(turn) { ESSENTIAL + 5 } else { NEEDED + 4 };
+    for (age, episode) in turn.state.past.own().iter().rev().take(turns).enumerate() {
+        for text in [&episode.reply, &episode.message].into_iter().take(if level == Level::Light { 1 } else { 2 }) {
+            let prose = Prose::read(text);
+            let names = campaign.find_names(&prose).into_iter().rev().filter(|it| it.certainty == Certainty::Sure);
+            for id in triggered(campaign, &prose).chain(names.filter(|it| it.ids.len() == 1).flat_map(|it| it.ids)) {
+                let is_wanted = campaign.shows(id)
+                    && !campaign.is_guest(id)
+                    && selection.section_of(id) == Section::References
+                    && !episode.was_seen_by(&campaign[id].name)
+                    && episode.place.as_ref() != Some(&campaign[id].name);
+                if is_wanted && added.len() < most && !added.contains(&id) {
+                    selection.add_entity(id, first + age * FADING + added.len(), 4 - age, Why::Recent);
+                    added.push(id);
+                }
+            }
+        }
+    }
+}
+
 fn called_for(turn: &Turn) -> Vec<(EntityId, Why)> {
     let campaign = turn.campaign;
-    let is_triggered = |id: &EntityId| {
-        campaign[*id]
-            .list(Field::Triggers)
-            .filter_map(Term::new)
-            .any(|term| term.find(turn.message.prose()).next().is_some())
-    };
     let named = turn
         .message
         .named()
@@ -59,7 +89,7 @@ fn called_for(turn: &Turn) -> Vec<(EntityId, Why)> {
         .chain(turn.candidates.iter().copied())
         .filter(|id| campaign.shows(*id))
         .map(|id| (id, Why::Named));
-    named.chain(campaign.ids().filter(is_triggered).map(|id| (id, Why::Triggered))).take(MOST_NAMED).collect()
+    named.chain(triggered(campaign, turn.message.prose()).map(|id| (id, Why::Triggered))).take(MOST_NAMED).collect()
 }
 
 pub(super) fn linked_from(campaign: &Campaign, id: EntityId) -> impl Iterator<Item = EntityId> + '_ {
@@ -112,7 +142,7 @@ fn scores(turn: &Turn, wanted: &[(EntityId, Why)]) -> Vec<(PassageId, f32)> {
 }
 
 /// A question is about the notes; an action is mostly about the scene.
-fn is_question(turn: &Turn) -> bool {
+pub(super) fn is_question(turn: &Turn) -> bool {
     QUESTION_WORDS.occurs(&turn.message.prose().tokens) || turn.message.prose().text.contains('?')
 }
 

@@ -32,6 +32,7 @@ pub(super) fn select(turn: &Turn, level: Level) -> Vec<Piece> {
     let mut selection = Selection { turn, pieces: Vec::new() };
     if level == Level::Full {
         selection.add_scene();
+        selection.add_constants();
         selection.add_scenario();
         selection.add_story();
         selection.add_history();
@@ -163,6 +164,22 @@ impl Selection<'_> {
         let unsure = self.turn.state.standings().filter(|it| it.1 == Standing::Unsure && self.turn.left.is_none());
         unsure.take(SMALL_CAST).for_each(|(id, ..)| self.add_entity(id, NEEDED + 6, 3, Why::Present));
         self.add(Content::Guidance, NEEDED + 5, Why::Place);
+    }
+
+    fn add_constants(&mut self) {
+        const MOST_PASSAGES: usize = 200;
+        let campaign = self.turn.campaign;
+        let is_constant = |id: &EntityId| {
+            campaign[*id].text(Field::Always).is_some_and(|it| matches!(it.to_lowercase().as_str(), "true" | "yes"))
+        };
+        for id in
+            campaign.ids().filter(|id| campaign[*id].has(Field::Always) && campaign.shows(*id)).filter(is_constant)
+        {
+            self.add(Content::Name(self.section_of(id), id), ESSENTIAL + 2, Why::Always);
+            for passage in campaign.passages(id).filter(|it| !campaign[*it].is_done).take(MOST_PASSAGES) {
+                self.add_passage(passage, ESSENTIAL + 3, Why::Always);
+            }
+        }
     }
 
     fn add_scenario(&mut self) {

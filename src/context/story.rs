@@ -18,7 +18,7 @@ pub fn lines(turn: &Turn) -> Vec<String> {
                 .spot
                 .as_ref()
                 .map_or("The party is on the move, or at a place that has no note.".to_owned(), |spot| {
-                    format!("The party is at {spot}, which has no note.")
+                    format!("The party is {}, where no note is set.", crate::story::whereabouts(spot))
                 }),
         );
     }
@@ -50,7 +50,9 @@ pub fn lines(turn: &Turn) -> Vec<String> {
             |condition: &&String| campaign[id].list(crate::campaign::Field::Conditions).any(|it| it == *condition);
         lines.extend(sheet.conditions.iter().filter(|it| !is_noted(it)).map(|it| format!("{} is {it}.", name(id))));
         let unsure = sheet.numbers.iter().filter(|(_, (value, cite))| value.is_none() && cite.is_some());
-        lines.extend(unsure.map(|(tally, _)| format!("{}'s {tally} may have changed.", name(id))));
+        lines.extend(
+            unsure.map(|(tally, _)| format!("{}'s {tally} may have changed since it was last counted.", name(id))),
+        );
     }
     let mut people = [scene.people(), turn.message.named()].concat();
     people.sort();
@@ -60,7 +62,13 @@ pub fn lines(turn: &Turn) -> Vec<String> {
             .introduction(id)
             .filter(|_| campaign.is_guest(id))
             .map(|cite| format!("first met so: {}", clip(&cite.words, 120)));
-        let facts: Vec<String> = state.facts(id).iter().map(|(fact, _)| fact.to_string()).chain(met).collect();
+        let facts: Vec<String> = state
+            .facts(id)
+            .iter()
+            .filter(|it| it.0.is_notable())
+            .map(|(fact, _)| fact.to_string())
+            .chain(met)
+            .collect();
         lines.extend((!facts.is_empty()).then(|| format!("{} ({})", name(id), facts.join("; "))));
     }
     lines

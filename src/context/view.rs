@@ -51,9 +51,12 @@ impl View {
                 .setting()
                 .or_else(|| {
                     Some(
-                        campaign[campaign.containers(turn.scene.place?).into_iter().rfind(|id| campaign.shows(*id))?]
-                            .name
-                            .clone(),
+                        campaign[campaign
+                            .containers(turn.scene.place.or(turn.state.came_from)?)
+                            .into_iter()
+                            .rfind(|id| campaign.shows(*id))?]
+                        .name
+                        .clone(),
                     )
                 })
                 .or_else(|| campaign.fact(Field::Name))
@@ -179,6 +182,9 @@ impl Entry {
         let short = |field| entity.text(field).map(|text| clip(&text, 60));
         let number = |tally: Tally| match state.sheet(id).and_then(|sheet| sheet.numbers.get(&tally)) {
             Some((Some(value), Some(_))) => Some(value.to_string()),
+            Some((None, _)) if let Some(last) = state.sheet(id).and_then(|it| it.last_known.get(&tally)) => {
+                Some(last.to_string())
+            }
             _ => short(tally.field()),
         };
         let hp = number(Tally::Hp).map(|hp| short(Field::MaxHp).map_or(hp.clone(), |most| format!("{hp}/{most}")));

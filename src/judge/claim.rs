@@ -6,8 +6,7 @@ use strum::IntoEnumIterator;
 
 use crate::check::Rule;
 use crate::model::shape;
-use crate::text::vocabulary::FUNCTION_WORDS;
-use crate::text::{Prose, Span, Token};
+use crate::text::{Prose, Span};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::EnumIter)]
 #[serde(rename_all = "lowercase")]
@@ -54,6 +53,8 @@ pub(super) struct Claims {
 pub(super) struct Claim {
     pub kind: Kind,
     quote: String,
+    /// The words that it contradicts.
+    pub against: String,
     #[serde(default)]
     pub reason: String,
     #[serde(default)]
@@ -61,11 +62,11 @@ pub(super) struct Claim {
 }
 
 impl Claim {
-    /// The claim and the bytes that it quotes, if they are really in the reply.
-    pub fn standing(claim: Value, reply: &Prose, saw_secrets: bool) -> Option<(Self, Span)> {
+    /// The claim and the bytes that it quotes, if they are really in the reply and what it contradicts is in `grounds`.
+    pub fn standing(claim: Value, reply: &Prose, grounds: &Prose, saw_secrets: bool) -> Option<(Self, Span)> {
         let claim = Self::deserialize(claim).ok().filter(|claim| saw_secrets || claim.kind != Kind::Secret)?;
-        let bytes = locate(&claim.quote, reply)?;
-        Some((claim, bytes))
+        let (bytes, against) = (reply.locate(&claim.quote)?, grounds.locate(&claim.against)?);
+        Some((Self { against: grounds.text[against].to_owned(), ..claim }, bytes))
     }
 
     /// The secret's number in the prompt, from 1.
@@ -77,28 +78,9 @@ impl Claim {
 /// The bounds keep a small model from running on until it is cut off.
 pub(super) fn schema(has_secrets: bool) -> Value {
     let kinds: Vec<Kind> = Kind::iter().filter(|kind| has_secrets || *kind != Kind::Secret).collect();
-    let mut fields =
-        json!({ "kind": { "type": "string", "enum": kinds }, "quote": shape::text(240), "reason": shape::text(240) });
+    let mut fields = json!({ "kind": { "type": "string", "enum": kinds }, "quote": shape::text(240), "against": shape::text(240), "reason": shape::text(240) });
     if has_secrets {
         fields["secret"] = json!({ "type": "integer" });
     }
     shape::object(json!({ "findings": shape::list(shape::object(fields), 0, 5) }))
-}
-
-/// Word for word, but not mark for mark: models tidy quotation marks, emphasis and line breaks.
-fn locate(quote: &str, reply: &Prose) -> Option<Span> {
-    fn words<'p>(prose: &'p Prose) -> Vec<(usize, &'p Token)> {
-        prose.tokens.iter().enumerate().filter(|(_, token)| token.is_word()).collect()
-    }
-    let quote = Prose::read(quote);
-    let (wanted, said) = (words(&quote), words(reply));
-    // "The" is in every reply, and shows nothing.
-    if wanted.len() < 3 && wanted.iter().all(|(_, word)| FUNCTION_WORDS.has(&word.key)) {
-        return None;
-    }
-    let is_same = |run: &&[(usize, &Token)]| {
-        run.iter().zip(&wanted).all(|((_, said), (_, wanted))| said.key == wanted.key && said.clitic == wanted.clitic)
-    };
-    let run = said.windows(wanted.len()).find(is_same)?;
-    Some(reply.bytes(&(run.first()?.0..run.last()?.0 + 1)))
 }

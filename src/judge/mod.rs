@@ -9,7 +9,7 @@ use serde_json::json;
 use claim::{Claim, Claims};
 
 use crate::campaign::{Audience, PassageId};
-use crate::check::{Checker, Finding, Level};
+use crate::check::{Checker, Evidence, Finding, Level};
 use crate::context::{BYTES_PER_TOKEN, Block, Budget, Level as Detail, Prompts, Template, tokens_in};
 use crate::model::{self, Malformed, Model, Progress, Request, Usage};
 use crate::story::Turn;
@@ -17,6 +17,9 @@ use crate::text::{Position, Prose, Span, clip, printable};
 use crate::vault::{Problem, Settings};
 
 const ANSWER_TOKENS: usize = 800;
+
+const MOST_TURNS: usize = 4;
+const MOST_TURN_TOKENS: usize = 2000;
 
 /// A judge that has no notes to go by could only guess.
 const FEWEST_NOTE_TOKENS: usize = 300;
@@ -68,14 +71,14 @@ impl Judge<'_> {
             Audience::Narrator | Audience::Player => Vec::new(),
         };
         let all_secrets = secrets.len();
-        let request = self.request(turn, reply, &mut secrets)?;
+        let (request, grounds) = self.request(turn, reply, &mut secrets)?;
         let answer = self.model.ask_json::<Claims>(&request, progress)?;
         let malformed = |why| Error::Malformed { model: self.model.name().to_owned(), why, usage: answer.usage };
         let claims = answer.value.map_err(malformed)?.findings;
-        let prose = Prose::read(reply);
+        let (prose, grounds) = (Prose::read(reply), Prose::read(&grounds));
         let (mut findings, mut dropped) = (Vec::new(), 0);
         for claim in claims {
-            let Some((claim, bytes)) = Claim::standing(claim, &prose, !secrets.is_empty()) else {
+            let Some((claim, bytes)) = Claim::standing(claim, &prose, &grounds, !secrets.is_empty()) else {
                 dropped += 1;
                 continue;
             };
@@ -87,27 +90,32 @@ impl Judge<'_> {
         Ok(Opinion { findings, dropped, unsent_secrets: all_secrets - secrets.len(), usage: answer.usage })
     }
 
-    /// Fits the notes to the window, and cuts `secrets` down to those that are sent.
-    fn request(&self, turn: &Turn, reply: &str, secrets: &mut Vec<PassageId>) -> Result<Request, Error> {
-        let render = |context: &str, secrets: &[String]| {
-            let message = turn.message.prose().text.trim();
-            self.prompts.render(
-                Template::Judge,
-                &json!({ "context": context, "secrets": secrets, "message": message, "reply": reply.trim() }),
-            )
+    /// Fits the notes and the latest turns to the window, and cuts `secrets` down to those that are sent.
+    /// Returns too all that a finding may be against.
+    fn request(&self, turn: &Turn, reply: &str, secrets: &mut Vec<PassageId>) -> Result<(Request, String), Error> {
+        let message = turn.message.prose().text.trim();
+        let render = |context: &str, earlier: &[String], secrets: &[String]| {
+            let reply = reply.trim();
+            let values = json!({ "context": context, "earlier": earlier, "secrets": secrets, "message": message, "reply": reply });
+            self.prompts.render(Template::Judge, &values)
         };
 
-        // An empty secret stands in for the list, so that the words which come with one are counted.
-        let frame = render("", secrets.first().map(|_| String::new()).as_slice())?;
+        // An empty line stands in for each list, so that the words which come with one are counted.
+        let blank = |has_any: bool| Vec::from_iter(has_any.then(String::new));
+        let frame = render("", &blank(!turn.state.past.own().is_empty()), &blank(!secrets.is_empty()))?;
         let room = self.model.window().saturating_sub(tokens_in(&frame) + ANSWER_TOKENS);
         if room < FEWEST_NOTE_TOKENS {
             return Err(Error::TooLong(self.model.window()));
         }
+        let earlier = latest_turns(turn, (room / 3).min(MOST_TURN_TOKENS) * BYTES_PER_TOKEN);
+        let room = room.saturating_sub(tokens_in(&earlier.join("\n\n")));
         let share = if secrets.is_empty() { room } else { room * 2 / 3 };
         let budget = Budget::new(Some(share.min(Budget::new(None, turn.campaign).tokens())), turn.campaign);
         let block = Block::build(turn, Detail::Full, budget, self.prompts)?;
         let lines = secrets::fit(turn.campaign, secrets, room.saturating_sub(block.tokens()) * BYTES_PER_TOKEN);
-        Ok(Request::single(render(&block.text, &lines)?, ANSWER_TOKENS, Some(claim::schema(!secrets.is_empty())), 0.0))
+        let schema = claim::schema(!secrets.is_empty());
+        let request = Request::single(render(&block.text, &earlier, &lines)?, ANSWER_TOKENS, Some(schema), 0.0);
+        Ok((request, [vec![block.text, message.to_owned()], earlier, lines].concat().join("\n\n")))
     }
 
     /// The model's reason on one line, unless it is empty or would spoil a secret.
@@ -131,6 +139,7 @@ impl Judge<'_> {
         if let Some(id) = claim.secret().and_then(|number| sent.get(number.checked_sub(1)?)) {
             message = format!("{message} ({}:{})", turn.campaign[id.entity].path, turn.campaign[*id].line);
         }
+        let against = self.showable(turn, &claim.against)?.filter(|_| claim.kind != claim::Kind::Secret);
         let position = Position::START.advance(reply, bytes.start);
         Ok(Finding {
             rule: claim.kind.rule(),
@@ -141,9 +150,23 @@ impl Judge<'_> {
             column: position.column,
             text: reply.get(bytes).unwrap_or_default().to_owned(),
             message,
-            evidence: None,
+            evidence: against.and_then(|words| Evidence::quoting(turn, &words)),
             fix: None,
             repeats: Vec::new(),
         })
     }
+}
+
+/// The last few turns, oldest first, in `bytes` at most. Of one that does not fit, the end is kept.
+fn latest_turns(turn: &Turn, mut bytes: usize) -> Vec<String> {
+    const SHORTEST: usize = 200;
+    let mut turns = Vec::new();
+    for episode in turn.state.past.own().iter().rev().take(MOST_TURNS) {
+        let said = format!("The player: {}\nThe narrator: ", clip(&episode.message, 300));
+        let Some(room) = bytes.checked_sub(said.len() + 2).filter(|room| *room >= SHORTEST) else { break };
+        let text = said + &episode.reply[episode.reply.ceil_char_boundary(episode.reply.len().saturating_sub(room))..];
+        bytes -= text.len() + 2;
+        turns.insert(0, text);
+    }
+    turns
 }

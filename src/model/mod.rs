@@ -22,7 +22,7 @@ mod schema;
 mod server;
 pub mod shape;
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -74,6 +74,7 @@ struct Caller {
     refused: Mutex<Vec<&'static str>>,
     /// The model has been seen to spend a reply's tokens on reasoning.
     needs_room: AtomicBool,
+    calls: AtomicUsize,
 }
 
 pub struct Model {
@@ -133,6 +134,20 @@ impl Model {
         }
     }
 
+    /// Makes calls from now on end when `cancel` is set.
+    pub fn heed(&mut self, cancel: Cancel) {
+        self.caller.cancel = cancel;
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.caller.cancel.is_set()
+    }
+
+    /// How often it has been asked.
+    pub fn calls(&self) -> usize {
+        self.caller.calls.load(Relaxed)
+    }
+
     /// Safe to show and to store: a program's arguments are left out.
     pub fn name(&self) -> &str {
         &self.name
@@ -157,6 +172,7 @@ impl Model {
 
     /// The reply's text is never empty, and holds no reasoning and no control characters.
     pub fn ask(&self, request: &Request, progress: &mut dyn FnMut(Progress)) -> Result<Reply, Error> {
+        self.caller.calls.fetch_add(1, Relaxed);
         let mut draft = Draft::new(progress, request.schema.is_some(), self.omits_opening_tag.load(Relaxed));
         draft.is_continuation = request.prefill().is_some();
         let outcome = self.fill(request, &mut draft);

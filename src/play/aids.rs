@@ -84,7 +84,6 @@ impl Session {
             self.proposed.extend(changes);
         }
         self.judge_scenario(events);
-        self.remember(events);
     }
 
     /// Holds words that a model wrote for another prompt to the rules, in no particular scene.

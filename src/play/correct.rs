@@ -30,32 +30,39 @@ impl Session {
             ("Elsewhere".to_owned(), those(|it| matches!(it, Standing::Away(_)))),
             ("Died".to_owned(), those(|it| it == Standing::Dead)),
         ];
-        for (id, sheet) in state.scene.pcs.iter().filter_map(|id| Some((*id, state.sheet(*id)?))) {
-            let numbers = sheet.numbers.iter().map(|(tally, (value, _))| {
-                format!("{tally} {}", value.map_or("not known".to_owned(), |it| it.to_string()))
-            });
-            let items = |is_lost| {
-                sheet
-                    .items
-                    .iter()
-                    .filter(|it| it.is_lost == is_lost)
-                    .map(|it| it.text.as_str())
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            };
-            rows.push((
-                campaign[id].name.clone(),
-                numbers.chain(sheet.conditions.clone()).collect::<Vec<_>>().join(", "),
-            ));
-            rows.extend([("  has".to_owned(), items(false)), ("  no longer has".to_owned(), items(true))]);
-        }
+        rows.extend(self.sheets().into_iter().map(Into::into));
         for id in campaign.ids().filter(|id| !state.facts(*id).is_empty() || campaign.is_guest(*id)) {
-            let facts = state.facts(id).iter().map(|(fact, _)| fact.to_string());
+            let facts = state.facts(id).iter().filter(|it| it.0.is_notable()).map(|(fact, _)| fact.to_string());
             let facts: Vec<String> =
                 campaign.is_guest(id).then(|| "has no note".to_owned()).into_iter().chain(facts).collect();
             rows.push((campaign[id].name.clone(), facts.join("; ")));
         }
         rows.into_iter().filter(|(_, value)| !value.is_empty()).map(Into::into).collect()
+    }
+
+    /// The player characters' sheets, as the notes have them and play has changed them.
+    pub fn sheets(&self) -> Vec<[String; 2]> {
+        let (campaign, state) = (self.story.campaign(), self.story.state());
+        let mut rows = Vec::new();
+        for id in &state.scene.pcs {
+            let (entity, sheet) = (&campaign[*id], state.sheet(*id).cloned().unwrap_or_default());
+            let numbers = sheet.numbers.iter().map(|(tally, (value, _))| {
+                let most = entity.text(Field::MaxHp).filter(|_| *tally == Tally::Hp).map(|most| format!("/{most}"));
+                let lost =
+                    sheet.last_known.get(tally).map_or(format!("{tally} not known"), |it| format!("{tally} was {it}"));
+                value.map_or(lost, |it| format!("{tally} {it}{}", most.unwrap_or_default()))
+            });
+            let facts: Vec<String> =
+                entity.text(Field::Class).into_iter().chain(numbers).chain(sheet.conditions.clone()).collect();
+            let items = |is_lost| {
+                let items = sheet.items.iter().filter(|it| it.is_lost == is_lost);
+                items.map(|it| it.text.as_str()).collect::<Vec<_>>().join(", ")
+            };
+            rows.push([entity.name.clone(), facts.join(", ")]);
+            let details = [("  has", items(false)), ("  no longer has", items(true))];
+            rows.extend(details.into_iter().filter(|it| !it.1.is_empty()).map(|(label, it)| [label.to_owned(), it]));
+        }
+        rows
     }
 
     /// Reads the words after `/set`.

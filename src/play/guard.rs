@@ -1,14 +1,18 @@
 //! Stands between the model and the player: checks each draft, and asks again when it is at fault.
 
-use serde_json::json;
+use std::sync::{Mutex, PoisonError};
 
+use serde_json::{Value, json};
+
+use super::mend::{self, excise, whole_sentences};
 use super::{Event, Events, Purpose};
 use crate::check::Rule;
 use crate::check::{self, Finding, Level};
 use crate::context::{Prompts, Template};
 use crate::model::{Message, Model, Progress, Request, Role, Usage};
+use crate::story::Turn;
 use crate::story::ledger::{self, Sieve};
-use crate::text::{Prose, Span};
+use crate::text::{Span, clip};
 
 const MOST_RETRIES: usize = 2;
 
@@ -45,6 +49,41 @@ pub struct Told {
     pub usage: Option<Usage>,
 }
 
+/// The findings that asking again did not cure. They are flagged, and cost no more calls while they recur.
+#[derive(Default)]
+pub struct Stubborn(Mutex<Vec<(Rule, String, usize)>>);
+
+impl Stubborn {
+    /// For so many replies after it was last seen.
+    const LASTS: usize = 10;
+
+    fn has(&self, finding: &Finding) -> bool {
+        let all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        all.iter().any(|(rule, message, _)| *rule == finding.rule && *message == finding.message)
+    }
+
+    fn keep<'f>(&self, findings: impl Iterator<Item = &'f Finding>) {
+        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        all.retain_mut(|(.., left)| left.checked_sub(1).map(|less| *left = less).is_some());
+        // What is cut is cured, and a reply that is all leak needs its second try.
+        let lasting = findings.filter(|it| !it.is_leak() && it.rule != Rule::PromptLeak);
+        all.extend(lasting.map(|it| (it.rule, it.message.clone(), Self::LASTS)));
+    }
+}
+
+/// A name that the narrator was free to give, or was itself reminded of in `cue`, is flagged but not sent back.
+pub fn allow_names(turn: &Turn, cue: &str, findings: &mut [Finding]) {
+    for finding in findings.iter_mut().filter(|it| it.is_unknown_name()) {
+        if turn.invites_invention() || cue.contains(&finding.text) {
+            finding.level = Level::Warning;
+        }
+    }
+}
+
+fn spans(finding: &Finding) -> impl Iterator<Item = Span> {
+    std::iter::once(finding.start..finding.end).chain(finding.repeats.clone())
+}
+
 impl Draft {
     fn errors(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.level == Level::Error)
@@ -60,7 +99,6 @@ impl Draft {
 
     /// The text without the sentences in which `is_cut` finds a fault.
     pub(super) fn without(&self, is_cut: impl Fn(&Finding) -> bool) -> String {
-        let spans = |it: &Finding| std::iter::once(it.start..it.end).chain(it.repeats.clone());
         excise(&self.text, &self.findings.iter().filter(|finding| is_cut(finding)).flat_map(spans).collect::<Vec<_>>())
     }
 }
@@ -73,14 +111,17 @@ impl Guard {
         prompts: &Prompts,
         request: &Request,
         review: &dyn Fn(&str) -> Vec<Finding>,
+        stubborn: &Stubborn,
         events: Events,
     ) -> anyhow::Result<Told> {
         let (mut drafts, mut usage) = (Vec::<Draft>::new(), None);
         for attempt in 0..=if self == Self::Retry { MOST_RETRIES } else { 0 } {
-            let request = match drafts.last() {
-                None => request.clone(),
-                Some(last) if last.errors().next().is_none() => break,
-                Some(last) => second_try(request, last, prompts)?,
+            let faults: Vec<&Finding> =
+                drafts.last().into_iter().flat_map(Draft::errors).filter(|it| !stubborn.has(it)).collect();
+            let (request, passages) = match drafts.last() {
+                None => (request.clone(), None),
+                Some(_) if faults.is_empty() => break,
+                Some(last) => second_try(request, last, &faults, prompts)?,
             };
             if attempt > 0 {
                 events(Event::Asking(Purpose::Redraft));
@@ -98,23 +139,35 @@ impl Guard {
             let reply = match model.ask(&request, &mut relay) {
                 Ok(reply) => reply,
                 // A flawed reply in hand is better than none.
-                Err(_) if attempt > 0 => break,
+                Err(_) if attempt > 0 && !model.is_cancelled() => break,
                 Err(error) => return Err(error.into()),
             };
             usage = Usage::sum(usage, reply.usage);
             show(&sieve.finish(), events);
             let (prose, ledger) = ledger::split(&reply.text);
             let is_cut_off = reply.is_cut_off && ledger.is_empty();
-            let text = if is_cut_off && self == Self::Retry { whole_sentences(&prose) } else { &prose };
-            drafts
-                .push(self.mended(Draft { text: text.to_owned(), findings: review(text), ledger, is_cut_off }, review));
+            let spliced = drafts.last().zip(passages).and_then(|(last, passages)| {
+                let text = mend::spliced(&last.text, &passages, &prose)?;
+                Some(Draft { findings: review(&text), text, ..last.clone() })
+            });
+            let whole = || {
+                let text = if is_cut_off && self == Self::Retry { whole_sentences(&prose) } else { &prose };
+                Draft { text: text.to_owned(), findings: review(text), ledger, is_cut_off }
+            };
+            drafts.push(self.respelled(spliced.unwrap_or_else(whole), review));
+        }
+        if let [first, .., last] | [first @ last] = &drafts[..] {
+            let was_tried = |it: &&Finding| {
+                stubborn.has(it) || drafts.len() > 1 && first.errors().any(|own| own.message == it.message)
+            };
+            stubborn.keep(last.errors().filter(was_tried).collect::<Vec<_>>().into_iter());
         }
         self.choose(drafts, review, usage)
             .ok_or_else(|| anyhow::anyhow!("{} wrote no story that can be shown; try again", model.name()))
     }
 
     /// A misspelled name needs no second call.
-    fn mended(self, draft: Draft, review: &dyn Fn(&str) -> Vec<Finding>) -> Draft {
+    fn respelled(self, draft: Draft, review: &dyn Fn(&str) -> Vec<Finding>) -> Draft {
         if self != Self::Retry || draft.findings.iter().all(|finding| finding.fix.is_none()) {
             return draft;
         }
@@ -154,104 +207,43 @@ fn show(text: &str, events: Events) {
     }
 }
 
-/// The request again, followed by the draft and what is wrong with it.
-fn second_try(request: &Request, draft: &Draft, prompts: &Prompts) -> anyhow::Result<Request> {
+fn described(finding: &Finding) -> Value {
+    // The model is not told that its guess at a secret was right.
+    let (is_secret, evidence) = (finding.is_leak(), finding.evidence.as_ref());
+    let note = evidence.and_then(|it| it.text.as_deref()).filter(|_| !is_secret).map(|note| clip(note, 200));
+    let why = (!is_secret).then_some(&finding.message);
+    json!({ "quote": clip(&finding.text, 160), "why": why, "turn": evidence.and_then(|it| it.turn), "note": note })
+}
+
+/// The request again, followed by the draft and what is wrong with it. Returns too the passages that are to be
+/// rewritten, unless the whole is.
+fn second_try(
+    request: &Request,
+    draft: &Draft,
+    faults: &[&Finding],
+    prompts: &Prompts,
+) -> anyhow::Result<(Request, Option<Vec<Span>>)> {
     const MOST_FAULTS: usize = 6;
-    let fault = |finding: &Finding| {
-        // The model is not told that its guess at a secret was right.
-        let is_secret = finding.is_leak();
-        let note = finding.evidence.as_ref().and_then(|evidence| evidence.text.as_deref()).filter(|_| !is_secret);
-        let why = (!is_secret).then_some(&finding.message);
-        json!({ "quote": crate::text::clip(&finding.text, 160), "why": why, "turn": finding.evidence.as_ref().and_then(|it| it.turn), "note": note.map(|note| crate::text::clip(note, 200)) })
+    // A scene in the wrong place is wrong in every sentence, whichever of them names it.
+    let is_local = request.prefill().is_none() && faults.iter().all(|it| it.rule != Rule::WrongPlace);
+    let at: Vec<Span> = faults.iter().copied().flat_map(spans).collect();
+    let passages = mend::passages(&draft.text, &at).filter(|_| is_local);
+    let within = |bytes: &Span| -> Vec<Value> {
+        let own = faults.iter().filter(|it| spans(it).any(|span| bytes.contains(&span.start)));
+        own.take(MOST_FAULTS).map(|it| described(it)).collect()
     };
-    let faults: Vec<_> = draft.errors().take(MOST_FAULTS).map(fault).collect();
-    let correction = prompts.render(Template::Retry, &json!({ "faults": faults }))?;
+    let correction = match &passages {
+        Some(passages) => {
+            let each =
+                passages.iter().map(|bytes| json!({ "text": draft.text[bytes.clone()], "faults": within(bytes) }));
+            prompts.render(Template::Mend, &json!({ "passages": each.collect::<Vec<_>>() }))?
+        }
+        None => prompts.render(Template::Retry, &json!({ "faults": within(&(0..usize::MAX)) }))?,
+    };
     let mut request = request.clone();
     // The new draft must go on from the same words as the old.
     let prefill = request.messages.pop_if(|last| last.role == Role::Assistant);
     let whole = format!("{}{}", prefill.as_ref().map_or("", |prefill| &prefill.text), draft.text);
     request.messages.extend([Message::assistant(whole), Message::user(correction)].into_iter().chain(prefill));
-    Ok(request)
-}
-
-/// A reply that broke off, up to the end of its last whole sentence.
-pub(super) fn whole_sentences(text: &str) -> &str {
-    let prose = Prose::read(text);
-    let is_whole = |tokens: &&Span| {
-        let last = &prose.tokens[tokens.end - 1];
-        let stop = if last.is_narration() {
-            last.key.as_str()
-        } else if last.is(&["\"", "'"]) {
-            prose.key_before(tokens.end - 1, 1)
-        } else {
-            ""
-        };
-        matches!(stop, "." | "!" | "?")
-    };
-    let end =
-        prose.sentences.iter().map(|sentence| &sentence.tokens).rfind(is_whole).map(|tokens| prose.bytes(tokens).end);
-    end.map_or(text, |end| &text[..text.len() - text[end..].trim_start_matches(['*', '_']).len()])
-}
-
-/// `text` without the sentences that `spans` touch. A speech goes whole, so that its marks stay paired.
-fn excise(text: &str, spans: &[Span]) -> String {
-    if spans.is_empty() {
-        return text.to_owned();
-    }
-    let prose = Prose::read(text);
-    let touches = |a: &Span, b: &Span| a.start < b.end && b.start < a.end;
-    let speeches = prose
-        .quotes
-        .iter()
-        .map(|quote| prose.bytes(quote))
-        .filter(|speech| spans.iter().any(|span| touches(span, speech)));
-    let spans: Vec<Span> = speeches.chain(spans.iter().cloned()).collect();
-    let sentences = prose.sentences.iter().map(|sentence| prose.bytes(&sentence.tokens));
-    let cuts: Vec<Span> = sentences.filter(|sentence| spans.iter().any(|span| touches(span, sentence))).collect();
-    let (mut kept, mut offset) = (String::new(), 0);
-    for line in text.split_inclusive('\n') {
-        let is_kept = |(at, c): &(usize, char)| *c == '\n' || !cuts.iter().any(|cut| cut.contains(&(offset + at)));
-        let rest: String = line.char_indices().filter(is_kept).map(|(_, c)| c).collect();
-        if rest == line {
-            kept.push_str(line);
-        } else if rest.contains(char::is_alphabetic) {
-            kept.extend([rest.split_whitespace().collect::<Vec<_>>().join(" ").as_str(), "\n"]);
-        }
-        offset += line.len();
-    }
-    // A continuation starts with the space that parts it from the words before.
-    let lead = text.strip_suffix(text.trim_start()).unwrap_or_default();
-    lead.to_owned()
-        + kept
-            .split("\n\n")
-            .map(|paragraph| paragraph.trim_matches('\n'))
-            .filter(|paragraph| !paragraph.is_empty())
-            .collect::<Vec<_>>()
-            .join("\n\n")
-            .trim()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn cut(text: &str, words: &str) -> String {
-        let spans: Vec<Span> = text.match_indices(words).map(|(at, _)| at..at + words.len()).collect();
-        excise(text, &spans)
-    }
-
-    #[test]
-    fn cuts_whole_sentences_speeches_and_lines() {
-        assert_eq!(cut("Rain. Ann sank it. Wind.", "sank"), "Rain. Wind.");
-        assert_eq!(cut(" Ann sank it. Wind.", "sank"), " Wind.");
-        assert_eq!(cut("Rain. \"Look. I sank it,\" says Ann. Wind.", "sank"), "Rain. Wind.");
-        assert_eq!(cut("Rain.\n\n## Session context\n\nWind.", "context"), "Rain.\n\nWind.");
-    }
-
-    #[test]
-    fn a_broken_reply_ends_on_its_last_whole_sentence() {
-        assert_eq!(whole_sentences("*Rain falls.* \"Come in. It is"), "*Rain falls.*");
-        assert_eq!(whole_sentences("\"Come in.\" She"), "\"Come in.\"");
-        assert_eq!(whole_sentences("Rain and"), "Rain and");
-    }
+    Ok((request, passages))
 }

@@ -11,7 +11,7 @@ use crate::model::Message;
 use crate::vault::Problem;
 
 /// The turns that stay word for word after a summary has covered them.
-pub(super) const OVERLAP: usize = 2;
+const OVERLAP: usize = 2;
 const MOST_SUMMARIES: usize = 4;
 
 #[derive(Debug, Clone, Default)]
@@ -44,9 +44,9 @@ impl History {
         self.sent.insert(turn, sent);
     }
 
-    /// Forgets the context blocks that old turns were sent with.
-    pub fn compact(&mut self) {
-        self.sent.clear();
+    /// Forgets the context blocks that old turns were sent with. False if there were none.
+    pub fn compact(&mut self) -> bool {
+        !std::mem::take(&mut self.sent).is_empty()
     }
 
     /// After an undo, turn numbers are used again.
@@ -55,7 +55,8 @@ impl History {
         self.floor = self.floor.min(last_turn);
     }
 
-    fn first_turn(&self, entries: &[Entry]) -> usize {
+    /// The first that the model is shown word for word.
+    pub fn first_turn(&self, entries: &[Entry]) -> usize {
         summarised_through(entries).saturating_sub(OVERLAP).max(self.floor) + 1
     }
 
@@ -85,8 +86,15 @@ impl History {
         true
     }
 
-    pub fn messages(&self, entries: &[Entry], prompts: &Prompts) -> Result<Vec<Message>, Problem> {
-        let summaries = self.summaries(entries);
+    /// `previously` tells of the session before, and is given until this one has a summary or runs short of room.
+    pub fn messages(
+        &self,
+        entries: &[Entry],
+        previously: Option<&str>,
+        prompts: &Prompts,
+    ) -> Result<Vec<Message>, Problem> {
+        let mut summaries = self.summaries(entries);
+        summaries.extend(previously.filter(|_| self.first_turn(entries) == 1 && summarised_through(entries) == 0));
         let mut messages = Vec::new();
         if !summaries.is_empty() {
             messages.push(Message::user(

@@ -3,18 +3,17 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::history::{OVERLAP, summarised_through};
+use super::history::summarised_through;
 use super::session::Session;
 use super::transcript::{Entry, Record};
 use super::{Event, Events, Guard, Purpose};
-use crate::check::Level;
+use crate::check::{Finding, Level, Rule};
 use crate::context::{Template, tokens_in};
 use crate::model::Request;
 use crate::scene::Scene;
 use crate::text::clip;
 
-const EVERY: usize = 6;
-/// Fewer turns are not worth a call, even on leaving a place.
+/// Fewer turns are not worth a call.
 const FEWEST: usize = 3;
 const SUMMARY_TOKENS: usize = 220;
 
@@ -28,41 +27,21 @@ pub(super) fn quoted_words(message: &str, reply: &str) -> String {
 }
 
 impl Session {
-    /// Writes a summary if one is due. Play goes on without it if the model fails.
-    pub(super) fn remember(&mut self, events: Events) {
-        let (entries, waiting) = (&self.transcript.entries, self.waiting());
-        let mut latest = entries.iter().rev().filter_map(Entry::turn);
-        let has_left = latest.next().zip(latest.next()).is_some_and(|(now, before)| now.scene.at != before.scene.at);
-        // After a failure the next try comes a full interval later.
-        let is_due = (waiting > 0 && waiting.is_multiple_of(EVERY)) || (has_left && waiting >= FEWEST);
-        // With a person carrying each prompt, a summary costs more than it saves.
-        if is_due && !self.model.is_manual() {
-            self.try_to_summarise(events);
-        }
-    }
-
-    /// Before turns are dropped for room. In a window that fills on every turn, most must go without.
+    /// Before turns are dropped for room. In a window that fills on every turn, most must go without, and with a
+    /// person carrying each prompt, all. Play goes on if the model fails.
     pub(super) fn summarise_for_room(&mut self, events: Events) {
-        if self.waiting() >= FEWEST && !self.model.is_manual() {
-            self.try_to_summarise(events);
-        }
-    }
-
-    /// The turns that no summary covers yet.
-    fn waiting(&self) -> usize {
-        self.transcript.last_turn().saturating_sub(summarised_through(&self.transcript.entries))
-    }
-
-    fn try_to_summarise(&mut self, events: Events) {
-        if let Err(error) = self.summarise(events) {
+        let waiting = self.transcript.last_turn().saturating_sub(summarised_through(&self.transcript.entries));
+        if waiting >= FEWEST
+            && !self.model.is_manual()
+            && let Err(error) = self.summarise(events)
+        {
             events(Event::Notice(&format!("no summary was kept: {error:#}")));
         }
     }
 
     fn summarise(&mut self, events: Events) -> Result<()> {
         let (covered, through) = (summarised_through(&self.transcript.entries), self.transcript.last_turn());
-        let is_wanted =
-            |entry: &&Entry| entry.turn().is_some_and(|record| !record.ooc && record.turn + OVERLAP > covered);
+        let is_wanted = |entry: &&Entry| entry.turn().is_some_and(|record| !record.ooc && record.turn > covered);
         let turns: Vec<&Entry> = self.transcript.turns().filter(is_wanted).collect();
         let (Some(first), true) = (turns.first().and_then(|entry| entry.turn()), through > covered) else {
             return Ok(());
@@ -77,12 +56,14 @@ impl Session {
         let prompt = self.prompts.render(Template::Summary, &json!({ "turns": texts, "lead": lead }))?;
         let request = Request::single(prompt, SUMMARY_TOKENS, None, 0.2);
         // It tells of several places, so it is checked in none.
+        let is_timeless = |it: &Finding| !matches!(it.rule, Rule::AbsentNpc | Rule::WrongPlace);
         events(Event::Asking(Purpose::Summarise));
         let told = Guard::Retry.ask(
             &self.model,
             &self.prompts,
             &request,
-            &|text| self.review_apart(Scene::default(), "", text),
+            &|text| self.review_apart(Scene::default(), "", text).into_iter().filter(is_timeless).collect(),
+            &super::Stubborn::default(),
             events,
         )?;
         let summary = told.reply.without(|finding| finding.level == Level::Error);

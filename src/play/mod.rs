@@ -1,5 +1,6 @@
 //! A session in progress: the turn, its transcript, and what is remembered of it.
 
+pub mod acceptance;
 mod aids;
 mod amend;
 pub mod attractors;
@@ -7,11 +8,13 @@ mod consult;
 mod correct;
 pub mod dice;
 mod director;
+mod earlier;
 mod feats;
 mod guard;
 mod history;
 mod keeper;
 mod memory;
+mod mend;
 pub mod prompt;
 pub mod recap;
 mod scenario;
@@ -25,7 +28,7 @@ mod undo;
 
 pub use aids::Aids;
 pub use consult::Tally;
-pub use guard::{Draft, Guard, Told};
+pub use guard::{Draft, Guard, Stubborn, Told, allow_names};
 pub use session::{Played, Session};
 pub use simulate::Measures;
 pub use stand_in::Temper;

@@ -10,7 +10,7 @@ use crate::context::{Budget, Level, Prompts, Template, tokens_in};
 use crate::model::{Message, Model, Request, Sampling};
 use crate::story::Turn;
 use crate::text::{clip, content_stems, fold_phrase};
-use crate::vault::Problem;
+use crate::vault::{Invention, Problem};
 
 /// Below this, the system prompt and a scene leave no room for a reply.
 pub const SMALLEST_WINDOW: usize = 2048;
@@ -27,6 +27,11 @@ impl Window {
     /// A smaller window is better spent on the notes.
     pub fn has_room_for_ledger(self) -> bool {
         self.0 >= 2 * SMALLEST_WINDOW
+    }
+
+    /// The bytes for sentences from long ago, which come out of the block's share.
+    pub fn memories(self) -> usize {
+        (self.0 / 9).min(600) * crate::context::BYTES_PER_TOKEN
     }
 
     pub fn block(self, campaign: &Campaign) -> Budget {
@@ -102,6 +107,12 @@ impl Cue {
         Self { ledger: true, places, ..self }
     }
 
+    /// The very words of earlier turns say more than a summary of them.
+    #[must_use]
+    pub fn recalling(self, sentences: Vec<String>) -> Self {
+        if sentences.is_empty() { self } else { Self { memories: sentences, ..self } }
+    }
+
     pub fn render(&self, prompts: &Prompts) -> Result<String, Problem> {
         prompts.render(Template::Turn, self)
     }
@@ -117,8 +128,20 @@ pub fn request(
     Ok(Request { system, messages, max_tokens: window.reply(), schema: None, sampling: Sampling::default() })
 }
 
-pub fn ask_for_ledger(request: &mut Request, prompts: &Prompts) -> Result<(), Problem> {
-    request.system = format!("{}\n\n{}", request.system, prompts.render(Template::Ledger, &())?);
+/// Adds what the narrator may invent, and asks for the ledger.
+pub fn instruct(
+    request: &mut Request,
+    campaign: &Campaign,
+    prompts: &Prompts,
+    has_ledger: bool,
+) -> Result<(), Problem> {
+    let invention = campaign.settings.invention;
+    for (template, is_wanted) in [(Template::Invention, invention != Invention::None), (Template::Ledger, has_ledger)] {
+        if is_wanted {
+            let text = prompts.render(template, &serde_json::json!({ "invention": invention }))?;
+            request.system = format!("{}\n\n{text}", request.system);
+        }
+    }
     Ok(())
 }
 

@@ -5,19 +5,20 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::earlier::Earlier;
 use super::feats::Verdict;
 use super::history::{self, History};
 use super::prompt::{self, Cue, SMALLEST_WINDOW, Steering, Window};
 use super::state::State;
 use super::transcript::{self, Entry, Outcome, Record, Teller, Transcript, TurnRecord};
-use super::{Aids, Event, Events, Guard, Purpose, Tally, Told};
+use super::{Aids, Draft, Event, Events, Guard, Purpose, Stubborn, Tally, Told, allow_names};
 use crate::campaign::{Audience, Campaign, EntityId, Field, Kind, Library};
 use crate::check::{Checker, Finding};
-use crate::context::{Block, Level, Prompts};
+use crate::context::{Block, Level, Prompts, recall};
 use crate::model::{self, Message, Model, Request, Usage};
 use crate::scene::SceneRecord;
 use crate::scene::{Overrides, Scene};
-use crate::story::{self, CAMPAIGN, Exchange, Memo, Story};
+use crate::story::{self, CAMPAIGN, Episode, Exchange, Memo, Story};
 use crate::text::fold_phrase;
 use crate::update::Change;
 use crate::vault::{NotePath, journal};
@@ -50,7 +51,9 @@ pub struct Session {
     pub(super) history: History,
     /// The scene that the model last had in full, and on which turn.
     pub(super) grounded: Option<(SceneRecord, usize)>,
+    pub earlier: Earlier,
     guard: Guard,
+    stubborn: Stubborn,
     checker: Checker,
     _lock: File,
 }
@@ -61,7 +64,17 @@ pub struct Played {
     pub record: TurnRecord,
     pub told: Told,
     pub block: Block,
+    /// What the narrator was reminded of.
+    pub memories: Vec<String>,
     pub events: Vec<story::Event>,
+}
+
+/// What the narrator is given beside a message.
+struct Brief {
+    block: Block,
+    memories: Vec<String>,
+    /// All of it, as it is sent.
+    text: String,
 }
 
 /// What the player said, and the scene that it was said in.
@@ -121,6 +134,8 @@ impl Session {
             aids,
             history: History::default(),
             grounded: None,
+            earlier: Earlier::read(library.root(), &campaign, &transcript),
+            stubborn: Stubborn::default(),
             campaign,
             transcript,
             model,
@@ -139,7 +154,9 @@ impl Session {
 
     /// The story after the entries before `position`.
     fn story_at(&self, position: usize) -> Result<Story> {
-        self.memo.follow(&self.campaign, &self.overrides, &self.transcript.conversation(position))
+        let mut story = self.memo.follow(&self.campaign, &self.overrides, &self.transcript.conversation(position))?;
+        story.remember(&self.earlier.episodes);
+        Ok(story)
     }
 
     /// Brings the story up to date with the transcript and the notes.
@@ -164,7 +181,11 @@ impl Session {
     /// What edits or accidents have cost the transcript, each told once.
     pub fn warnings(&mut self) -> Vec<String> {
         let all = self.transcript.entries.iter().filter_map(|entry| entry.warning(self.transcript.path.as_str()));
-        let new: Vec<String> = all.map(|it| it.to_string()).filter(|it| !self.warned.contains(it)).collect();
+        self.unwarned(all.map(|it| it.to_string()).chain(self.earlier.warnings.clone()).collect())
+    }
+
+    fn unwarned(&mut self, mut new: Vec<String>) -> Vec<String> {
+        new.retain(|it| !self.warned.contains(it));
         self.warned.extend(new.clone());
         new
     }
@@ -238,12 +259,37 @@ impl Session {
             record.steering = self.steer(&record.scene, message, events)?;
         }
         let mut line = Line { message: message.to_owned(), record, position: self.transcript.entries.len() };
-        let (told, block, sent) = self.narrate(&mut line, true, events)?;
-        self.finish(line, None, told, block, sent, events)
+        let (told, brief) = self.narrate(&mut line, true, events)?;
+        self.finish(line, None, told, brief, events)
     }
 
     /// Asks again for the last reply, which stays until there is another.
     pub fn retry(&mut self, events: Events) -> Result<Played> {
+        let mut line = self.last_line()?;
+        let (told, brief) = self.narrate(&mut line, false, events)?;
+        self.replace(line, told, brief, events)
+    }
+
+    /// Puts a person's words in place of the last reply. They are not checked, and the story follows them.
+    pub fn rewrite(&mut self, reply: &str, events: Events) -> Result<Played> {
+        let (text, ledger) = story::ledger::split(reply);
+        ensure!(text.contains(char::is_alphanumeric), "a reply cannot be empty; /undo takes the turn back");
+        let line = self.last_line()?;
+        let (mut story, exchange) = (self.story_at(line.position)?, line.exchange());
+        story.enter(&line.record.opening());
+        let (_, brief) = self.request(&line, &story.turn(&exchange))?;
+        self.replace(line, Told { reply: Draft { text, ledger, ..Draft::default() }, ..Told::default() }, brief, events)
+    }
+
+    fn replace(&mut self, line: Line, told: Told, brief: Brief, events: Events) -> Result<Played> {
+        let position = line.position;
+        self.rewind_board(position)?;
+        self.proposed.clear();
+        self.finish(line, Some(position), told, brief, events)
+    }
+
+    /// The last turn's message, to be answered again.
+    fn last_line(&mut self) -> Result<Line> {
         self.refresh()?;
         let entries = &self.transcript.entries;
         let position =
@@ -257,20 +303,25 @@ impl Session {
             line.record.scene = SceneRecord::of(story.campaign(), &story.state().scene);
         }
         self.grounded.take_if(|(_, turn)| *turn >= line.record.turn);
-        let (told, block, sent) = self.narrate(&mut line, false, events)?;
-        self.rewind_board(position)?;
-        self.proposed.clear();
-        self.finish(line, Some(position), told, block, sent, events)
+        Ok(line)
     }
 
     /// Gets a reply, making room in the window as needed. Returns what was sent for this turn too.
-    fn narrate(&mut self, line: &mut Line, mut may_summarise: bool, events: Events) -> Result<(Told, Block, String)> {
+    fn narrate(&mut self, line: &mut Line, mut may_summarise: bool, events: Events) -> Result<(Told, Brief)> {
+        let mut is_compacted = false;
         loop {
             let (mut story, exchange) = (self.story_at(line.position)?, line.exchange());
             story.enter(&line.record.opening());
             let turn = story.turn(&exchange);
-            let (request, block, sent) = self.request(line, &turn)?;
-            if !self.window.holds(&request) {
+            let (request, brief) = self.request(line, &turn)?;
+            // Old contexts go first, which costs no call. But that must leave room for some turns, or it would
+            // be done on every one, and no prompt would start with the last.
+            let spare = if is_compacted && may_summarise { self.window.0 / 8 } else { 0 };
+            if !Window(self.window.0 - spare).holds(&request) {
+                if !std::mem::replace(&mut is_compacted, true) && self.history.compact() {
+                    self.grounded = None;
+                    continue;
+                }
                 if std::mem::take(&mut may_summarise) {
                     self.summarise_for_room(events);
                     line.position = self.transcript.entries.len();
@@ -284,9 +335,14 @@ impl Session {
             events(Event::Asking(Purpose::Narrate));
             // Out of character, only secrets matter.
             let is_wanted = |finding: &Finding| !line.record.ooc || finding.is_leak();
-            let review = |text: &str| self.checker.check(&turn, text).into_iter().filter(is_wanted).collect();
-            match self.guard.ask(&self.model, &self.prompts, &request, &review, events) {
-                Ok(told) => return Ok((told, block, sent)),
+            let review = |text: &str| {
+                let mut findings: Vec<Finding> =
+                    self.checker.check(&turn, text).into_iter().filter(is_wanted).collect();
+                allow_names(&turn, &brief.text, &mut findings);
+                findings
+            };
+            match self.guard.ask(&self.model, &self.prompts, &request, &review, &self.stubborn, events) {
+                Ok(told) => return Ok((told, brief)),
                 Err(error)
                     if error.downcast_ref().is_some_and(model::Error::is_overflow)
                         && self.window.0 > SMALLEST_WINDOW =>
@@ -306,18 +362,21 @@ impl Session {
         self.transcript.entries.get(..line.position).unwrap_or(&self.transcript.entries)
     }
 
-    fn request(&self, line: &Line, turn: &story::Turn) -> Result<(Request, Block, String)> {
+    fn request(&self, line: &Line, turn: &story::Turn) -> Result<(Request, Brief)> {
         let Self { campaign, prompts, window, .. } = self;
         let (record, entries) = (&line.record, self.entries_before(line));
         let has_ledger = !self.aids.without_ledger && window.has_room_for_ledger();
         let is_grounded = self.grounded.as_ref().is_some_and(|(scene, _)| scene.is_like(&record.scene));
-        let block =
-            Block::build(turn, if is_grounded { Level::Light } else { Level::Full }, window.block(campaign), prompts)?;
+        let first = self.history.first_turn(entries);
+        let is_shown = |it: &Episode| *it.source == self.transcript.path && it.number >= first;
+        let memories = recall(turn, &is_shown, window.memories());
+        let (level, budget) = (if is_grounded { Level::Light } else { Level::Full }, window.block(campaign));
+        let block = Block::build(turn, level, budget.beside(&memories.concat()), prompts)?;
         let mut cue = Cue {
             news: history::news(entries),
             ooc: record.ooc,
             steering: record.steering.clone(),
-            ..Cue::new(turn, &block.text)
+            ..Cue::new(turn, &block.text).recalling(memories)
         };
         if block.level == Level::Full {
             cue = cue.for_model(turn, &self.model);
@@ -328,13 +387,11 @@ impl Session {
         let shown = self.history.summaries(entries).iter().map(|summary| fold_phrase(summary)).collect::<Vec<_>>();
         cue.memories.retain(|memory| !shown.contains(&fold_phrase(memory)));
         let sent = cue.render(prompts)?;
-        let mut messages = self.history.messages(entries, prompts)?;
+        let mut messages = self.history.messages(entries, self.earlier.previously.as_deref(), prompts)?;
         messages.push(Message::user(&sent));
         let mut request = prompt::request(campaign, prompts, *window, messages)?;
-        if has_ledger {
-            prompt::ask_for_ledger(&mut request, prompts)?;
-        }
-        Ok((request, block, sent))
+        prompt::instruct(&mut request, campaign, prompts, has_ledger)?;
+        Ok((request, Brief { block, memories: cue.memories, text: sent }))
     }
 
     /// Checks words that are no reply against the notes. Names that play has used are allowed.
@@ -350,10 +407,10 @@ impl Session {
         mut line: Line,
         replaces: Option<usize>,
         told: Told,
-        block: Block,
-        sent: String,
+        Brief { block, memories, text: sent }: Brief,
         events: Events,
     ) -> Result<Played> {
+        self.unwarned(block.warnings().collect()).iter().for_each(|warning| events(Event::Notice(warning)));
         let (reply, ledger) = (told.reply.text.trim().replace('\r', ""), told.reply.ledger.clone());
         let mut story = self.story_at(line.position)?;
         let happened = story
@@ -386,7 +443,7 @@ impl Session {
         }
         self.spend(told.usage);
         self.retell()?;
-        Ok(Played { record: line.record, told, block, events: happened })
+        Ok(Played { record: line.record, told, block, memories, events: happened })
     }
 
     pub fn spend(&mut self, usage: Option<Usage>) {

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use super::Session;
 use super::transcript::{Receipt, Record};
 use crate::text::clip;
-use crate::update::{self, Reversal};
+use crate::update::{self, EntryId, Reversal};
 
 impl Session {
     /// Takes back the last turn, roll or change, and says which.
@@ -28,6 +28,22 @@ impl Session {
         Ok([what].into_iter().chain(notices).collect::<Vec<_>>().join(". But "))
     }
 
+    /// Goes on from the end of a turn in a new transcript, with the notes as they were then. The old one stays whole.
+    pub fn branch(&mut self, turn: usize) -> Result<String> {
+        self.refresh()?;
+        let entries = &self.transcript.entries;
+        let at = entries.iter().position(|entry| entry.turn().is_some_and(|record| record.turn == turn));
+        let at = at.with_context(|| format!("there is no turn {turn}; the last is {}", self.transcript.last_turn()))?;
+        let position = at + 1 + entries[at + 1..].iter().take_while(|entry| entry.record.is_aftermath()).count();
+        // Nothing is copied unless the notes can be taken back.
+        self.standing_changes(position)?;
+        let copy = self.transcript.copy()?;
+        let old = std::mem::replace(&mut self.transcript, copy);
+        let notices = self.take_back(position)?;
+        let what = format!("{} goes on from turn {turn}, and {} is as it was", self.transcript.path, old.path);
+        Ok([what].into_iter().chain(notices).collect::<Vec<_>>().join(". But "))
+    }
+
     /// Rulings on a message that was never answered must not bear on the next one.
     pub(super) fn drop_rulings(&mut self) -> Result<()> {
         let end = self.transcript.entries.len();
@@ -39,20 +55,31 @@ impl Session {
         before - self.transcript.entries[..before].iter().rev().take_while(|entry| entry.record.is_prelude()).count()
     }
 
-    /// Removes the entries from `position` on. Says what of their changes may be left in the notes.
-    fn take_back(&mut self, position: usize) -> Result<Vec<String>> {
+    /// The journal's entries for what was changed from `position` on, latest first, and whether it has them all.
+    /// It fails if any cannot be taken back.
+    fn standing_changes(&self, position: usize) -> Result<(Vec<EntryId>, bool)> {
         let lost = &self.transcript.entries[position..];
-        let loses_summary = lost.iter().any(|entry| matches!(entry.record, Record::Summary { .. }));
         let receipts: Vec<&Receipt> = lost.iter().rev().filter_map(|entry| entry.record.receipt()).collect();
         let journal = update::entries(self.root())?;
         let known: Vec<_> =
             receipts.iter().filter_map(|receipt| journal.iter().find(|entry| receipt.is_for(entry))).collect();
         // One may have been taken back from outside, or by a run that was killed half-way.
-        let standing = || known.iter().filter(|entry| !entry.is_undone);
-        standing().try_for_each(|entry| update::preview_undo(self.root(), Some(entry.id)).map(drop))?;
-        let undone = standing().map(|entry| update::undo(self.root(), Some(entry.id))).collect::<Result<Vec<_>>>()?;
+        let standing: Vec<EntryId> = known.iter().filter(|entry| !entry.is_undone).map(|entry| entry.id).collect();
+        // Across turns, each change is made over the one before, so only the latest can be tried in advance.
+        let is_one_step = lost.iter().filter(|it| !it.record.is_prelude() && !it.record.is_aftermath()).count() <= 1;
+        let mut tried = standing.iter().take(if is_one_step { usize::MAX } else { 1 });
+        tried.try_for_each(|id| update::preview_undo(self.root(), Some(*id)).map(drop))?;
+        Ok((standing, known.len() == receipts.len()))
+    }
+
+    /// Removes the entries from `position` on. Says what of their changes may be left in the notes.
+    fn take_back(&mut self, position: usize) -> Result<Vec<String>> {
+        let lost = &self.transcript.entries[position..];
+        let loses_summary = lost.iter().any(|entry| matches!(entry.record, Record::Summary { .. }));
+        let (standing, is_whole) = self.standing_changes(position)?;
+        let undone = standing.into_iter().map(|id| update::undo(self.root(), Some(id))).collect::<Result<Vec<_>>>()?;
         let mut notices: Vec<String> = undone.iter().filter_map(Reversal::notice).collect();
-        if known.len() < receipts.len() {
+        if !is_whole {
             notices.push("the journal has no record of its change, so the notes are as they were".to_owned());
         }
         self.rewind_board(position)?;

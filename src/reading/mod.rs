@@ -11,6 +11,7 @@ mod mention;
 mod names;
 mod people;
 mod profile;
+mod requests;
 mod scaffolding;
 mod speakers;
 mod voices;

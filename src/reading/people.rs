@@ -153,7 +153,8 @@ impl Reading<'_> {
         let clause = self.syntax.clause_at(at).filter(|_| is_object && !token.key.ends_with("self"));
         let subject = clause.and_then(|it| self.meant_by(*it.subjects.first()?));
         let doer = subject.and_then(Mention::id);
-        let is_doer = |it: &Mention| subject.is_some_and(|own| own.tokens == it.tokens) || doer.is_some() && it.id() == doer;
+        let is_doer =
+            |it: &Mention| subject.is_some_and(|own| own.tokens == it.tokens) || doer.is_some() && it.id() == doer;
         let mut fitting = earlier.filter(|it| self.may_be(it, gender) && !is_doer(it));
         // Of two in one sentence, the first is the likelier: it is usually the subject.
         let sentence_of = |mention: &Mention| self.prose().tokens[mention.tokens.start].sentence;
@@ -208,7 +209,11 @@ impl Reading<'_> {
         let renamed = match (syntax[id].role, next.and_then(|name| Some((name, self.phrase_of(name)?)))) {
             (Role::Gloss(host), _) => self.mention_at(syntax[host].head),
             (_, Some((name, phrase))) if syntax[phrase].role == Role::Gloss(id) => Some(name),
-            (_, Some((name, _))) if name.tokens.start == head + 2 && matches!(syntax.key(head + 1), "named" | "called") => Some(name),
+            (_, Some((name, _)))
+                if name.tokens.start == head + 2 && matches!(syntax.key(head + 1), "named" | "called") =>
+            {
+                Some(name)
+            }
             _ => None,
         };
         Some(match (renamed, self.relative(id, gender)) {

@@ -90,12 +90,14 @@ impl<'a> Script<'a> {
 
     /// The request for the turn that follows `replies`.
     pub fn request(&self, reader: Reader, replies: &[String]) -> Result<Request, Problem> {
-        let Briefing { blank, cues, .. } = self.briefing_after(reader, replies, reader.window.has_room_for_ledger())?;
+        let Briefing { blank, cues, .. } = self.briefing_after(reader, replies, true)?;
         let earlier = cues.iter().zip(replies).flat_map(|(cue, reply)| [Message::user(cue), Message::assistant(reply)]);
         Ok(Request { messages: earlier.chain(cues.get(replies.len()).map(Message::user)).collect(), ..blank })
     }
 
-    fn briefing_after(&self, reader: Reader, replies: &[String], has_ledger: bool) -> Result<Briefing, Problem> {
+    /// Only what `is_sent` has the instructions on names and the ledger, since a recording does not depend on them.
+    fn briefing_after(&self, reader: Reader, replies: &[String], is_sent: bool) -> Result<Briefing, Problem> {
+        let has_ledger = is_sent && reader.window.has_room_for_ledger();
         let stage = self.job.stage;
         let (mut cues, mut drawn_on) = (Vec::new(), Vec::new());
         for beat in &self.beats(replies.iter().map(|it| Some(it.as_str()))) {
@@ -113,8 +115,8 @@ impl<'a> Script<'a> {
         let campaign = self.start.campaign();
         drawn_on.extend(campaign.overview().map(|id| campaign[id].path.clone()));
         let mut blank = prompt::request(campaign, &stage.prompts, reader.window, Vec::new())?;
-        if has_ledger {
-            prompt::ask_for_ledger(&mut blank, &stage.prompts)?;
+        if is_sent {
+            prompt::instruct(&mut blank, campaign, &stage.prompts, has_ledger)?;
         }
         Ok(Briefing { reader, blank, cues, drawn_on })
     }

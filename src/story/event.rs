@@ -138,10 +138,34 @@ impl Fact {
     }
 }
 
+impl Fact {
+    /// Whether it is worth a line. Most people have some hair, and two hands.
+    pub fn is_notable(&self) -> bool {
+        !self.values.iter().any(|it| matches!(it.as_str(), "some" | "two" | "good"))
+    }
+
+    /// Whether it can stand in a note as a key and its value.
+    pub fn is_key(&self) -> bool {
+        self.is_notable() && matches!(&self.values[..], [only] if only != "yes" && only != "none")
+    }
+}
+
 impl std::fmt::Display for Fact {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{}: {}", self.matter, self.values.join(" or "))
+        match self.values.concat().as_str() {
+            "yes" => write!(f, "has a {}", self.matter),
+            "none" => write!(f, "has no {}", self.matter.trim_end_matches(" growth")),
+            _ => write!(f, "{}: {}", self.matter, self.values.join(" or ")),
+        }
     }
+}
+
+/// "At the mill", but "on the road".
+pub fn whereabouts(place: &str) -> String {
+    let first = place.split(' ').next().unwrap_or_default();
+    let is_placed =
+        first != "the" && first != "a" && first != "an" && crate::text::vocabulary::FUNCTION_WORDS.has(first);
+    if is_placed { place.to_owned() } else { format!("at {place}") }
 }
 
 impl Event {
@@ -187,7 +211,7 @@ impl Change {
             |item: &str, count: &Option<u32>| count.map_or(item.to_owned(), |count| format!("{count} {item}"));
         Some(match self {
             Self::Moves { with, .. } => {
-                let place = self.about().map_or("on the move".to_owned(), |place| format!("at {place}"));
+                let place = self.about().map_or("on the move".to_owned(), whereabouts);
                 if with.is_empty() { place } else { format!("{place}, with {}", with.join(", ")) }
             }
             Self::Arrives { who } => format!("{who} is here"),
@@ -203,7 +227,7 @@ impl Change {
             Self::Condition { who, condition, holds } => {
                 format!("{who} is {}{condition}", if *holds { "" } else { "no longer " })
             }
-            Self::Settles { who, fact } => format!("{who}'s {fact}"),
+            Self::Settles { who, fact } => fact.is_notable().then(|| format!("{who} ({fact})"))?,
             Self::Corrects { who, field, values } => {
                 let whose = if who == super::CAMPAIGN { String::new() } else { format!("{who}'s ") };
                 format!("{whose}{field}: {}", values.join(", "))

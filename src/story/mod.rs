@@ -11,6 +11,7 @@ mod follow;
 pub mod ledger;
 mod memo;
 mod notes;
+mod past;
 mod said;
 mod sheet;
 mod state;
@@ -25,15 +26,16 @@ use anyhow::Result;
 pub use chat_log::{Line, Speaker, read_chat_log};
 pub use clock::Clock;
 pub use conversation::{Conversation, Exchange, Kept, is_out_of_character};
-pub use event::{Change, Event, Fact};
+pub use event::{Change, Event, Fact, whereabouts};
 pub use follow::{Absence, Telling};
 pub use memo::Memo;
 pub use notes::CAMPAIGN;
+pub use past::{Episode, Past};
 pub use sheet::Item;
 pub use state::{Cite, Standing, State};
 pub use turn::Turn;
 
-use crate::campaign::{Campaign, Guest, Kind};
+use crate::campaign::{Campaign, EntityId, Guest, Kind};
 use crate::scene::{Overrides, Scene, SceneRecord};
 use crate::vault::NotePath;
 
@@ -101,6 +103,11 @@ impl Story {
     /// Takes note of words that are no turn, such as a character card, so that their names are no inventions.
     pub fn hear(&mut self, text: &str) {
         self.state.said.hear(text);
+    }
+
+    /// Gives it the turns of the sessions before.
+    pub fn remember(&mut self, earlier: &Arc<Vec<Arc<Episode>>>) {
+        self.state.past.earlier = Arc::clone(earlier);
     }
 
     /// Takes in what people have changed in the notes since the last turn, and returns that.
@@ -173,8 +180,21 @@ impl Story {
     fn record(&mut self, exchange: &Exchange, kept: &mut Kept) {
         let events = kept.events.get_or_insert_default();
         self.welcome(events.iter());
+        let mut witnesses = self.state.scene.present.clone();
         for event in events.iter() {
             self.state.apply(&self.campaign, &event.change, Some(Cite::of(exchange, event)));
+            // Those who are left behind see nothing of the new place.
+            witnesses.retain(|_| !matches!(event.change, Change::Moves { .. }));
+            witnesses.extend(&self.state.scene.present);
+        }
+        witnesses.sort();
+        witnesses.dedup();
+        if !exchange.is_aside && !exchange.reply.is_empty() {
+            let (state, name) = (&mut self.state, |id: EntityId| self.campaign[id].name.clone());
+            let mut episode = Episode::new(&state.source, exchange, witnesses.into_iter().map(name).collect());
+            (episode.when, episode.place) =
+                (state.clock.describe(), state.scene.place.map(name).or(state.spot.clone()));
+            Arc::make_mut(&mut state.past.own).push(Arc::new(episode));
         }
         // An edit to the note on someone who has just come in is then known for one.
         if exchange.kept.as_ref().is_none_or(|it| it.events.is_none()) {
@@ -212,6 +232,7 @@ impl Story {
             }
             story.state.clock.tick();
         }
+        story.state.past = self.state.past.clone();
         (story.state.said, story.chapters) = (self.state.said.clone(), self.chapters.clone());
         Ok(story)
     }

@@ -11,6 +11,8 @@ pub struct Sheet {
     pub items: Vec<Item>,
     /// Each with the turn that set it, unless it is the note's. `None` is a number that was lost track of.
     pub numbers: BTreeMap<Tally, (Option<i64>, Option<Cite>)>,
+    /// What each was before it was lost track of.
+    pub last_known: BTreeMap<Tally, i64>,
     pub conditions: Vec<String>,
     /// The turn that last changed those.
     pub afflicted: Option<Cite>,

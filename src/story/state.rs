@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::said::Said;
 use super::sheet::Sheet;
-use super::{Change, Clock, Event, Exchange, Fact};
+use super::{Change, Clock, Event, Exchange, Fact, Past};
 use crate::campaign::{Campaign, EntityId, Field, Kind, Status};
 use crate::scene::Scene;
 use crate::text::clip;
@@ -48,7 +48,7 @@ pub struct State {
     /// Another place that the last reply pointed to. If the next does too, a move was missed.
     pub(super) rival: Option<EntityId>,
     pub bound_for: Option<EntityId>,
-    pub(super) came_from: Option<EntityId>,
+    pub came_from: Option<EntityId>,
     /// The latest move, if there has been one.
     pub moved: Option<Cite>,
     /// The latest change to who travels with the party.
@@ -56,6 +56,7 @@ pub struct State {
     pub clock: Clock,
     pub timed: Option<Cite>,
     pub said: Said,
+    pub past: Past,
     pub source: Arc<NotePath>,
     pub(super) people: Arc<BTreeMap<EntityId, (Standing, Option<Cite>)>>,
     pub(super) sheets: Arc<BTreeMap<EntityId, Sheet>>,
@@ -81,6 +82,7 @@ impl State {
             clock,
             timed,
             said,
+            past: Past::default(),
             source: Arc::new(source),
             people,
             sheets,
@@ -234,7 +236,11 @@ impl State {
             Change::Introduces { .. } => Arc::make_mut(&mut self.introductions).extend(cite.map(|cite| (id, cite))),
             Change::Gains { item, count, .. } => self.sheet_mut(id).gain(item, *count, cite),
             Change::Loses { item, count, .. } => self.sheet_mut(id).lose(item, *count, cite),
-            Change::Number { tally, value, .. } => _ = self.sheet_mut(id).numbers.insert(*tally, (*value, cite)),
+            Change::Number { tally, value, .. } => {
+                let sheet = self.sheet_mut(id);
+                sheet.last_known.extend(sheet.number(*tally).map(|old| (*tally, old)));
+                sheet.numbers.insert(*tally, (*value, cite));
+            }
             Change::Condition { condition, holds, .. } => {
                 let Sheet { conditions, afflicted, .. } = self.sheet_mut(id);
                 *afflicted = cite;

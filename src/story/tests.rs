@@ -52,7 +52,9 @@ fn told(turns: &[Exchange]) -> Story {
 fn turns() -> impl Strategy<Value = Vec<Exchange>> {
     let reply = prop::collection::vec(prop::sample::select(&SENTENCES[..]), 1..4);
     let turns = prop::collection::vec((prop::sample::select(&MESSAGES[..]), reply), 1..7);
-    turns.prop_map(|all| (1..).zip(all).map(|(number, (said, reply))| Exchange::new(number, said, &reply.join(" "))).collect())
+    turns.prop_map(|all| {
+        (1..).zip(all).map(|(number, (said, reply))| Exchange::new(number, said, &reply.join(" "))).collect()
+    })
 }
 
 proptest! {
@@ -61,7 +63,7 @@ proptest! {
     /// As `audit` looks at each turn, and as `play` stores each and reads it back.
     #[test]
     fn looking_and_storing_change_nothing(turns in turns()) {
-        let mut watched = told(&[]);
+        let mut watched = Story::new(&NOTES, &Overrides::default(), conversation(&[]).source).unwrap();
         let stored: Vec<Exchange> = (turns.iter())
             .map(|turn| Exchange { kept: Some(watched.advance(turn, Some(&mut |_, _| {}))), ..turn.clone() })
             .collect();

@@ -6,7 +6,7 @@ use crate::reading::{Cast, Frame, Reading};
 use crate::scene::{self, Destination, Scene, SceneKind};
 use crate::text::vocabulary::{DISPOSITIONS, OPENING_MESSAGES, SUMMONS};
 use crate::text::{Prose, Stack, fold_phrase};
-use crate::vault::NotePath;
+use crate::vault::{Invention, NotePath};
 
 pub struct Turn<'a> {
     pub campaign: &'a Campaign,
@@ -118,6 +118,15 @@ impl<'a> Turn<'a> {
         let just_named =
             || if let [only] = places_just_named(self.campaign, &self.state)[..] { Some(only) } else { None };
         self.moved_to().or(self.message.named().into_iter().rfind(is_goal)).or(self.state.bound_for).or_else(just_named)
+    }
+
+    /// Whether the narrator may name someone or somewhere new.
+    pub fn invites_invention(&self) -> bool {
+        match self.campaign.settings.invention {
+            Invention::None => false,
+            Invention::Asked => self.message.asks_for_a_name(),
+            Invention::Free => true,
+        }
     }
 
     /// Whether the player is speaking to someone over a distance.

@@ -34,12 +34,15 @@ pub fn stem(word: &str) -> String {
     KNOWN.with(|known| known.get_or(base, || Stemmer::new(Algorithm::English).stem(base).into_owned()))
 }
 
-/// The stems of the words that carry a text's meaning.
-pub fn content_stems(text: &str) -> impl Iterator<Item = String> + '_ {
+/// The words that carry a text's meaning, folded.
+pub fn content_words(text: &str) -> impl Iterator<Item = String> + '_ {
     words(text)
         .map(|span| fold(&text[span]))
         .filter(|word| word.len() < 40 && !FUNCTION_WORDS.has(word.strip_suffix("'s").unwrap_or(word)))
-        .map(|word| stem(&word))
+}
+
+pub fn content_stems(text: &str) -> impl Iterator<Item = String> + '_ {
+    content_words(text).map(|word| stem(&word))
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ mod list;
 mod numbers;
 mod position;
 mod prose;
+mod quotation;
 mod recall;
 mod stack;
 mod term;
@@ -19,7 +20,7 @@ pub use dictionary::{is_earthly, is_ordinary, line_of};
 pub use fold::{
     bare_name, clip, count, fold, fold_phrase, is_phrase, natural_order, nearest, padded, printable, push_folded, words,
 };
-pub use forms::{bases, content_stems, stem};
+pub use forms::{bases, content_stems, content_words, stem};
 pub use list::List;
 pub use numbers::{day_in, number_at};
 pub use position::Position;

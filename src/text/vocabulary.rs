@@ -52,6 +52,8 @@ lists! {
         SKY_WORDS "sky_words",
         SLEEP_VERBS "sleep_verbs",
         STATUSES_IN_PLAY "statuses_in_play",
+        ASKING_WORDS "asking_words",
+        RECALLING_WORDS "recalling_words",
         TALLIES "tallies",
         TALLY_CUES "tally_cues",
         TALLY_VERBS "tally_verbs",

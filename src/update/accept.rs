@@ -51,9 +51,40 @@ fn put(subject: Subject, field: Field, value: String) -> value::Edit {
     value::Edit { subject, key: field.into(), is_list: false, operation }
 }
 
+/// All that a new note is to say.
+#[derive(Debug, Default)]
+pub struct Account {
+    pub description: String,
+    pub facts: Vec<Sourced>,
+    pub values: Vec<(Field, String)>,
+    /// Where a person is, or the place that holds a place.
+    pub at: Option<EntityId>,
+}
+
+/// A narrator's words, and the turn that they are from.
+#[derive(Debug)]
+pub struct Sourced {
+    pub text: String,
+    pub source: NotePath,
+    pub turn: usize,
+    pub has_anchor: bool,
+}
+
+impl Sourced {
+    fn line(&self) -> String {
+        let (words, turn) = (opening_a_line(&literal(&self.text).replacen(": ", " – ", 1)), self.turn);
+        let is_linkable =
+            crate::vault::is_note(self.source.as_str()) && !self.source.stem().contains(['#', '|', '[', ']', '^']);
+        match (is_linkable, self.has_anchor) {
+            (true, true) => format!("{words} ([[{}#^turn-{turn}|turn {turn}]])", self.source.stem()),
+            (true, false) => format!("{words} ([[{}|turn {turn}]])", self.source.stem()),
+            (false, _) => format!("{words} (turn {turn})"),
+        }
+    }
+}
+
 impl Planner<'_> {
-    /// `at` is where a person is, or the place that holds a place.
-    pub fn accept(&self, name: &str, kind: Kind, description: &str, at: Option<EntityId>) -> Result<Change> {
+    pub fn accept(&self, name: &str, kind: Kind, account: &Account) -> Result<Change> {
         let campaign = self.campaign;
         let home = match kind {
             Kind::Lore => kind.to_string(),
@@ -64,22 +95,29 @@ impl Planner<'_> {
         if let Some(known) = self.namesake(&name, |kind| (Kind::Pc..=Kind::Thread).contains(&kind)) {
             bail!("`{name}` is already canon, in {}; `canon set` changes it", campaign[known].path);
         }
-        let description = self.as_prose(description);
+        let (opening, facts) = (self.as_prose(&account.description), account.facts.iter().map(Sourced::line));
         let peers = campaign.of_kind(kind).map(|id| &campaign[id]).filter(|peer| !peer.is_hidden());
         let (sections, notes): (Vec<&Entity>, Vec<&Entity>) =
             peers.partition(|peer| peer.kind_origin == Some(Origin::Heading));
         let shared_file = commonest(sections.iter().map(|peer| &peer.path)).filter(|_| sections.len() > notes.len());
         let (first, subject) = match shared_file {
             Some(path) => {
+                let description = [opening].into_iter().chain(facts).collect::<Vec<_>>().join(" ").trim().to_owned();
                 let action = Action::Section(Section { name: name.clone(), description });
                 (Step { path: path.clone(), action }, Subject::Section(name.clone()))
             }
-            None => (self.new_note(&name, kind, &description, &notes, &home)?, Subject::Whole),
+            None => {
+                let description =
+                    format!("{opening}\n\n{}", facts.map(|line| format!("- {line}\n")).collect::<String>());
+                (self.new_note(&name, kind, description.trim(), &notes, &home)?, Subject::Whole)
+            }
         };
         let field = if kind == Kind::Location { Field::Parent } else { Field::Location };
-        let placed = at.map(|place| Action::Set(put(subject, field, self.first_reference(place))));
-        let placed = placed.map(|action| Step { path: first.path.clone(), action });
-        self.plan(format!("Accept {name} as a new {kind}"), None, [first].into_iter().chain(placed).collect())
+        let placed = account.at.map(|place| (field, self.first_reference(place)));
+        let set =
+            |(field, value)| Step { path: first.path.clone(), action: Action::Set(put(subject.clone(), field, value)) };
+        let keys: Vec<Step> = account.values.iter().cloned().chain(placed).map(set).collect();
+        self.plan(format!("Accept {name} as a new {kind}"), None, [first].into_iter().chain(keys).collect())
     }
 
     /// Whoever has this name or alias already.

@@ -13,6 +13,7 @@ mod house_style;
 mod key;
 mod log;
 mod parsed;
+mod progress;
 mod reference;
 mod request;
 mod reveal;
@@ -30,10 +31,12 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, Result, anyhow, ensure};
 
 pub use crate::vault::journal::{Entry, EntryId, Reversal, entries, preview_undo, undo};
+pub use accept::{Account, Sourced};
 pub use batch::{Fate, Filed, NewNote, Part};
 pub use diff::{Diff, Sign};
 pub use key::Key;
 pub use log::Clock;
+pub use progress::summary_path;
 pub use request::{Undone, take_back};
 pub use reveal::{Listener, Which};
 pub use set::Value;
@@ -95,6 +98,7 @@ enum Action {
     Section(accept::Section),
     Reveal(reveal::Edit),
     Log(timeline::Event),
+    Tick(progress::Tick),
 }
 
 impl Step {
@@ -110,6 +114,7 @@ impl Step {
             Action::Section(section) => section.run(&note()?),
             Action::Reveal(edit) => edit.run(&note()?),
             Action::Log(event) => event.run(&note()?),
+            Action::Tick(tick) => tick.run(&note()?),
         }
     }
 }
@@ -173,6 +178,10 @@ impl<'a> Planner<'a> {
     }
 
     #[must_use]
+    pub fn campaign(&self) -> &'a Campaign {
+        self.campaign
+    }
+
     pub fn in_words_of(self, author: Author) -> Self {
         Self { author, ..self }
     }

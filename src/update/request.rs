@@ -31,7 +31,7 @@ impl Planner<'_> {
 
     pub fn accept_at(&self, name: &str, kind: Kind, description: &str, place: Option<&str>) -> Result<Change> {
         let at = place.map(|place| self.campaign.lookup(place, &[Kind::Location])).transpose()?;
-        self.accept(name, kind, description, at)
+        self.accept(name, kind, &super::Account { description: description.to_owned(), at, ..Default::default() })
     }
 
     /// `to` holds words for the party, and names that `find` looks up. If it is empty, the party learns.

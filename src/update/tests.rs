@@ -36,7 +36,7 @@ fn changes_planned_together_apply_in_any_order() {
             planner.set_campaign(Field::Time, &text("dusk")),
             planner.log("It rains.", &Clock::default()),
             planner.log("It clears.", &Clock::default()),
-            planner.accept("Odo", Kind::Npc, "", None),
+            planner.accept("Odo", Kind::Npc, &Default::default()),
         ];
         if is_reversed {
             changes.reverse();
@@ -76,7 +76,7 @@ fn an_edit_made_meanwhile_is_never_overwritten() {
         planner.set(wren, Field::Hp, &text("4")),
         planner.reveal(wren, Which::Number(1), &Listener::Party),
         planner.reveal(wren, Which::All, &Listener::Party),
-        planner.accept("Odo", Kind::Npc, "", None),
+        planner.accept("Odo", Kind::Npc, &Default::default()),
     ];
     let unrelated = planner.set(wren, Field::Gold, &text("3")).unwrap();
     let edited = WREN.replace("hp: 9", "hp: 7").replace("A spy", "A prince");

@@ -36,7 +36,7 @@ pub use inline::{link_name, plain_text};
 use markdown::OPTIONS as MARKDOWN;
 pub use page::{Keyed, Page};
 pub use path::{NotePath, from_here, is_note, is_passed_over, relative_path, without_note_extension};
-pub use settings::{FILE as SETTINGS_FILE, Settings};
+pub use settings::{FILE as SETTINGS_FILE, Invention, Settings};
 pub use stash::Stash;
 pub use visibility::without_comments;
 pub use walk::{Stamp, Version, find_root, fingerprint, walk};

@@ -12,8 +12,22 @@ use crate::text::fold_phrase;
 pub const FILE: &str = "canon.yaml";
 const VERSION: usize = 1;
 const KEYS: &[&str] = &[
-    "version", "campaign", "include", "exclude", "secret", "narrator", "kinds", "keys", "rules", "allow", "budget",
-    "lead", "language", "setting", "era",
+    "version",
+    "campaign",
+    "include",
+    "exclude",
+    "secret",
+    "narrator",
+    "kinds",
+    "keys",
+    "rules",
+    "allow",
+    "budget",
+    "invention",
+    "lead",
+    "language",
+    "setting",
+    "era",
 ];
 
 /// A name that a higher layer gives meaning to, with its line for when it has none.
@@ -27,6 +41,17 @@ impl Named {
     pub fn problem(&self, message: impl Into<String>) -> Problem {
         Problem::new(FILE, Some(self.line), message)
     }
+}
+
+/// When a narrator may name someone or somewhere that the notes lack.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, strum::EnumString, strum::VariantNames, serde::Serialize)]
+#[strum(serialize_all = "lowercase")]
+#[serde(rename_all = "lowercase")]
+pub enum Invention {
+    None,
+    #[default]
+    Asked,
+    Free,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -48,6 +73,7 @@ pub struct Settings {
     pub rules: Vec<(Named, String)>,
     pub allow: Vec<String>,
     pub budget: Option<usize>,
+    pub invention: Invention,
     pub lead: Option<Named>,
     pub language: Option<String>,
     pub setting: Option<String>,
@@ -123,6 +149,12 @@ impl Settings {
             "narrator" => self.narrator = Globs::read(node)?,
             "allow" => self.allow = node.texts()?.iter().flat_map(|words| words.split(',')).map(fold_phrase).collect(),
             "budget" => self.budget = Some(node.number()?),
+            "invention" => {
+                let word = fold_phrase(&node.text()?);
+                let known = <Invention as strum::VariantNames>::VARIANTS;
+                self.invention =
+                    word.parse().map_err(|_| node.problem(super::yaml::unknown("invention", &word, known)))?;
+            }
             "lead" => self.lead = Some(named(node.text()?, node)),
             "language" => self.language = Some(fold_phrase(&node.text()?)),
             "setting" => self.setting = Some(node.text()?),

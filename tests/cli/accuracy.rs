@@ -84,7 +84,8 @@ impl Figures {
 
     fn sessions(&mut self, set: &Path) {
         let vault = set.join("vault");
-        let run = |here: Vault, args: &[&str]| here.run_json(&[args, &["--vault", vault.to_str().unwrap()]].concat()).json();
+        let run =
+            |here: Vault, args: &[&str]| here.run_json(&[args, &["--vault", vault.to_str().unwrap()]].concat()).json();
         let listed = run(Vault::new(), &["list"]);
         let stem = |name: &Value| {
             let entity = items(&listed["entities"]).iter().find(|it| it["name"] == *name)?;
@@ -92,7 +93,10 @@ impl Figures {
         };
         for file in std::fs::read_dir(set.join("sessions")).unwrap() {
             let rows = rows(&set.join("sessions"), file.unwrap().file_name().to_str().unwrap());
-            let said = |row: &Value| [("user", "message"), ("assistant", "reply")].map(|(role, key)| json!({ "role": role, "content": row[key] }));
+            let said = |row: &Value| {
+                [("user", "message"), ("assistant", "reply")]
+                    .map(|(role, key)| json!({ "role": role, "content": row[key] }))
+            };
             let log: Value = rows.iter().flat_map(said).collect();
             let report = run(Vault::new().with("chat.json", log.to_string()), &["audit", "--secrets", "chat.json"]);
             for (row, turn) in rows.iter().zip(items(&report["sessions"][0]["turns"])) {
@@ -109,10 +113,12 @@ impl Figures {
 
     fn turn(&mut self, row: &Value, findings: &[Value]) {
         let is_kept_name = |it: &Value| {
-            it["rule"] == "unknown-name" && items(&row["new_names"]).iter().any(|name| are_alike(text(name), text(&it["text"])))
+            it["rule"] == "unknown-name"
+                && items(&row["new_names"]).iter().any(|name| are_alike(text(name), text(&it["text"])))
         };
         let counts = |it: &&Value| it["level"] == "error" || it["rule"] == "wrong-item" || it["rule"] == "wrong-time";
-        let (found, faults): (Vec<_>, _) = (findings.iter().filter(counts).filter(|it| !is_kept_name(it)).collect(), items(&row["faults"]));
+        let (found, faults): (Vec<_>, _) =
+            (findings.iter().filter(counts).filter(|it| !is_kept_name(it)).collect(), items(&row["faults"]));
         for fault in faults {
             let is_caught = found.iter().any(|it| answers(it, fault));
             self.count("story.recall", is_caught);

@@ -14,7 +14,7 @@ fn mill() -> Vault {
 }
 
 fn claim(kind: &str, quote: &str) -> Value {
-    json!({ "kind": kind, "quote": quote, "reason": "He is an ally." })
+    json!({ "kind": kind, "quote": quote, "against": "Odo [active] ally", "reason": "He is an ally." })
 }
 
 fn claiming(claims: &[Value]) -> Server {
@@ -42,7 +42,8 @@ fn a_finding_is_a_warning_on_the_words_that_it_quotes() {
 #[test]
 fn a_claim_that_does_not_stand_is_dropped_alone() {
     let quotes = ["Odo sneers at you", "Odo looks … he says", "heel turns", "", "…", "the"];
-    let others = [claim("style", "The wheel turns"), claim("secret", "The wheel turns"), json!("wrong")];
+    let ungrounded = json!({ "kind": "contradiction", "quote": "The wheel turns", "against": "The wheel is broken" });
+    let others = [ungrounded, claim("style", "The wheel turns"), claim("secret", "The wheel turns"), json!("wrong")];
     each(quotes.map(|quote| claim("mechanic", quote)).into_iter().chain(others), |fallen| {
         let run = judge(&mill(), &claiming(&[fallen, claim("relationship", "looks through you")]), &[], REPLY);
         assert_eq!(column(&run.json()["findings"], "text"), ["looks **through** you"]);
@@ -66,7 +67,7 @@ fn secrets_go_to_the_model_only_when_asked_for() {
     assert_has(&server.requests()[0].prompt(), &["Odo [active] ally", "I hail Odo.", REPLY]);
     assert_lacks(&server.requests()[0].body.to_string(), &["drowned", "secret"]);
 
-    let leak = json!({ "kind": "secret", "quote": "looks through you", "reason": "It tells.", "secret": 1 });
+    let leak = json!({ "kind": "secret", "quote": "looks through you", "against": SECRET, "reason": "It tells.", "secret": 1 });
     let server = claiming(&[leak]);
     let run = judge(&mill(), &server, &["--secrets"], REPLY).exits(0);
     assert_has(&server.requests()[0].prompt(), &[&format!("1. Odo: {SECRET}")]);
@@ -75,7 +76,9 @@ fn secrets_go_to_the_model_only_when_asked_for() {
 
 #[test]
 fn a_reason_that_guesses_a_secret_is_withheld() {
-    let server = claiming(&[json!({ "kind": "relationship", "quote": "looks through you", "reason": SECRET })]);
+    let server = claiming(&[
+        json!({ "kind": "relationship", "quote": "looks through you", "against": "Odo", "reason": SECRET }),
+    ]);
     let run = judge(&mill().with("canon.yaml", "rules:\n  secret-leak: off\n"), &server, &[], REPLY);
     assert_eq!(column(&run.json()["findings"], "rule"), ["judge-relationship"]);
     assert_lacks(&run.all(), &["drowned"]);
@@ -129,4 +132,16 @@ fn a_vault_may_bring_its_own_prompt_and_the_reply_stays_text_in_it() {
     let server = claiming(&[]);
     judge(&mill().with("prompts/judge.md", "Weigh: {{ reply }}{{ secrets }}"), &server, &[], "{{ 6 * 7 }}").exits(1);
     assert_eq!(server.requests()[0].messages(), [("user", "Weigh: {{ 6 * 7 }}[]")]);
+}
+
+#[test]
+fn the_judge_sees_earlier_turns_and_cites_them() {
+    let server =
+        claiming(&[json!({ "kind": "contradiction", "quote": "The wheel turns", "against": "wheel has jammed" })]);
+    let vault = mill().with("../night.md", "> I wait.\n\nThe wheel has jammed for good.\n");
+    let findings = judge(&vault, &server, &["--session", "../night.md"], REPLY).json()["findings"].take();
+    assert_eq!(
+        (&findings[0]["evidence"]["turn"], text(&findings[0]["evidence"]["text"])),
+        (&json!(1), "wheel has jammed")
+    );
 }

@@ -51,9 +51,17 @@ fn the_place_and_the_people_follow_the_prose() {
         (&[(WAIT, KILLING)], Some("The Salty Sigil"), &["Marlena"]),
         (&[(WAIT, "Gareth drains his cup and goes out into the rain.")], Some("The Salty Sigil"), &["Marlena"]),
         (&[("Lead on.", LED)], Some("The Docks"), &["Marlena", "Tobiah"]),
-        (&[(WAIT, "\"Try the Docks,\" says Gareth."), ("Let's go there.", "Tobiah nods.")], Some("The Docks"), &["Tobiah"]),
+        (
+            &[(WAIT, "\"Try the Docks,\" says Gareth."), ("Let's go there.", "Tobiah nods.")],
+            Some("The Docks"),
+            &["Tobiah"],
+        ),
         (&[("I ride out of town alone.", "You ride for hours along the road, over the moor.")], None, &[]),
-        (&[("I go to the docks.", "The door is locked, and will not budge.")], Some("The Salty Sigil"), &["Gareth", "Marlena"]),
+        (
+            &[("I go to the docks.", "The door is locked, and will not budge.")],
+            Some("The Salty Sigil"),
+            &["Gareth", "Marlena"],
+        ),
     ];
     each(rows, |(turns, place, people)| {
         let (at, present) = staged(&after(turns)["after"]);
@@ -68,13 +76,21 @@ fn rules_hold_a_reply_to_earlier_turns_and_cite_them() {
         (ENTRANCE, "Elara turns a page.", None),
         (KILLING, "Gareth orders an ale.", Some("dead-npc")),
         ("Gareth swings, and a thug runs him through. He is dead.", "Marlena pours a drink.", None),
-        ("Gareth hurries off into the night, and the door bangs behind him.", "Gareth grins at you.", Some("absent-npc")),
+        (
+            "Gareth hurries off into the night, and the door bangs behind him.",
+            "Gareth grins at you.",
+            Some("absent-npc"),
+        ),
         ("Your spellbook sinks into the harbour and is gone.", "You open your spellbook.", Some("wrong-item")),
         ("You pay ten gold.", "You have 50 gold left.", Some("wrong-number")),
         ("You pay ten gold.", "You have 40 gold left.", None),
         ("By midnight the room has emptied.", "The noon sun slants in.", Some("wrong-time")),
         ("A carter named Oswin scratches his red beard.", "Oswin strokes his black beard.", Some("wrong-fact")),
-        ("\"I have two daughters and no sons,\" says Gareth.", "\"My son is a sailor,\" says Gareth.", Some("wrong-fact")),
+        (
+            "\"I have two daughters and no sons,\" says Gareth.",
+            "\"My son is a sailor,\" says Gareth.",
+            Some("wrong-fact"),
+        ),
         ("\"I have two daughters and no sons,\" says Gareth.", "\"My daughter is a sailor,\" says Gareth.", None),
     ];
     each(rows, |(earlier, reply, rule)| {
@@ -130,7 +146,19 @@ fn a_sillytavern_chat_is_a_conversation() {
 fn play_shows_corrects_and_takes_back_what_changed() {
     let vault = template();
     let before = vault.notes();
-    let lines = [WAIT, "/state", "/retry", "/state", "/set Elara away", "/set gold 12", "/state", "/undo", "/undo", "/undo", "/state"];
+    let lines = [
+        WAIT,
+        "/state",
+        "/retry",
+        "/state",
+        "/set Elara away",
+        "/set gold 12",
+        "/state",
+        "/undo",
+        "/undo",
+        "/undo",
+        "/state",
+    ];
     let run = play(&vault, &narrator(&[KILLING, ENTRANCE]), &["--format", "json"], &lines).exits(0);
     let events: Vec<Value> = run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let of = |kind: &str| events.iter().filter(|it| it["event"] == kind).collect::<Vec<_>>();
@@ -162,7 +190,8 @@ fn a_ledger_moves_the_story_and_is_never_shown() {
 
 #[test]
 fn a_ledger_needs_its_quotation_and_excuses_nothing() {
-    let replies = ["Rain falls.\n@dies Gareth | \"he falls dead\"\n@@here", "Elara turns a page.\n@here Elara, Marlena"];
+    let replies =
+        ["Rain falls.\n@dies Gareth | \"he falls dead\"\n@@here", "Elara turns a page.\n@here Elara, Marlena"];
     let run = play(&template(), &narrator(&replies), &["--guard", "warn"], &[WAIT, WAIT, "/state"]).exits(0);
     assert_has(&run.stdout, &["absent-npc"]);
     assert_lacks(&run.stdout, &["Died", "@"]);

@@ -29,6 +29,8 @@ fn fault(review: &Review, claim: &Claim) -> Option<Fault> {
         let here = state.scene.place.map_or("here", |id| review.name(id));
         format!("{name} is at {}, not {here}, and does not arrive", review.name(home))
     };
+    // A spot with no note may be part of the place where they were left.
+    let is_adrift = state.scene.place.is_none() && state.spot.is_some();
     let (message, evidence, is_guess) = match (state.absence(campaign, id)?, state.standing(id)) {
         (Absence::Missing, _) => (
             format!("{name} is missing, but is here without being found"),
@@ -40,7 +42,7 @@ fn fault(review: &Review, claim: &Claim) -> Option<Fault> {
         }
         (Absence::Told(cite), Some((Standing::Away(Some(place)), _))) => {
             let home = campaign.whereabouts(id).filter(|home| home.place == place);
-            (elsewhere(place), review.cite(cite).or(home.map(|home| Evidence::at(campaign, id, home.line))), false)
+            (elsewhere(place), review.cite(cite).or(home.map(|home| Evidence::at(campaign, id, home.line))), is_adrift)
         }
         (Absence::Told(cite), _) => {
             (format!("{name} is no longer with the party, and does not arrive"), review.cite(cite), false)

@@ -1,7 +1,7 @@
 use super::{Definition, Example, Fault, first_of_each};
 use crate::campaign::{EntityId, Field, Kind};
 use crate::check::{Evidence, Level, Review};
-use crate::reading::{Claim, Says, profile};
+use crate::reading::{Claim, Says, Tally, profile};
 use crate::scene::SceneKind;
 use crate::text::vocabulary::{GEAR, INJURIES};
 use crate::text::{List, stem};
@@ -29,6 +29,11 @@ fn find(review: &Review) -> Vec<Fault> {
         let (id, word) = (claim.about.filter(|_| claim.is_in_scene())?, reply.prose().key(claim.tokens.start));
         let (thing, message, evidence) = match claim.says {
             _ if campaign.is_guest(id) => return None,
+            Says::Hurt
+                if turn.state.sheet(id).and_then(|it| it.numbers.get(&Tally::Hp)).is_some_and(|it| it.1.is_some()) =>
+            {
+                return None;
+            }
             Says::Hurt if turn.kind != SceneKind::Combat && !has_any(id, &INJURIES, &["noun", "adjective"]) => (
                 None,
                 format!("the notes give {} no injury", review.name(id)),

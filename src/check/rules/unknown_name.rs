@@ -12,7 +12,7 @@ pub(super) const RULE: Definition = Definition {
     level: Level::Error,
     needs_english: true,
     summary: "names a person, place, faction or item found in neither the vault nor the player's words",
-    explanation: "A name counts as known if any canon note, compendium or prep note has it, even only in its prose. Names made of ordinary words are caught. Spells, skills, titles, headings, shouting and nicknames are not names. To keep an invention, give it a note, or list it under `allow` in `canon.yaml`.",
+    explanation: "A name counts as known if any canon note, compendium or prep note has it, even only in its prose. Names made of ordinary words are caught. Spells, skills, titles, headings, shouting and nicknames are not names. To keep an invention, give it a note, or list it under `allow` in `canon.yaml`. With `invention: free` there, the rule is silent.",
     example: Example {
         earlier: "",
         message: "Where can I buy rope?",
@@ -23,6 +23,9 @@ pub(super) const RULE: Definition = Definition {
 };
 
 fn find(review: &Review) -> Vec<Fault> {
+    if review.campaign.settings.invention == crate::vault::Invention::Free {
+        return Vec::new();
+    }
     let prose = review.reply.prose();
     let mut reported = HashSet::new();
     let mut faults = Vec::new();

@@ -57,7 +57,7 @@ fn against_play(review: &Review, claim: &Claim) -> Option<((EntityId, String), F
     let claimed = Some(Fact::all_of(what)).filter(|_| claim.mode.is_factual())?;
     let mut known = review.turn.state.facts(about).iter();
     let (settled, cite) = known.find(|(fact, _)| claimed.iter().any(|it| fact.contradicts(it)))?;
-    let message = format!("an earlier turn settled {}'s {settled}", review.name(about));
+    let message = format!("an earlier turn settled otherwise of {} ({settled})", review.name(about));
     Some(((about, settled.matter.clone()), Fault::new(claim.tokens.clone(), message, review.cite(cite.as_ref()))))
 }
 

@@ -2,6 +2,7 @@ use super::{Definition, Example, Fault, first_of_each};
 use crate::campaign::{Certainty, EntityId, Field, Kind};
 use crate::check::{Evidence, Level, Review};
 use crate::reading::{By, Claim, Force, Says};
+use crate::syntax::Tag;
 
 pub(super) const RULE: Definition = Definition {
     level: Level::Error,
@@ -41,7 +42,19 @@ fn find(review: &Review) -> Vec<Fault> {
         let is_on_route = origin.is_some()
             && !is_history
             && (*passes || campaign.is_wide(place) || last_named > Some(claim.tokens.start));
-        if is_allowed || is_too_weak || is_on_route {
+        // "At the mill, Ann waits for you" tells of somewhere else, and of someone who is not here.
+        let sentence = reply.prose().sentence_at(claim.tokens.start);
+        let is_afar = |it: &Claim| {
+            matches!(it.says, Says::Does(_)) && it.about.is_some_and(|id| !telling.state_at(0).is_here(id))
+        };
+        let own = || {
+            reply
+                .claims()
+                .iter()
+                .filter(|it| sentence.contains(&it.tokens.start) && it.tokens.start >= claim.tokens.end)
+        };
+        let is_cutaway = reply.syntax.tag(sentence.start) == Tag::Preposition && own().any(is_afar);
+        if is_allowed || is_too_weak || is_on_route || is_cutaway {
             return None;
         }
         let (name, own) = (review.name(place), review.name(here));

@@ -5,26 +5,30 @@ use anyhow::{Context, Result, bail, ensure};
 use super::Table;
 use crate::campaign::{EntityId, Field, Kind};
 use crate::cli::{output, recap};
+use crate::play::acceptance;
 use crate::play::dice::Dice;
 use crate::play::recap::Material;
 use crate::play::transcript::Record;
 use crate::scene::SceneRecord;
+use crate::text::fold_phrase;
 use crate::text::vocabulary::{NOBODY, PARTY_WORDS};
-use crate::text::{Prose, clip, fold_phrase};
 use crate::update::{Author, Change, Planner, Value, Which};
 use crate::vault::yaml;
 
 /// Each with its arguments and what it does.
 pub const COMMANDS: &[[&str; 3]] = &[
-    ["undo", "", "Take back the last turn, roll or change"],
+    ["undo", "[COUNT]", "Take back the last turn, roll or change, or several"],
+    ["branch", "TURN", "Go on from an earlier turn, in a new transcript"],
+    ["edit", "[TEXT | OLD => NEW]", "Correct the last reply yourself"],
     ["retry", "", "Ask for the last reply again"],
     ["why", "", "Show what the model was given, and why drafts were rejected"],
     ["state", "", "Show where the story stands"],
+    ["status", "", "Show your sheet"],
     ["set", "WHAT VALUE", "Put the story right: /set place Mill, /set Ann here, /set gold 12"],
     ["go", "PLACE", "Move the party, with no narration"],
     ["with", "NAME, ... | nobody", "Set who travels with you"],
     ["time", "[DAY] [TIME]", "Set the clock: /time evening, /time 6 morning"],
-    ["accept", "NAME [as KIND]", "Make an invented name canon"],
+    ["accept", "NAME [as KIND [WORDS]]", "Make an invented name canon"],
     ["reveal", "NAME [NUMBER] [to NAME, ...]", "Let the party, or others, learn a secret"],
     ["roll", "DICE", "Roll, and tell the narrator: /roll d20+3"],
     ["ooc", "TEXT", "Talk to the game master, out of character"],
@@ -47,7 +51,7 @@ impl Table {
         let name = name.to_lowercase();
         let usage = COMMANDS.iter().find(|[known, ..]| *known == name).map_or("", |[_, usage, _]| usage);
         ensure!(
-            !rest.is_empty() || !matches!(name.as_str(), "go" | "set" | "reveal" | "ooc" | "accept"),
+            !rest.is_empty() || !matches!(name.as_str(), "go" | "branch" | "set" | "reveal" | "ooc" | "accept"),
             "write /{name} {usage}"
         );
         if !matches!(name.as_str(), "quit" | "exit" | "help" | "?") {
@@ -61,10 +65,21 @@ impl Table {
                 return Ok(self.show(played));
             }
             "undo" => {
-                let what = self.session.undo()?;
-                self.last = None;
-                self.screen.done("undo", &format!("Took back: {what}"));
+                let count: usize =
+                    if rest.is_empty() { Ok(1) } else { rest.parse() }.context("write /undo, or /undo 3")?;
+                for _ in 0..count {
+                    let what = self.session.undo()?;
+                    self.last = None;
+                    self.screen.done("undo", &format!("Took back: {what}"));
+                }
             }
+            "branch" => {
+                let what = self.session.branch(rest.parse().context("give the number of a turn: /branch 4")?)?;
+                self.last = None;
+                self.screen.done("branch", &what);
+            }
+            "edit" => return self.edit(rest),
+            "status" => self.screen.listing("status", &output::table(&self.session.sheets())),
             "why" => self.screen.why(self.last.as_ref().context("there has been no turn since you sat down")?),
             "state" => self.screen.listing("state", &output::table(&self.session.standing())),
             "set" => {
@@ -178,22 +193,29 @@ impl Table {
         Ok(())
     }
 
-    fn accept(&mut self, words: &str) -> Result<()> {
-        let (name, kind) = match words.rsplit_once(" as ") {
-            Some((name, kind)) => {
-                (name, Kind::named(kind).context("accept it as an npc, location, faction, item or lore")?)
+    fn edit(&mut self, words: &str) -> Result<Next> {
+        let old = self.session.transcript.turns().next_back().context("there is no reply yet")?.text.clone();
+        let new = match words.split_once("=>").map(|(from, to)| (from.trim(), to.trim())) {
+            Some((from, to)) => {
+                ensure!(!from.is_empty() && old.contains(from), "the last reply does not have \"{from}\"");
+                old.replace(from, to)
             }
-            None => (words, Kind::Npc),
+            None if words.is_empty() => {
+                self.console.revise(&old).context("the reply is as it was; /edit TEXT replaces it")?
+            }
+            None => words.to_owned(),
         };
-        // The note starts from the sentence that brought the name in.
-        let wanted = fold_phrase(name);
-        let introduction = self.session.transcript.turns().find_map(|entry| {
-            Prose::read(&entry.text)
-                .sentence_texts()
-                .find(|sentence| fold_phrase(sentence).contains(&wanted))
-                .map(|sentence| clip(sentence, 300))
-        });
-        self.amend(&self.planner().accept(name, kind, &introduction.unwrap_or_default(), None)?)
+        let played = self.session.rewrite(&new, &mut |event| self.screen.event(event))?;
+        Ok(self.show(played))
+    }
+
+    fn accept(&mut self, words: &str) -> Result<()> {
+        let (name, rest) = words.split_once(" as ").unwrap_or((words, "npc"));
+        let rest = ["a ", "an "].iter().find_map(|article| rest.strip_prefix(article)).unwrap_or(rest);
+        let (kind, description) = rest.split_once([' ', ',', ':']).unwrap_or((rest, ""));
+        let kind = Kind::named(kind).context("accept it as an npc, location, faction, item or lore")?;
+        let planner = self.planner().in_words_of(Author::User);
+        self.amend(&acceptance::plan(&self.session.story, &planner, name, kind, description.trim())?)
     }
 
     fn reveal(&mut self, words: &str) -> Result<()> {

@@ -98,6 +98,11 @@ impl Console {
         self.line(prompt).ok()
     }
 
+    /// `text` as the player leaves it after editing. `None` if they give up, or there is no terminal.
+    pub fn revise(&mut self, text: &str) -> Option<String> {
+        self.0.as_mut()?.readline_with_initial("", (text, "")).ok().map(|text| printable(&text).into())
+    }
+
     fn line(&mut self, prompt: &str) -> rustyline::Result<String> {
         let line = match &mut self.0 {
             Some(editor) => editor.readline(prompt)?,

@@ -4,6 +4,7 @@ pub mod aids;
 mod commands;
 pub mod console;
 mod flow;
+mod interrupt;
 pub mod screen;
 
 use std::path::PathBuf;
@@ -22,6 +23,7 @@ use crate::vault;
 use aids::AidArgs;
 use commands::Next;
 use console::Console;
+use interrupt::Interrupt;
 use screen::Screen;
 
 #[derive(clap::Args)]
@@ -110,6 +112,9 @@ impl Table {
         let scene = SceneRecord::of(story.campaign(), &story.state().scene);
         self.screen.opening(&scene, &transcript.path, transcript.last_turn(), model.name());
         transcript.turns().for_each(|entry| self.console.remember(&entry.message));
+        if let Some(text) = self.session.earlier.previously.as_ref().filter(|_| transcript.last_turn() == 0) {
+            self.screen.previously(text);
+        }
         match transcript.turns().next_back() {
             Some(last) => self.screen.reminder(&last.message, &last.text),
             None if self.console.is_interactive() => {
@@ -122,9 +127,13 @@ impl Table {
 
     fn play(&mut self) -> Result<Exit> {
         let mut exit = Exit::Clean;
+        // A script is stopped whole, and a person who carries the prompts is never waiting for a model.
+        let stops_calls = self.console.is_interactive() && !self.session.model.is_manual();
+        let interrupt = stops_calls.then(Interrupt::install).transpose()?;
         while self.screen.is_read() {
             self.console.complete_from(&self.session.campaign);
             let Some(line) = self.console.read("> ") else { break };
+            interrupt.iter().for_each(|interrupt| self.session.model.heed(interrupt.arm()));
             let is_opening = self.console.is_interactive() && self.session.transcript.last_turn() == 0;
             let outcome = match line.trim() {
                 "" if is_opening => self.say("start session", false),
@@ -138,6 +147,9 @@ impl Table {
             match outcome {
                 Ok(Next::Continue) => {}
                 Ok(Next::Quit) => break,
+                Err(_) if self.session.model.is_cancelled() => {
+                    self.screen.hint("\nStopped, and nothing of it was kept. The up arrow brings your line back.");
+                }
                 Err(error) => {
                     self.screen.error(&error);
                     // Later lines of a script would assume that this one had happened.

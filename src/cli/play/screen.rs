@@ -50,6 +50,10 @@ fn wrapped(text: &str) -> String {
     if is_terminal() { flow().push(&format!("{text}\n")).trim_end().to_owned() } else { text }
 }
 
+fn cited(cite: &Cite) -> String {
+    if cite.turn == 0 { cite.words.clone() } else { format!("Turn {}: {}", cite.turn, cite.words) }
+}
+
 fn flag(finding: &Finding) -> String {
     let source = finding.evidence.as_ref().map(|evidence| format!(" ({}:{})", evidence.path, evidence.line));
     let keep =
@@ -147,12 +151,21 @@ impl Screen {
         self.show(Value::Null, &format!("\n{}\n", wrapped(reply)));
     }
 
+    pub fn previously(&mut self, text: &str) {
+        self.show(
+            json!({ "event": "previously", "text": text }),
+            &format!("\n{}\n", wrapped(&format!("Previously: {text}"))),
+        );
+    }
+
     pub fn closing(&mut self, session: &Session) {
-        let Session { transcript, usage, .. } = session;
+        let (Session { transcript, usage, .. }, calls) = (session, session.model.calls());
+        let tokens = usage.map(|usage| format!(", {usage}")).unwrap_or_default();
+        let spent = (calls > 0).then(|| format!("In all, {}{tokens}.", output::count(calls, "call")));
         let saved = (!transcript.entries.is_empty()).then(|| format!("Saved in {}.", transcript.path));
-        let text: Vec<String> = saved.into_iter().chain(usage.map(|usage| format!("In all, {usage}."))).collect();
+        let text: Vec<String> = saved.into_iter().chain(spent).collect();
         self.line(
-            json!({ "event": "end", "transcript": transcript.path, "usage": usage, "calls": session.tally }),
+            json!({ "event": "end", "transcript": transcript.path, "usage": usage, "calls": session.tally, "requests": calls }),
             DIM,
             &text.join(" "),
         );
@@ -210,7 +223,7 @@ impl Screen {
     }
 
     pub fn turn(&mut self, played: &Played) {
-        let Played { record, told, block, events } = played;
+        let Played { record, told, block, events, .. } = played;
         let changes: Vec<String> = events.iter().filter_map(|event| event.summary()).collect();
         let data = json!({
             "event": "turn", "turn": record.turn, "scene": record.scene, "reply": told.reply.text, "findings": told.reply.findings,
@@ -240,7 +253,7 @@ impl Screen {
     }
 
     pub fn why(&mut self, played: &Played) {
-        let Played { record, told, block, .. } = played;
+        let Played { record, told, block, memories, .. } = played;
         let mut text = format!(
             "Turn {} had a {} block of {} tokens.\n\n{}",
             record.turn,
@@ -248,9 +261,12 @@ impl Screen {
             block.tokens(),
             context::explanation(block)
         );
-        for (title, lines) in
-            [("Overdue", &record.steering.mandates), ("The director said", &record.steering.directions)]
-        {
+        for (title, lines) in [
+            ("So far in play", &block.story),
+            ("From earlier play", memories),
+            ("Overdue", &record.steering.mandates),
+            ("The director said", &record.steering.directions),
+        ] {
             text.extend(
                 (!lines.is_empty()).then(|| output::plain(format_args!("\n\n{title}\n  {}", lines.join("\n  ")))),
             );
@@ -293,7 +309,7 @@ impl Screen {
     }
 
     pub fn proposal(&mut self, number: usize, of: usize, change: &Change, cite: Option<&Cite>) {
-        let words = cite.map(|cite| output::paint(DIM, wrapped(&format!("Turn {}: {}", cite.turn, cite.words))) + "\n");
+        let words = cite.map(|cite| output::paint(DIM, wrapped(&cited(cite))) + "\n");
         let text = format!(
             "\n{}\n{}{}",
             output::paint(BOLD, format_args!("{number}/{of} {}", change.summary)),

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::campaign::{Campaign, EntityId, Field, Kind};
+use crate::play::acceptance;
 use crate::story::{Cite, Item, Standing, State, Story};
 use crate::text::Stack;
 use crate::update::{Change, Key, Planner, Value};
@@ -13,13 +14,14 @@ pub(super) type Told<'s> = (String, Result<Change>, Option<&'s Cite>);
 struct Reader<'s> {
     /// With the story's guests, who are in none of the planner's notes.
     campaign: &'s Campaign,
+    story: &'s Story,
     state: &'s State,
     planner: &'s Planner<'s>,
     found: Vec<Told<'s>>,
 }
 
 pub(super) fn changes<'s>(story: &'s Story, planner: &'s Planner) -> Vec<Told<'s>> {
-    let mut reader = Reader { campaign: story.campaign(), state: story.state(), planner, found: Vec::new() };
+    let mut reader = Reader { campaign: story.campaign(), story, state: story.state(), planner, found: Vec::new() };
     reader.place_and_time();
     reader.people();
     reader.state.scene.pcs.iter().for_each(|id| reader.sheet(*id));
@@ -72,16 +74,10 @@ impl<'s> Reader<'s> {
         for id in campaign.ids().filter(|id| campaign[*id].kind.is_person()) {
             let (name, facts) = (&campaign[id].name, state.facts(id));
             if let Some(cite) = state.introduction(id).filter(|_| campaign.is_guest(id)) {
-                let (at, end) = match state.standing(id) {
-                    Some((Standing::Away(place), _)) => (place, None),
-                    Some((Standing::Dead, _)) => (None, Some(format!("{name} is dead."))),
-                    _ => (state.scene.place.filter(|_| state.is_here(id)), None),
-                };
-                let about: Vec<String> = [cite.words.clone()].into_iter().chain(end).collect();
-                self.found.push((name.clone(), planner.accept(name, Kind::Npc, &about.join(" "), at), Some(cite)));
+                self.found.push((name.clone(), acceptance::plan(self.story, planner, name, Kind::Npc, ""), Some(cite)));
                 continue;
             }
-            for (fact, cite) in facts.iter().filter(|(fact, _)| fact.values.len() == 1 && !campaign.is_guest(id)) {
+            for (fact, cite) in facts.iter().filter(|(fact, _)| fact.is_key() && !campaign.is_guest(id)) {
                 let change = Key::named(&fact.matter, &campaign.settings)
                     .and_then(|key| planner.set(id, key, &Value::Text(fact.values.concat())));
                 self.found.push((format!("{name}'s {}", fact.matter), change, cite.as_ref()));

@@ -14,6 +14,8 @@ use crate::vault::{self, NotePath, Settings};
 pub struct Material {
     passages: Vec<String>,
     pub conversation: Conversation,
+    /// It is a transcript or a chat log, and so no part of canon itself.
+    is_played: bool,
 }
 
 impl Material {
@@ -47,7 +49,11 @@ impl Material {
         if conversation.turns.iter().all(|turn| turn.reply.is_empty()) && entries.is_empty() {
             conversation.turns = (1..).zip(&passages).map(|(number, text)| Exchange::new(number, "", text)).collect();
         }
-        Ok(Self { passages, conversation })
+        Ok(Self { passages, conversation, is_played: source.is_chat_log() || !entries.is_empty() })
+    }
+
+    pub(super) fn played_in(&self) -> Option<&NotePath> {
+        self.is_played.then_some(&self.conversation.source)
     }
 
     pub(super) fn whole(&self) -> String {

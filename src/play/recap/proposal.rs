@@ -1,198 +1,157 @@
 //! The model's answer, and the separate changes that it comes to.
 
-use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
+use strum::IntoEnumIterator;
 
-use crate::campaign::{Campaign, Field, Kind};
-use crate::model::shape::{list, object, one_of, text};
-use crate::play::guard::whole_sentences;
-use crate::text::{bare_name, clip, content_stems, fold_phrase};
-use crate::update::{Change, Clock, Planner, Value};
+use crate::campaign::{EntityId, Field, Kind, PassageId};
+use crate::model::shape::{list, object, text};
+use crate::play::acceptance;
+use crate::story::Story;
+use crate::text::{clip, fold_phrase};
+use crate::update::{Account, Change, Clock, Planner, Value};
 
-const LONGEST: usize = 200;
-
-/// A server that enforces the schema cuts a long sentence off in the middle of a word.
-fn unbroken(text: String) -> String {
-    if text.chars().count() == LONGEST { whole_sentences(&text).to_owned() } else { text }
-}
-
-#[derive(Debug, Default, Deserialize)]
-pub(super) struct Proposal {
-    pub events: Vec<String>,
-    #[serde(default)]
-    characters: Vec<Character>,
-    #[serde(default)]
-    people: Vec<Person>,
-    #[serde(default)]
-    new_names: Vec<NewName>,
-}
+pub(super) const LONGEST: usize = 200;
+const DISPOSITIONS: [&str; 4] = ["intimate-ally", "ally", "neutral", "hostile"];
 
 #[derive(Debug, Deserialize)]
-struct Character {
-    name: String,
-    narrative_state: Option<String>,
-    hp: Option<i64>,
-    gold: Option<i64>,
+pub(super) struct Answer {
+    /// Read one by one, so that a bad one does not take the others with it.
+    pub changes: Vec<Json>,
     #[serde(default)]
-    gained: Vec<String>,
-    #[serde(default)]
-    lost: Vec<String>,
+    pub summary: String,
 }
 
-#[derive(Debug, Deserialize)]
-struct Person {
-    name: String,
-    recent_context: String,
-}
-
-#[derive(Debug, Deserialize)]
-pub(super) struct NewName {
-    name: String,
-    kind: String,
-    #[serde(default)]
-    about: String,
-}
-
-pub(super) fn schema(pcs: &[&str], npcs: &[&str]) -> Json {
-    let (number, items) = (json!({ "type": ["integer", "null"] }), list(text(40), 0, 4));
-    let character = json!({ "name": one_of(pcs), "narrative_state": text(LONGEST), "hp": number, "gold": number, "gained": items, "lost": items });
-    let person = json!({ "name": one_of(npcs), "recent_context": text(LONGEST) });
-    let name =
-        json!({ "name": text(60), "kind": one_of(&["npc", "location", "faction", "item"]), "about": text(LONGEST) });
-    object(json!({
-        "events": list(text(LONGEST), 0, 5),
-        "characters": list(object(character), 0, pcs.len()),
-        "people": list(object(person), 0, npcs.len().min(5)),
-        "new_names": list(object(name), 0, 4),
-    }))
+/// As `prompts/recap.md` explains them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::EnumIter)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Sort {
+    Event,
+    State,
+    Disposition,
+    Dies,
+    Hp,
+    Gold,
+    Gains,
+    Loses,
+    ThreadOpened,
+    ThreadResolved,
+    HookPlayed,
+    Learned,
+    NewNpc,
+    NewLocation,
+    NewFaction,
+    NewItem,
 }
 
 /// One thing to accept or decline.
-pub(super) enum Piece {
-    Event(String),
-    Text { name: String, field: Field, text: String },
-    Number { name: String, field: Field, number: i64 },
-    Item { name: String, item: String, is_gained: bool },
-    Name(NewName),
+#[derive(Debug, Deserialize)]
+pub(super) struct Piece {
+    pub kind: Sort,
+    #[serde(default)]
+    pub name: String,
+    #[serde(default)]
+    pub text: String,
+    pub quote: String,
 }
 
-impl Proposal {
-    pub fn merge(&mut self, later: Self) {
-        self.events.extend(later.events);
-        self.characters.extend(later.characters);
-        self.people.extend(later.people);
-        self.new_names.extend(later.new_names);
-    }
+/// `most` only keeps a small model from running on past the tokens that it has.
+pub(super) fn schema(most: usize) -> Json {
+    let kind = json!({ "type": "string", "enum": Sort::iter().collect::<Vec<_>>() });
+    let change = json!({ "kind": kind, "name": text(60), "text": text(LONGEST), "quote": text(LONGEST) });
+    object(json!({ "changes": list(object(change), 0, most), "summary": text(3 * LONGEST) }))
+}
 
-    /// The latest HP and gold proposed for a character.
-    pub fn numbers(&self, name: &str) -> (Option<i64>, Option<i64>) {
-        let latest = || self.characters.iter().rev().filter(|character| character.name == name);
-        (latest().find_map(|character| character.hp), latest().find_map(|character| character.gold))
-    }
-
-    /// Each thing once. Where parts disagree, the later one is right.
-    pub fn pieces(self) -> Vec<Piece> {
-        let mut pieces: Vec<Piece> = self.events.into_iter().map(unbroken).map(Piece::Event).collect();
-        for Character { name, narrative_state, hp, gold, gained, lost } in self.characters {
-            pieces.extend(narrative_state.map(unbroken).map(|text| Piece::Text {
-                name: name.clone(),
-                field: Field::NarrativeState,
-                text,
-            }));
-            for (field, number) in [(Field::Hp, hp), (Field::Gold, gold)] {
-                pieces.extend(number.map(|number| Piece::Number { name: name.clone(), field, number }));
-            }
-            for (items, is_gained) in [(gained, true), (lost, false)] {
-                pieces.extend(items.into_iter().map(|item| Piece::Item { name: name.clone(), item, is_gained }));
-            }
+impl Sort {
+    pub fn new_kind(self) -> Option<Kind> {
+        match self {
+            Self::NewNpc => Some(Kind::Npc),
+            Self::NewLocation => Some(Kind::Location),
+            Self::NewFaction => Some(Kind::Faction),
+            Self::NewItem => Some(Kind::Item),
+            _ => None,
         }
-        let people = self.people.into_iter();
-        pieces.extend(people.map(|Person { name, recent_context: text }| Piece::Text {
-            name,
-            field: Field::RecentContext,
-            text: unbroken(text),
-        }));
-        pieces.extend(self.new_names.into_iter().map(Piece::Name));
-        pieces.retain(|piece| matches!(piece, Piece::Number { .. }) || piece.prose().contains(char::is_alphanumeric));
-        let keys: Vec<String> = pieces.iter().map(Piece::key).collect();
-        pieces
-            .into_iter()
-            .enumerate()
-            .filter(|(at, _)| !keys[at + 1..].contains(&keys[*at]))
-            .map(|(_, piece)| piece)
-            .collect()
     }
 }
 
 impl Piece {
-    /// What it is about, in words that spoil nothing.
-    pub fn subject(&self) -> String {
-        let subject = match self {
-            Self::Event(_) => "an event".to_owned(),
-            Self::Text { name, field, .. } | Self::Number { name, field, .. } => format!("{name}'s {field}"),
-            Self::Item { name, .. } => format!("{name}'s inventory"),
-            Self::Name(_) => "a new name".to_owned(),
-        };
-        clip(&subject, 80)
-    }
-
-    /// As the story's own changes name it.
+    /// What it is about, as the story's own changes name it.
     pub fn matter(&self) -> String {
-        if let Self::Name(new) = self { new.name.clone() } else { self.subject() }
-    }
-
-    fn key(&self) -> String {
-        let detail = match self {
-            Self::Event(text) | Self::Item { item: text, .. } | Self::Name(NewName { name: text, .. }) => text.as_str(),
-            Self::Text { .. } | Self::Number { .. } => "",
+        let field = match self.kind {
+            Sort::State => "state",
+            Sort::Disposition => "disposition",
+            Sort::Dies => "status",
+            Sort::Hp => "hp",
+            Sort::Gold => "gold",
+            Sort::Gains | Sort::Loses => "inventory",
+            Sort::Event | Sort::Learned => return "an event".to_owned(),
+            Sort::HookPlayed => return "a hook".to_owned(),
+            _ => return clip(&self.name, 60),
         };
-        fold_phrase(&format!("{} {detail}", self.subject()))
+        format!("{}'s {field}", clip(&self.name, 60))
     }
 
-    /// The words that would go in the notes.
+    /// Of two with the same key, the later is right.
+    pub fn key(&self) -> String {
+        let is_one_of_many = matches!(self.kind, Sort::Event | Sort::Learned | Sort::Gains | Sort::Loses);
+        fold_phrase(&format!("{:?} {} {}", self.kind, self.name, if is_one_of_many { &self.text } else { "" }))
+    }
+
+    /// The words of its own that would go in the notes.
     pub fn prose(&self) -> String {
-        match self {
-            Self::Event(text) | Self::Text { text, .. } | Self::Item { item: text, .. } => text.clone(),
-            Self::Number { .. } => String::new(),
-            Self::Name(new) => format!("{}\n\n{}", new.name, new.about),
+        match self.kind {
+            Sort::Event | Sort::Learned | Sort::State | Sort::Gains | Sort::Loses | Sort::ThreadOpened => {
+                self.text.clone()
+            }
+            _ if self.kind.new_kind().is_some() => format!("{}\n\n{}", self.name, self.text),
+            _ => String::new(),
         }
     }
 
-    pub fn plan(&self, campaign: &Campaign, planner: &Planner, session: &str) -> Result<Change> {
-        let occurs = |words: &str| fold_phrase(session).contains(&bare_name(words));
-        match self {
-            Self::Event(text) => planner.log(text, &Clock::default()),
-            Self::Text { name, field, text } => {
-                let kind = if *field == Field::NarrativeState { Kind::Pc } else { Kind::Npc };
-                planner.set(campaign.lookup(name, &[kind])?, *field, &Value::Text(text.clone()))
+    /// The hook that it names by its place in `hooks`, from 1.
+    pub fn hook(&self, hooks: &[PassageId]) -> Option<PassageId> {
+        let number: usize = self.name.trim_matches(|c: char| !c.is_ascii_digit()).parse().ok()?;
+        hooks.get(number.checked_sub(1)?).copied().filter(|_| self.kind == Sort::HookPlayed)
+    }
+
+    pub fn plan(&self, story: &Story, planner: &Planner, hooks: &[PassageId]) -> Result<Change> {
+        let (campaign, Self { name, text, .. }) = (planner.campaign(), self);
+        let set = |id: EntityId, field, text: &str| planner.set(id, field, &Value::Text(text.to_owned()));
+        let of_kind = |kind| campaign.lookup(name, &[kind]);
+        match self.kind {
+            Sort::Event | Sort::Learned => planner.log(text, &Clock::default()),
+            Sort::State => {
+                let id = campaign.lookup(name, Kind::PEOPLE)?;
+                set(id, if campaign[id].kind == Kind::Pc { Field::NarrativeState } else { Field::RecentContext }, text)
             }
-            Self::Number { name, field, number } => {
-                let id = campaign.lookup(name, &[Kind::Pc])?;
-                ensure!(campaign[id].fact(*field).is_some(), "their note does not keep it");
-                let most =
-                    campaign[id].text(Field::MaxHp).and_then(|most| most.parse().ok()).filter(|_| *field == Field::Hp);
-                ensure!((0..=most.unwrap_or(i64::MAX)).contains(number), "{number} is out of range");
-                planner.set(id, *field, &Value::Text(number.to_string()))
+            Sort::Disposition => {
+                let word = fold_phrase(text).replace(' ', "-");
+                ensure!(DISPOSITIONS.contains(&word.as_str()), "it is none of {}", DISPOSITIONS.join(", "));
+                set(of_kind(Kind::Npc)?, Field::Disposition, &word)
             }
-            Self::Item { name, item, is_gained } => {
-                let items = vec![item.clone()];
-                let is_mentioned = content_stems(item).any(|stem| content_stems(session).any(|said| said == stem));
-                ensure!(is_mentioned, "the session does not mention {item}");
-                planner.set(
-                    campaign.lookup(name, &[Kind::Pc])?,
-                    Field::Inventory,
-                    &if *is_gained { Value::with(items) } else { Value::without(items) },
-                )
+            Sort::Dies => set(campaign.lookup(name, Kind::PEOPLE)?, Field::Status, "dead"),
+            Sort::Hp | Sort::Gold => {
+                let (id, field) = (of_kind(Kind::Pc)?, if self.kind == Sort::Hp { Field::Hp } else { Field::Gold });
+                ensure!(campaign[id].fact(field).is_some(), "their note does not keep it");
+                let number: u32 = text.trim().parse().ok().context("it is no number")?;
+                let most = campaign[id].text(Field::MaxHp).and_then(|most| most.parse().ok());
+                ensure!(field == Field::Gold || number <= most.unwrap_or(u32::MAX), "{number} is out of range");
+                set(id, field, &number.to_string())
             }
-            Self::Name(NewName { name, kind, about }) => {
-                ensure!(name.starts_with(|c: char| !c.is_lowercase()) && occurs(name), "the session names no {name}");
-                ensure!(campaign.lookup(name, &[]).is_err(), "{name} has a note already");
-                let kind = Kind::named(kind)
-                    .filter(|kind| *kind != Kind::Pc)
-                    .with_context(|| format!("`{kind}` is no kind of note"))?;
-                planner.accept(name, kind, about, None)
+            Sort::Gains => planner.set(of_kind(Kind::Pc)?, Field::Inventory, &Value::with(vec![text.clone()])),
+            Sort::Loses => planner.set(of_kind(Kind::Pc)?, Field::Inventory, &Value::without(vec![text.clone()])),
+            Sort::ThreadOpened => {
+                planner.accept(name, Kind::Thread, &Account { description: text.clone(), ..Account::default() })
             }
+            Sort::ThreadResolved => set(of_kind(Kind::Thread)?, Field::Status, "resolved"),
+            Sort::HookPlayed => planner.tick(self.hook(hooks).context("there is no such hook")?),
+            sort => match sort.new_kind() {
+                Some(kind) if name.starts_with(|c: char| !c.is_lowercase()) => {
+                    acceptance::plan(story, planner, name, kind, text)
+                }
+                _ => bail!("it is no name"),
+            },
         }
     }
 }

@@ -11,6 +11,7 @@ use crate::vault::{self, NotePath, journal};
 
 const FOLDER: &str = "sessions";
 const PREFIX: &str = "play-";
+const BRANCH_KEY: &str = "branched_from";
 
 pub struct Transcript {
     root: PathBuf,
@@ -19,8 +20,8 @@ pub struct Transcript {
     text: String,
 }
 
-/// The sessions folder as the vault spells it, and the highest number in it.
-fn survey(root: &Path) -> (String, Option<u32>) {
+/// The sessions folder as the vault spells it, and the numbers in it, in order.
+fn survey(root: &Path) -> (String, Vec<u32>) {
     let names = |folder: &Path| {
         std::fs::read_dir(folder)
             .into_iter()
@@ -29,10 +30,10 @@ fn survey(root: &Path) -> (String, Option<u32>) {
             .filter_map(|entry| entry.file_name().into_string().ok())
     };
     let folder = names(root).filter(|name| name.eq_ignore_ascii_case(FOLDER)).max().unwrap_or(FOLDER.to_owned());
-    let last = names(&root.join(&folder))
-        .filter_map(|name| name.strip_prefix(PREFIX)?.strip_suffix(".md")?.parse().ok())
-        .max();
-    (folder, last)
+    let number = |name: String| name.strip_prefix(PREFIX)?.strip_suffix(".md")?.parse().ok();
+    let mut numbers: Vec<u32> = names(&root.join(&folder)).filter_map(number).collect();
+    numbers.sort_unstable();
+    (folder, numbers)
 }
 
 fn numbered(folder: &str, number: u32) -> NotePath {
@@ -48,13 +49,42 @@ impl Transcript {
                 return Ok(latest);
             }
         }
-        let (folder, last) = survey(root);
-        Self::open(root, numbered(&folder, last.unwrap_or(0).saturating_add(1)))
+        let (folder, numbers) = survey(root);
+        Self::open(root, numbered(&folder, numbers.last().map_or(1, |last| last.saturating_add(1))))
     }
 
     pub fn last_path(root: &Path) -> Option<NotePath> {
-        let (folder, last) = survey(root);
-        Some(numbered(&folder, last?))
+        let (folder, numbers) = survey(root);
+        Some(numbered(&folder, *numbers.last()?))
+    }
+
+    /// The numbered transcripts before this one, oldest first. One with a name of its own stands apart, and has none.
+    pub fn earlier_paths(&self) -> Vec<NotePath> {
+        let (folder, numbers) = survey(&self.root);
+        let own: Option<u32> = self.path.stem().strip_prefix(PREFIX).and_then(|it| it.parse().ok());
+        let own = own.filter(|own| numbered(&folder, *own) == self.path);
+        numbers.into_iter().filter(|it| Some(*it) < own).map(|it| numbered(&folder, it)).collect()
+    }
+
+    /// A copy under the next number, which says where it is from.
+    pub(in crate::play) fn copy(&self) -> Result<Self> {
+        let mut copy = Self::latest(&self.root, true)?;
+        let from = serde_json::json!(self.path.as_str());
+        let header = copy.text.replacen("\n---\n", &format!("\n{BRANCH_KEY}: {from}\n---\n"), 1);
+        let entries = self.entries.first().map_or("", |first| &self.text[first.start..]);
+        let text = header.replace('\n', vault::line_ending(&self.text)) + entries;
+        vault::rewrite(&self.root.join(copy.path.as_str()), &text)
+            .with_context(|| format!("{} cannot be written", copy.path))?;
+        copy.reread()?;
+        Ok(copy)
+    }
+
+    pub fn branched_from(&self) -> Option<NotePath> {
+        let entry = vault::Frontmatter::read(&self.text)
+            .entries
+            .into_iter()
+            .find(|entry| crate::text::fold_phrase(&entry.key) == crate::text::fold_phrase(BRANCH_KEY))?;
+        entry.values.first().map(NotePath::new)
     }
 
     /// Nothing is written until there is something to keep.

@@ -21,6 +21,8 @@ use crate::vault::{self, Frontmatter, Problem};
 pub const VERSION: usize = 2;
 /// Ends an entry. What follows, up to the next record, is a person's own and is never read or cut.
 const CLOSE: &str = "<!-- /canon -->";
+/// With its number, above a turn's message. Obsidian hides it, and links lead to it.
+const ANCHOR: &str = "^turn-";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Quoted {
@@ -158,12 +160,9 @@ fn entries_after(note: &str, known: &[Entry]) -> Vec<Entry> {
 /// A recorded turn has one message. All below it is the reply, any quotation included.
 fn turn(body: &str) -> (String, Span) {
     let Some(Quoted { message, reply }) = exchanges(body).into_iter().next() else { return (String::new(), 0..0) };
-    let rest = &body[reply.start..];
-    (
-        message,
-        body.len() - rest.trim_start().len()
-            ..(reply.start + rest.trim_end().len()).max(body.len() - rest.trim_start().len()),
-    )
+    let rest = body[reply.start..].trim_start();
+    let start = body.len() - rest.len();
+    (message, start..start + rest.trim_end().len())
 }
 
 /// `text` with spaces for its callouts, which are the game master's.
@@ -222,9 +221,10 @@ pub(super) fn written(record: &Record, title: Option<&str>, message: &str, text:
     let heading =
         title.map(|title| format!("> [!{}] {}\n", record.callout(), vault::escaped(&title.replace('\n', " "))));
     let body = match record {
-        Record::Turn(_) => {
+        Record::Turn(turn) => {
             let heading = heading.map(|line| line + "\n").unwrap_or_default();
-            format!("{heading}{}\n{}\n", quoted(&vault::edit::escaped_as_typed(message)), vault::escaped(text))
+            let (message, number) = (quoted(&vault::edit::escaped_as_typed(message)), turn.turn);
+            format!("{heading}{ANCHOR}{number}\n\n{message}\n{}\n", vault::escaped(text))
         }
         _ => format!("{}{}", heading.unwrap_or_default(), quoted(&vault::escaped(text))),
     };

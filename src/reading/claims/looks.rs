@@ -23,6 +23,11 @@ impl Reading<'_> {
             if let Some(feature) = BODY_FEATURES.group(&token.key).filter(|_| !is_verb(at)) {
                 found.extend(self.colouring(at, feature));
                 let grows = matches!(feature, "hair" | "beard") && !IS_LACKING.matches_at(syntax, at);
+                // In a story, hair that is nobody's in particular may be anybody's.
+                let grows = grows
+                    && (self.cast.topic.is_some()
+                        || syntax.phrase_id_at(at).is_some_and(|it| syntax[it].owner.is_some())
+                        || syntax.key(at).ends_with("ed"));
                 found.extend(grows.then(|| (at..at + 1, look(&format!("{feature} growth"), vec!["some"]))));
             }
             if let Some((length, groups)) = BODY_MARKS.starts_exactly(&prose.tokens[at..]).filter(|_| at >= marked_to) {
@@ -34,7 +39,10 @@ impl Reading<'_> {
                         && !matches!(syntax.word(head).sort, Sort::Person | Sort::Body)
                         && syntax.key(head) != "frame"
                 });
-                let marks = groups.iter().filter_map(|group| group.split_once('=')).filter(|_| !is_of_thing);
+                let marks = groups
+                    .iter()
+                    .filter_map(|group| group.split_once('='))
+                    .filter(|_| !is_of_thing && (self.cast.topic.is_some() || !groups.contains(&"in_notes")));
                 found.extend(marks.map(|(feature, value)| (at..marked_to, look(feature, vec![value]))));
             }
             found.extend(self.marked_side(at).into_iter().flatten());

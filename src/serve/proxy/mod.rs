@@ -45,6 +45,7 @@ pub struct Proxy {
     /// Without one, `/context` and `/check` still work.
     pub model: Option<Model>,
     pub guard: Guard,
+    pub stubborn: crate::play::Stubborn,
     /// The narrator is asked what each reply changed.
     pub has_ledger: bool,
     /// Where every conversation starts, unless a request says otherwise.

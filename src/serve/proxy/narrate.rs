@@ -8,11 +8,11 @@ use super::{Failure, Proxy};
 use crate::answer::{self, Versioned};
 use crate::campaign::Audience;
 use crate::check::{Checker, Finding};
-use crate::context::{Block, Level, Prompts};
+use crate::context::{Block, Level, Prompts, recall, tokens_in};
 use crate::model::{self, Message, Model, Request, Usage};
 use crate::play::prompt::{self, Cue, Window};
-use crate::play::{Draft, Events, Guard, Told};
-use crate::story::{Conversation, Exchange, Line, Speaker, Turn};
+use crate::play::{Draft, Events, Guard, Told, allow_names};
+use crate::story::{Conversation, Episode, Exchange, Line, Speaker, Turn};
 use crate::text::{Position, clip};
 
 pub struct Narration {
@@ -50,9 +50,10 @@ pub fn narrate(
         let mut findings = check_sequel(&checker, &turn, request.prefill().unwrap_or_default(), text);
         // Outside the story, only secrets matter.
         findings.retain(|finding| is_story || finding.is_leak());
+        allow_names(&turn, "", &mut findings);
         findings
     };
-    let mut told = match proxy.guard.ask(model, &prompts, &request, &review, events) {
+    let mut told = match proxy.guard.ask(model, &prompts, &request, &review, &proxy.stubborn, events) {
         // Words that are whole already leave a model nothing to add.
         Err(error) if request.prefill().is_some() && error.downcast_ref().is_some_and(model::Error::is_empty_reply) => {
             Told::default()
@@ -95,20 +96,26 @@ fn request(
 ) -> Result<(Request, usize), Failure> {
     /// Messages go this many at a time, so that a provider's cache of the rest lasts for more than a turn.
     const STEP: usize = 4;
+    /// The turns that any window has room for.
+    const SURELY_SENT: usize = 2;
     let Chat { preamble, history, message, sequel, purpose } = &order.conversation;
     // The client's history holds no earlier block, so each must be full.
-    let block = Block::build(turn, Level::Full, window.block(turn.campaign), prompts)?;
+    let is_shown = |it: &Episode| it.number + SURELY_SENT > turn.state.past.own().last().map_or(0, |last| last.number);
+    let is_cramped = history.iter().map(|line| tokens_in(&to_message(line).text)).sum::<usize>() > window.0 / 4;
+    let memories = if is_cramped { recall(turn, &is_shown, window.memories()) } else { Vec::new() };
+    let block = Block::build(turn, Level::Full, window.block(turn.campaign).beside(&memories.concat()), prompts)?;
     let mut blank = prompt::request(turn.campaign, prompts, window, Vec::new())?;
     // No `Cue::for_model`: a client writes the instructions, and could have its secrets repeated in a form that no rule sees.
     let cue = if *purpose == Purpose::Background {
         blank.system.clear();
         format!("{}\n\n{message}", block.text)
     } else {
-        let mut cue = Cue { ooc: *purpose == Purpose::OutOfCharacter, ..Cue::new(turn, &block.text) };
+        let mut cue =
+            Cue { ooc: *purpose == Purpose::OutOfCharacter, ..Cue::new(turn, &block.text).recalling(memories) };
         if has_ledger {
             cue = cue.with_ledger(turn, block.level);
-            prompt::ask_for_ledger(&mut blank, prompts)?;
         }
+        prompt::instruct(&mut blank, turn.campaign, prompts, has_ledger)?;
         cue.render(prompts)?
     };
     blank.system = [std::slice::from_ref(&blank.system), preamble].concat().join("\n\n").trim().to_owned();

@@ -46,10 +46,8 @@ impl Follower<'_, '_> {
             state.scene.present.iter().map(|id| (*id, self.odds_of_coming(*id, trip))).collect();
         let with: Vec<EntityId> = odds.iter().filter(|(_, odds)| *odds > 0.0).map(|(id, _)| *id).collect();
         // A host is left behind as a matter of course. Anyone else is only known to be if some words say so.
-        let is_in_doubt = |id: EntityId, odds: f32| {
-            let is_host = !state.scene.companions.contains(&id) && campaign.place_of(id) == state.scene.place;
-            odds <= 0.0 && odds > if is_host { -SURE } else { -SURE_OF_PARTING }
-        };
+        let is_in_doubt =
+            |id: EntityId, odds: f32| odds <= 0.0 && odds > if self.is_host(id) { -SURE } else { -SURE_OF_PARTING };
         near.extend(odds.iter().filter(|(id, odds)| is_in_doubt(*id, *odds)).map(|(id, _)| *id));
         let stays = |id: &EntityId| self.is_left_by_player(*id) || !seen.of(*id).parts.is_empty();
         let split: Vec<EntityId> = state.scene.pcs.iter().skip(1).copied().filter(stays).collect();
@@ -60,6 +58,12 @@ impl Follower<'_, '_> {
         let words = if trip.tokens.is_empty() { 0..0 } else { self.words_of(&trip.tokens) };
         self.tell(change, &words, 0);
         split.into_iter().for_each(|id| self.tell(Change::Leaves { who: self.name(id) }, &words, 0));
+    }
+
+    /// Whether they belong here. A companion's note says so too, once `play` has stored a move, but that is no tie.
+    fn is_host(&self, id: EntityId) -> bool {
+        let scene = &self.state.scene;
+        scene.place.is_some() && self.campaign.place_of(id) == scene.place && !scene.companions.contains(&id)
     }
 
     fn is_left_by_player(&self, id: EntityId) -> bool {
@@ -130,10 +134,7 @@ impl Follower<'_, '_> {
             (Cue::AppearsThere, last.is_some_and(|at| at >= arrival)),
             (Cue::ShownLast, last.is_some_and(|at| at * 3 >= end * 2)),
             (Cue::NotShown, last.is_none()),
-            (
-                Cue::BelongsWhereLeft,
-                self.campaign.place_of(id).is_some_and(|home| Some(home) == turn.state.scene.place),
-            ),
+            (Cue::BelongsWhereLeft, self.is_host(id)),
             (Cue::HeardFromAfar, it.is_remote),
             (
                 Cue::OthersShownInstead,
@@ -176,7 +177,7 @@ impl Follower<'_, '_> {
             (Cue::Unmentioned, it.shown.is_empty()),
             (Cue::UnmentionedAfterHours, is_long && !self.seen.is_late(&it.shown)),
             (Cue::TravelsWithParty, self.state.scene.companions.contains(&id)),
-            (Cue::BelongsHere, self.campaign.place_of(id).is_some_and(|home| Some(home) == self.state.scene.place)),
+            (Cue::BelongsHere, self.is_host(id)),
             (Cue::HasLastWord, it.acts.last().is_some_and(|at| *at * 5 >= self.seen.end * 4) && !is_last(&it.leaves)),
             (Cue::FadesEarly, !it.stirs.is_empty() && !self.seen.is_late(&it.shown)),
         ])
@@ -205,9 +206,8 @@ impl Follower<'_, '_> {
     /// Whether two replies in a row of some length have not told of a visitor, whose going may have been missed.
     fn has_faded(&self, id: EntityId) -> bool {
         let (campaign, state) = (self.campaign, &self.state);
-        let is_host = state.scene.place.is_some() && campaign.place_of(id) == state.scene.place;
         let is_named = self.reply.mentions.iter().chain(&self.turn.message.mentions).any(|it| it.ids.contains(&id));
-        if is_host || is_named || self.reply.prose().tokens.len() < 80 || state.said.last_reply().len() < 400 {
+        if self.is_host(id) || is_named || self.reply.prose().tokens.len() < 80 || state.said.last_reply().len() < 400 {
             return false;
         }
         !campaign.find_names(&Prose::read(state.said.last_reply())).iter().any(|it| it.ids.contains(&id))

@@ -40,17 +40,8 @@ impl<'l> Entry<'l> {
         let (key, rest) = line.split_at(line.find(|c: char| !c.is_alphabetic())?);
         let (value, quote) = rest.split_once('|').unwrap_or((rest, ""));
         let value = value.trim_matches(|c: char| c.is_whitespace() || "*`:\"".contains(c));
-        Some(Self { key: key.parse().ok()?, value, words: find_words(reply, quote) })
+        Some(Self { key: key.parse().ok()?, value, words: reply.locate(quote) })
     }
-}
-
-/// Where a reply has these words, whatever their marks and capitals.
-fn find_words(reply: &Prose, quote: &str) -> Option<Span> {
-    let wanted: Vec<String> =
-        Prose::read(quote).tokens.into_iter().filter(|it| it.is_word()).map(|it| it.key).collect();
-    let said: Vec<usize> = (0..reply.tokens.len()).filter(|at| reply.tokens[*at].is_word()).collect();
-    let found = said.windows(wanted.len().max(1)).find(|run| run.iter().map(|at| reply.key(*at)).eq(wanted.iter()))?;
-    Some(reply.bytes(&(*found.first()?..found.last()? + 1)))
 }
 
 struct Reader<'t> {
@@ -77,6 +68,8 @@ pub(super) fn events(ledger: &[String], turn: &Turn, telling: &Telling) -> Vec<E
                     | Change::Leaves { .. }
                     | Change::Doubts { .. }
                     | Change::Weighs { .. }
+                    // A narrator who keeps a ledger would have given the new sum.
+                    | Change::Number { value: None, .. }
             )
         });
         // Whoever the narrator still has here is not dead, whatever the prose seemed to say.
@@ -139,7 +132,11 @@ impl Reader<'_> {
     fn scene(&self, turn: &Turn) -> Option<Vec<Event>> {
         let (campaign, before) = (self.campaign, self.before);
         let (entry, here) = (self.entries.iter().rfind(|it| it.key == Key::Place)?, self.roll_call()?);
-        let place = entry.value.split(',').chain([entry.value]).find_map(|name| campaign.find(name, &[Kind::Location]));
+        // "A tavern in Ashby" is in Ashby, but "the road to Ashby" is not.
+        let outer =
+            [" in ", " on ", " at ", " inside "].iter().filter_map(|word| Some(entry.value.rsplit_once(word)?.1));
+        let mut names = entry.value.split(',').chain([entry.value]).chain(outer);
+        let place = names.find_map(|name| campaign.find(name, &[Kind::Location]));
         let spot = Some(clip(entry.value, 60))
             .filter(|it| place.is_none() && !it.is_empty() && !NOWHERE.has(&fold_phrase(it)));
         let stays = place == before.scene.place && (place.is_some() || spot == before.spot || entry.words.is_none());

@@ -12,7 +12,8 @@ fn score(score: u8) -> Value {
 #[test]
 fn a_judge_counts_mechanics_and_scores_what_applies() {
     let vault = kept(&[("I sit.", "Rain falls."), ("I ask.", CHARM)]);
-    let claim = json!({ "kind": "mechanic", "quote": "three locks of blood", "reason": "No such locks." });
+    let claim =
+        json!({ "kind": "mechanic", "quote": "three locks of blood", "against": "Jake", "reason": "No such locks." });
     // The opening is scored for condition and stakes, and Marlena for relationship and warmth.
     let answers = [json!({ "findings": [] }), score(2), score(4), json!({ "findings": [claim] }), score(5), score(4)];
     let server = answers.iter().fold(Server::new(Wire::Ollama), Server::says);

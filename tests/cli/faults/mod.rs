@@ -18,7 +18,8 @@ use crate::server::{Response, Server, Then, Wire};
 use crate::support::*;
 
 const MODEL: &str = "cmd:echo Rain falls.";
-const RECAPPER: &str = r#"cmd:echo '{"events":["Jake buys a mask."],"characters":[],"people":[],"new_names":[]}'"#;
+const RECAPPER: &str =
+    r#"cmd:echo '{"changes":[{"kind":"event","text":"Jake buys a mask.","quote":"bought a mask"}]}'"#;
 const GAME: &str = "I go to the docks.\n/roll 2d1\n/time evening\nLet's all go to the Gilded Quill.\nI wait.\n";
 
 /// Those that go through the journal.

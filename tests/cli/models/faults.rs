@@ -134,7 +134,8 @@ fn a_field_that_the_server_refuses_is_left_out_unless_the_user_set_it() {
 #[test]
 fn a_key_is_never_shown_even_when_the_server_echoes_it() {
     const KEY: &str = "sk-test-0123456789abcdefghij";
-    let said = json!({ "findings": [{ "kind": "mechanic", "quote": "hums", "reason": KEY }] }).to_string();
+    let said = json!({ "findings": [{ "kind": "mechanic", "quote": "hums", "against": "Cobb Mill", "reason": KEY }] })
+        .to_string();
     let echoes = [
         Response::status(401, json!({ "error": { "message": format!("Bad key:{KEY}.") } })),
         Response::status(401, format!("Bad key {}...", &KEY[..20])),

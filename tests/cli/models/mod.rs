@@ -8,7 +8,7 @@ use crate::support::*;
 mod faults;
 
 const REPLY: &str = "The wheel hums a café tune.";
-const ANSWER: &str = r#"{"findings": [{"kind": "mechanic", "quote": "hums a café tune", "reason": "Wheels… don’t."}]}"#;
+const ANSWER: &str = r#"{"findings": [{"kind": "mechanic", "quote": "hums a café tune", "against": "Cobb Mill", "reason": "Wheels… don’t."}]}"#;
 const JUDGE: &[&str] = &["check", "--judge", "../reply.md", "--format", "json"];
 
 fn mill() -> Vault {

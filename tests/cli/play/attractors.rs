@@ -20,8 +20,6 @@ fn charges(vault: &Vault) -> Vec<u64> {
 fn fifteen_passive_turns_go_round_the_cycle_with_no_extra_call() {
     let mut replies = vec![QUIET; 15];
     (replies[6], replies[12]) = (COLLECTOR, COLLECTOR);
-    replies.insert(12, "Wren waited.");
-    replies.insert(6, "Wren waited.");
     let (vault, server) = (indebted(), narrator(&replies));
     let run = play(&vault, &server, &["--charges"], &[&["I wait."; 15][..], &["/threads"]].concat()).exits(0);
     assert_eq!(charges(&vault), [3, 4, 5, 6, 7, 8, 3, 4, 5, 6, 7, 8, 3, 4, 5]);

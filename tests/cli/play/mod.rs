@@ -6,6 +6,7 @@ mod commands;
 mod guard;
 mod memory;
 mod scenario;
+mod table;
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};

@@ -156,7 +156,9 @@ impl Telling<'_> {
             + given(!is_attached, BAR_UNATTACHED)
             + given(!explains, BAR_ACTION);
         let fewest = if others > 0 && is_attached { SAME_IDEA } else { 2.0 * SAME_IDEA };
-        (telling >= fewest && found >= bar).then_some(found - bar)
+        // "The steering oar" is one thing, and to name it tells nothing of it.
+        let is_one_thing = shares_pair && telling <= 2.0 * SAME_WORD && others == 0 && !reveals && pairs.len() == 2;
+        (telling >= fewest && found >= bar && !is_one_thing).then_some(found - bar)
     }
 }
 
