@@ -141,7 +141,7 @@ fn the_judge_sees_earlier_turns_and_cites_them() {
     let vault = mill().with("../night.md", "> I wait.\n\nThe wheel has jammed for good.\n");
     let findings = judge(&vault, &server, &["--session", "../night.md"], REPLY).json()["findings"].take();
     assert_eq!(
-        (&findings[0]["evidence"]["turn"], text(&findings[0]["evidence"]["text"])),
+        (&findings[0]["evidence"]["turn"], crate::support::text(&findings[0]["evidence"]["text"])),
         (&json!(1), "wheel has jammed")
     );
 }

@@ -75,6 +75,8 @@ fn rules_hold_a_reply_to_earlier_turns_and_cite_them() {
     let rows = [
         (ENTRANCE, "Elara turns a page.", None),
         (KILLING, "Gareth orders an ale.", Some("dead-npc")),
+        ("Gareth's laugh dies in his throat.", "Gareth orders an ale.", None),
+        ("Or you stay, and Elara dies alone.", "The door opens and Elara walks in.", None),
         ("Gareth swings, and a thug runs him through. He is dead.", "Marlena pours a drink.", None),
         (
             "Gareth hurries off into the night, and the door bangs behind him.",
@@ -276,4 +278,11 @@ proptest! {
         prop_assert_eq!(&staged(&last_turn(&vault, TRANSCRIPT)["after"]), &audited);
         prop_assert_eq!(&staged(&vault.json(&["context", "--session", TRANSCRIPT, WAIT])["scene"]), &audited);
     }
+}
+
+#[test]
+fn a_death_that_the_next_reply_wholly_ignores_is_reported_once() {
+    let lively = "Gareth orders an ale. Gareth drinks it. Gareth laughs.";
+    assert_eq!(column(&after(&[(WAIT, KILLING), (WAIT, lively)])["findings"], "rule"), ["dead-npc"]);
+    assert_eq!(after(&[(WAIT, KILLING), (WAIT, lively), (WAIT, "Gareth nods.")])["findings"], json!([]));
 }

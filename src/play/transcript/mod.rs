@@ -76,8 +76,13 @@ fn lines(note: &str) -> impl Iterator<Item = (Span, &str)> {
 pub fn exchanges(note: &str) -> Vec<Quoted> {
     let mut found: Vec<Quoted> = Vec::new();
     let (mut in_quote, mut in_callout, mut in_fence) = (false, false, false);
+    let mut fences = lines(note).map(|(_, line)| line).filter(|line| line.starts_with("```")).peekable();
     for (span, line) in lines(note) {
-        in_fence ^= line.starts_with("```");
+        // A reply that was cut off leaves its fence open, and must not swallow the turns after it.
+        if line.starts_with("```") {
+            fences.next();
+            in_fence = !in_fence && fences.peek().is_some_and(|next| next.trim_end() == "```");
+        }
         let quoted = line.trim_start().strip_prefix('>').filter(|_| !in_fence).map(str::trim);
         in_callout = quoted.is_some_and(|text| in_callout || text.starts_with("[!"));
         match (quoted, found.last_mut()) {
@@ -243,6 +248,12 @@ mod tests {
         let found: Vec<_> =
             exchanges(note).into_iter().map(|exchange| (exchange.message, &note[exchange.reply])).collect();
         assert_eq!(found, [("I wait.\nAnd wait.".to_owned(), "Rain.\n\nMore rain.\n"), ("I go.".to_owned(), "")]);
+    }
+
+    #[test]
+    fn only_a_fence_that_is_closed_hides_a_quote() {
+        let note = "> One.\n\n```json\n{\n\n> Two.\n\n```json\n> code\n```\n\n> Three.\n";
+        assert_eq!(exchanges(note).into_iter().map(|it| it.message).collect::<Vec<_>>(), ["One.", "Two.", "Three."]);
     }
 
     const MARKUP: &str = r"(\n> |\n|<!-- canon |-->|%%|%|<|<%|\|\|a|```|~~~|\[!x\]|\\|---| |a){0,8}";

@@ -13,7 +13,10 @@ impl Reading<'_> {
         let tokens = &self.prose().tokens;
         let turns = self.syntax.clauses.iter().filter_map(|it| Some((it, self.turn_in(it)?)));
         let by_clause = turns.flat_map(|(clause, (says, force))| {
-            clause.subjects.iter().filter_map(|it| self.doer(*it)).filter_map(move |who| {
+            // Someone's feet may carry them off, but when their laugh dies they do not.
+            let is_whole = says == Says::Dies;
+            let doer = move |it: &PhraseId| if is_whole { self.meant_by(*it) } else { self.doer(*it) };
+            clause.subjects.iter().filter_map(doer).filter_map(move |who| {
                 let claim = self.claim(Some(self.person(who)?), who.by, says.clone(), clause.tokens.clone());
                 Some(Claim { mode: Mode::Stated, frame: Frame::Scene, force, ..claim })
             })

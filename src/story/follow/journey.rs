@@ -357,7 +357,7 @@ impl<'t> Scales<'t> {
         let is_set_here = |it: &Claim| it.says == Says::Here { passes: false } && it.about == self.here();
         let stays_put =
             self.legs.is_empty() && self.turn.left.is_none() && self.here().is_some() && self.any(is_set_here);
-        if stays_put || !self.is_in_question() {
+        if stays_put && !scene::has_motion(&self.turn.message.prose().tokens) || !self.is_in_question() {
             return certain(None);
         }
         // The player's own word stands, unless the reply bars the way or tells of another journey.

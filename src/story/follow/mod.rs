@@ -115,6 +115,7 @@ impl<'a> Turn<'a> {
         let mistimed = follower.follow_time(passes_time);
         follower.follow_goods();
         follower.follow_facts();
+        follower.doubt_deaths();
         let Follower { events, stages, .. } = follower;
         Telling {
             events,

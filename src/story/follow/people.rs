@@ -84,7 +84,9 @@ impl Follower<'_, '_> {
             let change = match claim.says {
                 _ if is_lead => continue,
                 Says::Dies
-                    if (is_here || was_left || claim.by.is_name() && claim.force == Force::Stated)
+                    if (is_here
+                        || was_left
+                        || claim.by.is_name() && claim.force == Force::Stated && self.is_news(claim))
                         && (!acts_later || claim.by.is_name() && claim.force == Force::Stated) =>
                 {
                     Change::Dies { who: who() }
@@ -146,6 +148,28 @@ impl Follower<'_, '_> {
             self.tell_after(change, claim);
         }
         strays
+    }
+
+    /// Of someone who is not here, "Ann is dead" is news, but "Ann dies" is only what may come.
+    fn is_news(&self, claim: &Claim) -> bool {
+        !claim.tokens.clone().any(|at| matches!(self.reply.prose().key(at), "dies" | "die" | "perishes"))
+    }
+
+    /// A narrator seldom forgets a death by the next reply. If the dead take a full part in it, that is reported once,
+    /// in case it was the death that was misread.
+    pub(super) fn doubt_deaths(&mut self) {
+        const FULL_PART: usize = 3;
+        let last = self.state.past.own().last().map(|it| it.number);
+        let is_misread = |id: EntityId| {
+            let mut sentences: Vec<usize> =
+                self.seen.of(id).shown.iter().map(|at| self.reply.prose().sentence_at(*at).start).collect();
+            sentences.dedup();
+            sentences.len() >= FULL_PART
+        };
+        let dead = self.state.standings().filter(|it| it.1 == Standing::Dead && it.2.map(|cite| cite.turn) == last);
+        for id in dead.map(|it| it.0).filter(|id| last.is_some() && is_misread(*id)).collect::<Vec<_>>() {
+            self.tell(Change::Doubts { who: self.name(id) }, &(0..0), usize::MAX);
+        }
     }
 
     fn takes_part(&self, id: EntityId) -> bool {
