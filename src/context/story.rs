@@ -12,6 +12,9 @@ pub fn lines(turn: &Turn) -> Vec<String> {
     let Turn { campaign, state, scene, .. } = turn;
     let name = |id: EntityId| campaign[id].name.as_str();
     let mut lines = Vec::new();
+    if let Some(spot) = state.spot.as_ref().filter(|_| scene.place.is_some() && turn.left.is_none()) {
+        lines.push(format!("More exactly, the party is {}.", crate::story::whereabouts(spot)));
+    }
     if scene.place.is_none() && state.moved.is_some() {
         lines.push(
             state
@@ -36,7 +39,7 @@ pub fn lines(turn: &Turn) -> Vec<String> {
         let names: Vec<&str> = all.iter().take(MOST_NAMES).map(|(id, ..)| name(*id)).collect();
         lines.extend((!names.is_empty()).then(|| format!("{title}: {}.", names.join(", "))));
     };
-    list("Dead", &|standing| standing == Standing::Dead);
+    list("Now dead", &|standing| standing == Standing::Dead);
     list("Not here", &|standing| matches!(standing, Standing::Away(_)));
     list("May or may not be here", &|standing| standing == Standing::Unsure && turn.left.is_none());
     for (id, sheet) in scene.pcs.iter().take(MOST_NAMES).filter_map(|id| Some((*id, state.sheet(*id)?))) {

@@ -59,6 +59,7 @@ impl View {
                         .clone(),
                     )
                 })
+                .or_else(|| turn.scene.place.filter(|id| campaign.is_wide(*id)).map(|id| campaign[id].name.clone()))
                 .or_else(|| campaign.fact(Field::Name))
                 .map(|name| clip(&name, 100)),
             when: clock.describe().map(|when| capitalised(&when)),

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
-use crate::campaign::{Field, Kind};
+use crate::campaign::{Campaign, Certainty, EntityId, Field, Kind};
 use crate::check::tells_secret;
 use crate::scene::Scene;
 use crate::story::{Episode, Standing, Story, Turn};
-use crate::text::clip;
+use crate::text::{Prose, clip};
 use crate::update::{Account, Change, Planner, Sourced};
 
 /// The first say who someone is, and the last how things stand.
@@ -54,10 +54,27 @@ pub fn plan(story: &Story, planner: &Planner, name: &str, kind: Kind, words: &st
         Some((Some((Standing::Dead, _)), _)) => (None, Some("dead".to_owned())),
         Some((Some((Standing::Away(place), _)), _)) => (place, None),
         Some((_, is_here)) => (state.scene.place.filter(|_| is_here), None),
+        None if kind == Kind::Location => {
+            (outer_place(campaign, facts.first().map_or(words, |it| &it.text), words), None)
+        }
         None => (None, None),
     };
-    let pronouns = guest.and_then(|id| campaign[id].text(Field::Pronouns));
+    let pronouns = guest.and_then(|id| campaign[id].text(Field::Pronouns)).map(|it| match it.as_str() {
+        "she" => "she/her".to_owned(),
+        "he" => "he/him".to_owned(),
+        _ => it,
+    });
     let values = [(Field::Status, status), (Field::Pronouns, pronouns)];
     let values = values.into_iter().filter_map(|(field, value)| Some((field, value?))).collect();
     planner.accept(name, kind, &Account { description: words.to_owned(), facts, values, at })
+}
+
+/// The one place with a note that the description, or else the first mention, puts a new one in.
+fn outer_place(campaign: &Campaign, mention: &str, description: &str) -> Option<EntityId> {
+    [description, mention].into_iter().find_map(|text| {
+        let named = campaign.find_names(&Prose::read(text)).into_iter().filter(|it| it.certainty == Certainty::Sure);
+        let places: Vec<EntityId> =
+            named.flat_map(|it| it.ids).filter(|id| campaign[*id].kind == Kind::Location).collect();
+        if let [only] = places[..] { Some(only) } else { None }
+    })
 }

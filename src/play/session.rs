@@ -271,13 +271,20 @@ impl Session {
     }
 
     /// Puts a person's words in place of the last reply. They are not checked, and the story follows them.
-    pub fn rewrite(&mut self, reply: &str, events: Events) -> Result<Played> {
-        let (text, ledger) = story::ledger::split(reply);
+    /// Of the old reply's `ledger`, what they still bear out stands.
+    pub fn rewrite(&mut self, reply: &str, mut ledger: Vec<String>, events: Events) -> Result<Played> {
+        let (text, _) = story::ledger::split(reply);
         ensure!(text.contains(char::is_alphanumeric), "a reply cannot be empty; /undo takes the turn back");
         let line = self.last_line()?;
         let (mut story, exchange) = (self.story_at(line.position)?, line.exchange());
         story.enter(&line.record.opening());
-        let (_, brief) = self.request(&line, &story.turn(&exchange))?;
+        let turn = story.turn(&exchange);
+        let told = |reply: &str| turn.tell(reply).events.into_iter().map(|it| it.change).collect::<Vec<_>>();
+        // The list of who is here has no quotation to go stale.
+        if self.transcript.entries.get(line.position).is_none_or(|old| told(&old.text) != told(&text)) {
+            ledger.retain(|line| line.contains('|'));
+        }
+        let (_, brief) = self.request(&line, &turn)?;
         self.replace(line, Told { reply: Draft { text, ledger, ..Draft::default() }, ..Told::default() }, brief, events)
     }
 
@@ -366,7 +373,12 @@ impl Session {
         let Self { campaign, prompts, window, .. } = self;
         let (record, entries) = (&line.record, self.entries_before(line));
         let has_ledger = !self.aids.without_ledger && window.has_room_for_ledger();
-        let is_grounded = self.grounded.as_ref().is_some_and(|(scene, _)| scene.is_like(&record.scene));
+        let is_grounded = self.grounded.as_ref().is_some_and(|(scene, _)| {
+            // Someone's going needs no new block, and a newcomer has no note to put in one.
+            let is_known = |name: &String| scene.present.contains(name) || campaign.find(name, Kind::PEOPLE).is_none();
+            (&scene.at, &scene.pcs) == (&record.scene.at, &record.scene.pcs)
+                && record.scene.present.iter().all(is_known)
+        });
         let first = self.history.first_turn(entries);
         let is_shown = |it: &Episode| *it.source == self.transcript.path && it.number >= first;
         let memories = recall(turn, &is_shown, window.memories());

@@ -52,7 +52,11 @@ impl Source {
             .is_some_and(|it| it.eq_ignore_ascii_case("json") || it.eq_ignore_ascii_case("jsonl"))
             || text.trim_start().starts_with("{\"")
             || text.trim_start().starts_with("[{");
-        if is_json { Self::of_chat_log(path, file, text) } else { Self::of_note(path, file, text) }
+        if is_json {
+            Self::of_chat_log(path, file, text)
+        } else {
+            Self::of_note(path, file, &crate::vault::with_line_feeds(text))
+        }
     }
 
     fn of_chat_log(path: NotePath, file: String, text: &str) -> Result<Self, Problem> {

@@ -210,8 +210,8 @@ impl Change {
         let several =
             |item: &str, count: &Option<u32>| count.map_or(item.to_owned(), |count| format!("{count} {item}"));
         Some(match self {
-            Self::Moves { with, .. } => {
-                let place = self.about().map_or("on the move".to_owned(), whereabouts);
+            Self::Moves { with, spot, to, .. } => {
+                let place = spot.as_deref().or(to.as_deref()).map_or("on the move".to_owned(), whereabouts);
                 if with.is_empty() { place } else { format!("{place}, with {}", with.join(", ")) }
             }
             Self::Arrives { who } => format!("{who} is here"),

@@ -157,6 +157,15 @@ impl Story {
             kept.leads_to = turn.left.is_some().then(|| SceneRecord::of(&self.campaign, &turn.scene));
             if kept.events.is_none() {
                 let (told, newcomers) = (telling.events.clone(), telling.newcomers(&self.campaign));
+                let mut listed = ledger::newcomers(&exchange.ledger, &self.campaign, telling.reading.prose());
+                let is_in = |one: &Event, other: &Event| {
+                    one.change
+                        .about()
+                        .zip(other.change.about())
+                        .is_some_and(|(one, other)| one.contains(other) || other.contains(one))
+                };
+                listed.retain(|it| !newcomers.iter().any(|own| is_in(it, own)));
+                let newcomers = [newcomers, listed].concat();
                 drop((telling, turn));
                 kept.events = Some(self.settle(exchange, told, newcomers));
             }

@@ -2,9 +2,9 @@
 
 use super::{Standing, State};
 use crate::campaign::{Campaign, Certainty, EntityId, Field, Kind, Moment};
-use crate::reading::{Cast, Frame, Reading};
+use crate::reading::{Cast, Frame, Reading, Says};
 use crate::scene::{self, Destination, Scene, SceneKind};
-use crate::text::vocabulary::{DISPOSITIONS, OPENING_MESSAGES, SUMMONS};
+use crate::text::vocabulary::{DISPOSITIONS, OPENING_MESSAGES, PARTY_CUES, PLACE_KINDS, SUMMONS};
 use crate::text::{Prose, Stack, fold_phrase};
 use crate::vault::{Invention, NotePath};
 
@@ -57,7 +57,15 @@ impl<'a> Turn<'a> {
         let message = Reading::of_message(campaign, message, cast(&state, start));
         let (mut to, mut candidates) = (None, Vec::new());
         let home = |id| state.home(campaign, id);
-        match scene::destination(campaign, start, &message, &home, || places_just_named(campaign, &state)) {
+        // After "a pawn shop?", "there" is that shop, whatever else the last reply named.
+        let tokens = &message.prose().tokens;
+        let has_own_place = (0..tokens.len()).any(|at| {
+            message.syntax.tag(at).is_noun()
+                && PLACE_KINDS.has_form(&tokens[at].key)
+                && message.mention_at(at).is_none_or(|it| it.ids.is_empty())
+        });
+        let there = || if has_own_place { Vec::new() } else { places_just_named(campaign, &state) };
+        match scene::destination(campaign, start, &message, &home, there) {
             Some(Destination::Place { place, takes_everyone, takes }) => {
                 let is_ally = |id: &EntityId| {
                     campaign[*id]
@@ -67,8 +75,12 @@ impl<'a> Turn<'a> {
                 let joins = |id: &EntityId| {
                     !start.companions.contains(id) && (takes.contains(id) || takes_everyone && is_ally(id))
                 };
-                let companions: Vec<EntityId> =
-                    start.companions.iter().chain(start.present.iter().filter(|id| joins(id))).copied().collect();
+                let is_alone = PARTY_CUES.found_in(&message.prose().tokens).any(|it| it == "unaccompanied");
+                let is_left = |id: &EntityId| {
+                    is_alone || message.claims().iter().any(|it| it.about == Some(*id) && it.says == Says::Parts)
+                };
+                let all = start.companions.iter().chain(start.present.iter().filter(|id| joins(id)));
+                let companions: Vec<EntityId> = all.copied().filter(|id| !is_left(id)).collect();
                 let present = [state.residents(campaign, place), companions.clone()].concat();
                 to = Some(Scene { place: Some(place), pcs: start.pcs.clone(), companions, present });
             }

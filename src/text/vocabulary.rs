@@ -54,6 +54,7 @@ lists! {
         STATUSES_IN_PLAY "statuses_in_play",
         ASKING_WORDS "asking_words",
         RECALLING_WORDS "recalling_words",
+        FLEETING_THINGS "fleeting_things",
         TALLIES "tallies",
         TALLY_CUES "tally_cues",
         TALLY_VERBS "tally_verbs",

@@ -127,7 +127,7 @@ fn a_model_adds_threads_hooks_dispositions_and_secrets_learned() {
     });
     let vault = template().with(NOTE, story);
     assert_has(&vault.run(&server.args(&["recap", NOTE, "--yes"])).exits(0).all(), &["Wrote 5 of 5"]);
-    assert_has(&vault.read("open-threads.md"), &["The Unlisted Crates (RESOLVED)", "## The Mill Fire"]);
+    assert_has(&vault.read("open-threads.md"), &["The Unlisted Crates\n**Status:** resolved", "## The Mill Fire"]);
     assert_has(&vault.read("npcs/tobiah-quennell.md"), &["disposition: hostile"]);
     assert_has(&vault.read("npcs/marlena.md"), &["- [x] One more muffle"]);
     assert_has(&vault.block(&["--at", "Varn House", "I ask about her emeralds."]), &["paste"]);

@@ -25,7 +25,7 @@ fn rule(name: &str, scene: &[&str], fires: &[&str], passes: &[&str]) {
 #[test]
 fn a_campaign_on_earth_may_name_the_real_world() {
     let vault = village().with("canon.yaml", "era: modern").with("lore/home.md", "Wren grew up in London.");
-    assert_eq!(vault.findings(&[], "A Hungarian from Trieste sold it to a Frenchman."), serde_json::json!([]));
+    assert_eq!(vault.findings(&[], "A Hungarian from Winnipeg sold it to a Frenchman."), serde_json::json!([]));
     assert_eq!(column(&vault.findings(&[], "\"Sit,\" says Esther."), "rule"), ["unknown-name"]);
 }
 

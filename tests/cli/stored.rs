@@ -27,3 +27,13 @@ fn version_one_of_an_imported_lorebook_entry() {
     let book = copy_of("tests/stored/v1").run(&["export", "--lorebook", "--book", "fens"]).exits(0).stdout;
     assert_has(&book, &["Of the fens", "Eels run in the autumn.", "probability"]);
 }
+
+#[test]
+fn version_two_of_a_transcript_with_its_events_and_a_correction() {
+    let vault = copy_of("tests/stored/v2");
+    let run = vault.pipe(&["play", "--model", "manual"], "/state\n").exits(0);
+    assert_line(&run.stdout, &["Died", "Ann"]);
+    assert_line(&run.stdout, &["Oswin Tarrow", "beard: red"]);
+    assert_has(&run.stdout, &["Cobb Mill", "dusk"]);
+    assert_eq!(run.stderr, "");
+}

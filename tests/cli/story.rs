@@ -286,3 +286,34 @@ fn a_death_that_the_next_reply_wholly_ignores_is_reported_once() {
     assert_eq!(column(&after(&[(WAIT, KILLING), (WAIT, lively)])["findings"], "rule"), ["dead-npc"]);
     assert_eq!(after(&[(WAIT, KILLING), (WAIT, lively), (WAIT, "Gareth nods.")])["findings"], json!([]));
 }
+
+#[test]
+fn a_ledger_names_newcomers_and_spots_and_outlasts_a_small_edit() {
+    let reply = "By noon you are among the nets with Orso Fabri, on Tallow Lane.\n\
+        @place a net loft in The Docks | \"among the nets\"\n@here Orso Fabri\n@gold 44 | \"among the nets\"";
+    let run =
+        play(&template(), &narrator(&[reply]), &[], &["Who is that?", "/edit Tallow => Cinder", "/state"]).exits(0);
+    let state = run.stdout.rsplit_once("\nPlace").unwrap().1;
+    assert_has(state, &["The Docks", "gold 44"]);
+    assert_line(state, &["Here", "Orso Fabri"]);
+}
+
+#[test]
+fn a_player_may_leave_a_companion_behind() {
+    let scene = |message| template().json(&["context", "--with", "Gareth", message])["scene"].take();
+    assert_eq!(staged(&scene("I go to the docks.")).1, ["Gareth", "Tobiah Quennell"]);
+    assert_eq!(staged(&scene("I leave Gareth with Marlena and go alone to the docks.")).1, ["Tobiah Quennell"]);
+}
+
+#[test]
+fn plain_words_give_their_events() {
+    let rows = [
+        ("You pick up a brass key.", &["gains"][..]),
+        ("Marlena gives you three torches.", &["gains"]),
+        ("Marlena gives you a look, and hands you a mug.", &[]),
+        ("Gareth drains his cup and goes out into the rain. Marlena wipes the bar.", &["leaves"]),
+    ];
+    each(rows, |(reply, kinds)| assert_eq!(column(&after(&[(WAIT, reply)])["events"], "kind"), kinds));
+    let vault = template().with("../night.md", note(&[(WAIT, KILLING)]).replace('\n', "\r"));
+    assert_eq!(column(&last_turn(&vault, "../night.md")["events"], "kind"), ["dies"]);
+}

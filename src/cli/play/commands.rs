@@ -205,7 +205,8 @@ impl Table {
             }
             None => words.to_owned(),
         };
-        let played = self.session.rewrite(&new, &mut |event| self.screen.event(event))?;
+        let ledger = self.last.as_ref().map(|it| it.told.reply.ledger.clone()).unwrap_or_default();
+        let played = self.session.rewrite(&new, ledger, &mut |event| self.screen.event(event))?;
         Ok(self.show(played))
     }
 

@@ -6,7 +6,7 @@ use crate::campaign::{Campaign, EntityId, Field, Kind};
 use crate::play::acceptance;
 use crate::story::{Cite, Item, Standing, State, Story};
 use crate::text::Stack;
-use crate::update::{Change, Key, Planner, Value};
+use crate::update::{Change, Clock, Key, Planner, Value};
 
 /// What it is about, the change, and the turn that supports it.
 pub(super) type Told<'s> = (String, Result<Change>, Option<&'s Cite>);
@@ -64,7 +64,15 @@ impl<'s> Reader<'s> {
         let Self { campaign, state, planner, .. } = *self;
         for (id, standing, cite) in state.standings().filter(|it| !campaign.is_guest(it.0)) {
             match standing {
-                Standing::Dead => self.set(id, Field::Status, &Value::Text("dead".to_owned()), cite),
+                Standing::Dead => {
+                    let name = &campaign[id].name;
+                    let both = planner.set(id, Field::Status, &Value::Text("dead".to_owned())).and_then(|status| {
+                        let logged =
+                            (!status.is_empty()).then(|| planner.log(&format!("{name} dies."), &Clock::default()));
+                        planner.join([status].into_iter().chain(logged.and_then(Result::ok)).collect())
+                    });
+                    self.found.push((format!("{name}'s status"), both, cite));
+                }
                 Standing::Away(Some(place)) if campaign.place_of(id) != Some(place) && cite.is_some() => {
                     self.set(id, Field::Location, &Value::Text(campaign.reference(place)), cite);
                 }

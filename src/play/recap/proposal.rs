@@ -101,9 +101,13 @@ impl Piece {
     /// The words of its own that would go in the notes.
     pub fn prose(&self) -> String {
         match self.kind {
-            Sort::Event | Sort::Learned | Sort::State | Sort::Gains | Sort::Loses | Sort::ThreadOpened => {
-                self.text.clone()
-            }
+            Sort::Event
+            | Sort::Learned
+            | Sort::State
+            | Sort::Gains
+            | Sort::Loses
+            | Sort::ThreadOpened
+            | Sort::ThreadResolved => self.text.clone(),
             _ if self.kind.new_kind().is_some() => format!("{}\n\n{}", self.name, self.text),
             _ => String::new(),
         }
@@ -144,7 +148,12 @@ impl Piece {
             Sort::ThreadOpened => {
                 planner.accept(name, Kind::Thread, &Account { description: text.clone(), ..Account::default() })
             }
-            Sort::ThreadResolved => set(of_kind(Kind::Thread)?, Field::Status, "resolved"),
+            Sort::ThreadResolved => {
+                let id = of_kind(Kind::Thread)?;
+                let how = (!text.is_empty())
+                    .then(|| planner.log(&format!("{} – {text}", campaign[id].name), &Clock::default()));
+                planner.join([set(id, Field::Status, "resolved")].into_iter().chain(how).collect::<Result<_>>()?)
+            }
             Sort::HookPlayed => planner.tick(self.hook(hooks).context("there is no such hook")?),
             sort => match sort.new_kind() {
                 Some(kind) if name.starts_with(|c: char| !c.is_lowercase()) => {

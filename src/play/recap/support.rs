@@ -6,16 +6,20 @@ use super::proposal::{Piece, Sort};
 use crate::campaign::{Campaign, Kind, PassageId};
 use crate::syntax::Meaning;
 use crate::text::vocabulary::LIGHT_WORDS;
-use crate::text::{Prose, bare_name, bases, content_stems, content_words, fold_phrase, number_at, stem};
+use crate::text::{Prose, bare_name, bases, content_words, fold_phrase, number_at, stem};
 
 /// How far on either side of its quotation a change may find its words, in bytes.
-const REACH: usize = 900;
+const REACH: usize = 1200;
 
-/// Of the words of `claim` that are not names, how many `source` has, or has words like; and of how many.
+/// Of the telling words of `claim`, how many `source` has, or has words like; and of how many.
 pub(super) fn borne_out(campaign: &Campaign, claim: &str, source: &str) -> (usize, usize) {
     let read = |word: String| (stem(&word), bases(&word).map(|base| Meaning::of(&base)).collect::<Vec<_>>());
     let said: Vec<_> = content_words(source).map(read).collect();
-    let is_telling = |word: &String| !LIGHT_WORDS.has_form(word) && !campaign.has_name_word(word) && word != "party";
+    // The player's characters are in every turn, named or not.
+    let ours: Vec<String> = campaign.of_kind(Kind::Pc).flat_map(|id| content_words(&campaign[id].name)).collect();
+    let is_telling = |word: &String| {
+        !LIGHT_WORDS.has_form(word) && word != "party" && !ours.iter().any(|it| it == word.trim_end_matches("'s"))
+    };
     let claimed: Vec<_> = content_words(claim).filter(is_telling).map(read).collect();
     let is_said = |(own, meanings): &&(String, Vec<Meaning>)| {
         said.iter()
@@ -41,13 +45,13 @@ pub(super) fn quotation<'s>(
         let found = campaign.find_names(&Prose::read(text));
         campaign.find(&piece.name, kinds).is_some_and(|id| found.iter().any(|it| it.ids.contains(&id)))
     };
-    // A few words of the quotation itself, and a fair share of the turn around it.
-    let says = |claim: &str, share: usize| {
+    // A summing-up has words of its own, but most of them are those of the turn that it quotes.
+    let says = |claim: &str, percent: usize| {
         let (found, all) = borne_out(campaign, claim, around);
-        found * 100 >= all * share && (all == 0 || borne_out(campaign, claim, quote).0 > 0 || found * 2 >= all)
+        all == 0 || found * 100 > all * percent
     };
     let is_to_the_point = match piece.kind {
-        Sort::Event | Sort::Learned | Sort::ThreadOpened => says(&piece.text, 34),
+        Sort::Event | Sort::Learned | Sort::ThreadOpened => says(&piece.text, 50),
         Sort::State => {
             says(&piece.text, 20) && (names(around, Kind::PEOPLE) || campaign.find(&piece.name, &[Kind::Pc]).is_some())
         }
@@ -56,11 +60,9 @@ pub(super) fn quotation<'s>(
         Sort::Hp | Sort::Gold => adds_up(campaign, piece, quote),
         Sort::ThreadResolved => campaign.find(&piece.name, &[Kind::Thread]).is_some_and(|id| {
             let about: Vec<&str> = campaign.passages(id).map(|it| campaign[it].text.as_str()).collect();
-            // A thread's own title is a name too, and here its words count.
-            let (own, said): (Vec<_>, Vec<_>) = (content_stems(&piece.name).collect(), content_stems(around).collect());
-            borne_out(campaign, &about.join(" "), around).0 + own.iter().filter(|it| said.contains(it)).count() >= 2
+            says(&campaign[id].name, 0) || says(&about.join(" "), 40)
         }),
-        Sort::HookPlayed => piece.hook(hooks).is_some_and(|hook| says(&campaign[hook].text, 25)),
+        Sort::HookPlayed => piece.hook(hooks).is_some_and(|hook| says(&campaign[hook].text, 10)),
         _ => fold_phrase(around).contains(&bare_name(&piece.name)) && says(&piece.text, 20),
     };
     ensure!(is_to_the_point, "its quotation does not show it");

@@ -2,8 +2,10 @@
 
 use super::{Claim, Force, Says};
 use crate::reading::{Frame, Reading};
-use crate::syntax::{Mode, PhraseId, Role, Sort, Tag};
-use crate::text::vocabulary::{ABSENCE_CUES, GONE_CUES, PERCEPTION_VERBS, RETURN_CUES, THING_LABELS, THING_VERBS};
+use crate::syntax::{Clause, Mode, PhraseId, Role, Sort, Tag};
+use crate::text::vocabulary::{
+    ABSENCE_CUES, FLEETING_THINGS, GONE_CUES, PERCEPTION_VERBS, RETURN_CUES, THING_LABELS, THING_VERBS,
+};
 use crate::text::{Span, is_same_thing, number_at};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -104,6 +106,11 @@ impl Reading<'_> {
         let is_ours = clause.is_some_and(|it| it.subjects.iter().any(|it| self.is_party(*it))) || self.is_message;
         let role = if self.is_message && verb < head && matches!(syntax[phrase].role, Role::Loose | Role::Subject) {
             Role::Object
+        } else if syntax[phrase].role == Role::After(verb + 1)
+            && THING_VERBS.starts(&prose.tokens[verb..]).is_some_and(|it| it.0 == 2)
+        {
+            // In "pick up the key", "up" is part of the verb.
+            Role::Object
         } else {
             syntax[phrase].role
         };
@@ -116,7 +123,12 @@ impl Reading<'_> {
         };
         let Some(thing) = self.thing_meant(phrase) else {
             let is_kept = is_ours && is_object && verbs.contains(&"gain") && syntax.lemma(verb) != "take";
-            let is_thing = syntax.tag(head) == Tag::Noun
+            let is_ours_now = |it: &Clause| {
+                it.objects.first().is_some_and(|it| self.is_party(*it)) && it.objects.get(1) == Some(&phrase)
+            };
+            let is_kept = is_kept || !is_ours && verbs.contains(&"bestow") && clause.is_some_and(is_ours_now);
+            let is_thing = !FLEETING_THINGS.has(syntax.lemma(head))
+                && syntax.tag(head) == Tag::Noun
                 && syntax.word(head).sort == Sort::Thing
                 && !self.tally_in(&(head..head + 1));
             return claim(phrase, Fate::Gained, Force::Stated).filter(|_| is_kept && is_thing);

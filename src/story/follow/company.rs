@@ -38,7 +38,8 @@ impl Follower<'_, '_> {
                 || campaign.is_guest(id);
             let may_turn_up = is_awaited
                 || (!is_asked_for || state.moved.is_some())
-                    && (it.shown.len() > 1 || state.home(campaign, id).is_none());
+                    && (it.shown.len() > 1 && (!is_asked_for || self.takes_part(id))
+                        || state.home(campaign, id).is_none());
             let is_there = it.acts.last().is_some_and(|at| *at >= trip.arrival.min(seen.end / 2)) && !it.is_remote;
             finds.extend(Some(id).filter(|id| may_turn_up && is_there && !finds.contains(id)));
         }
@@ -190,9 +191,16 @@ impl Follower<'_, '_> {
             let at = it.leaves.last().or(it.stirs.last()).or(it.shown.last()).copied();
             // Someone who is wrongly kept stays so, while one who is wrongly doubted is back with their next word.
             let is_hinted = odds > -SURE && (!it.leaves.is_empty() || !it.stirs.is_empty());
+            let is_last = |at: usize| {
+                it.shown
+                    .last()
+                    .is_none_or(|last| self.reply.syntax.clause_at(*last).is_none_or(|it| it.tokens.start <= at))
+            };
             let who = self.name(id);
             let change = match at.filter(|at| *at >= arrival) {
-                Some(_) if !it.leaves.is_empty() && odds > SURE / 2.0 => Change::Leaves { who },
+                Some(at) if !it.leaves.is_empty() && odds > if is_last(at) { -SURE } else { SURE / 2.0 } => {
+                    Change::Leaves { who }
+                }
                 _ if self.campaign[id].kind == Kind::Pc => continue,
                 Some(_) if odds > 2.0 * SURE => Change::Leaves { who },
                 Some(_) if odds > 0.0 || is_hinted => Change::Doubts { who },

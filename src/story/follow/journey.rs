@@ -354,7 +354,8 @@ impl<'t> Scales<'t> {
 
     pub fn outcome(&self) -> Outcome {
         let certain = |trip| Outcome { trip, is_sure: true, rival: None };
-        let is_set_here = |it: &Claim| it.says == Says::Here { passes: false } && it.about == self.here();
+        let is_set_here =
+            |it: &Claim| matches!(it.says, Says::Here { passes: false } | Says::Appears) && it.about == self.here();
         let stays_put =
             self.legs.is_empty() && self.turn.left.is_none() && self.here().is_some() && self.any(is_set_here);
         if stays_put && !scene::has_motion(&self.turn.message.prose().tokens) || !self.is_in_question() {

@@ -33,8 +33,7 @@ impl State {
             None => {
                 let (here, home) =
                     (self.scene.place?, campaign.whereabouts(id).filter(|_| campaign[id].status() == Status::Active)?);
-                let is_guess = home.origin >= Origin::Folder
-                    || campaign.contains(home.place, here) && campaign.is_wide(home.place);
+                let is_guess = home.origin >= Origin::Folder || campaign.contains(home.place, here);
                 Some(Absence::Noted(home, is_guess))
             }
         }
@@ -172,7 +171,8 @@ impl Follower<'_, '_> {
         }
     }
 
-    fn takes_part(&self, id: EntityId) -> bool {
+    /// Whether more than one sentence shows them.
+    pub(super) fn takes_part(&self, id: EntityId) -> bool {
         let (shown, sentence) = (&self.seen.of(id).shown, |at: &usize| self.reply.prose().sentence_at(*at).start);
         shown.first().map(sentence) != shown.last().map(sentence)
     }
@@ -219,7 +219,7 @@ impl Telling<'_> {
                 && found.iter().all(|it| it.change.about().map(fold_phrase) != Some(fold_phrase(&who)))
             {
                 let pronoun = reply.gender_of(mention).map(|gender| gender.to_string());
-                let words = prose.bytes(&reply.syntax.stretch_at(name.tokens.start));
+                let words = prose.bytes(&prose.sentence_at(name.tokens.start));
                 found.push(Event { change: Change::Introduces { who, pronoun }, words });
             }
         }

@@ -51,6 +51,28 @@ struct Reader<'t> {
     entries: Vec<Entry<'t>>,
 }
 
+/// Those whom a ledger has here, who have no note, and whom the reply names.
+pub(super) fn newcomers(ledger: &[String], campaign: &Campaign, reply: &Prose) -> Vec<Event> {
+    const MOST: usize = 8;
+    let here = ledger.iter().filter_map(|line| Entry::read(line, reply)).rfind(|it| it.key == Key::Here);
+    let is_known = |name: &str| {
+        campaign.find(name, Kind::PEOPLE).is_some()
+            || name.split(' ').any(|it| campaign.has_name_word(&fold_phrase(it)))
+    };
+    let is_name = |name: &&str| {
+        name.len() < 40
+            && name.split(' ').all(|it| it.starts_with(char::is_uppercase))
+            && !NOBODY.has(&fold_phrase(name))
+    };
+    let introduces = |name: &str| {
+        let bytes = reply.locate(name).filter(|bytes| reply.text[bytes.clone()] == *name)?;
+        let sentence = reply.sentences.iter().map(|it| reply.bytes(&it.tokens)).find(|it| it.contains(&bytes.start))?;
+        Some(Event { change: Change::Introduces { who: name.to_owned(), pronoun: None }, words: sentence })
+    };
+    let names = here.iter().flat_map(|it| it.value.split([',', ';'])).map(str::trim).take(MOST);
+    names.filter(is_name).filter(|name| !is_known(name)).filter_map(introduces).collect()
+}
+
 /// A turn's events: the ledger's wherever it speaks, and otherwise those that the prose gave.
 pub(super) fn events(ledger: &[String], turn: &Turn, telling: &Telling) -> Vec<Event> {
     const MOST_LINES: usize = 30;
@@ -58,6 +80,8 @@ pub(super) fn events(ledger: &[String], turn: &Turn, telling: &Telling) -> Vec<E
         ledger.iter().take(MOST_LINES).filter_map(|line| Entry::read(line, telling.reading.prose())).collect();
     let reader = Reader { campaign: turn.campaign, before: &turn.state, telling, entries };
     let mut told = telling.events.clone();
+    // A narrator who keeps a ledger would have given the new sum.
+    told.retain(|it| reader.entries.is_empty() || !matches!(it.change, Change::Number { value: None, .. }));
     let mut own = Vec::new();
     if let Some(scene) = reader.scene(turn) {
         told.retain(|it| {
@@ -68,8 +92,6 @@ pub(super) fn events(ledger: &[String], turn: &Turn, telling: &Telling) -> Vec<E
                     | Change::Leaves { .. }
                     | Change::Doubts { .. }
                     | Change::Weighs { .. }
-                    // A narrator who keeps a ledger would have given the new sum.
-                    | Change::Number { value: None, .. }
             )
         });
         // Whoever the narrator still has here is not dead, whatever the prose seemed to say.
@@ -105,7 +127,11 @@ fn is_same_matter(one: &Change, other: &Change) -> bool {
 
 impl Reader<'_> {
     fn person(&self, name: &str) -> Option<EntityId> {
-        self.campaign.find(name.split('(').next()?, Kind::PEOPLE)
+        let name = name.split('(').next()?.trim();
+        // A newcomer may have been met under one name, and be listed in full.
+        let by_first =
+            || self.campaign.find(name.split(' ').next()?, &[Kind::Npc]).filter(|id| self.campaign.is_guest(*id));
+        self.campaign.find(name, Kind::PEOPLE).or_else(by_first)
     }
 
     /// Those who are here at the end. Nobody joins them whom the reply does not mention.
@@ -137,9 +163,10 @@ impl Reader<'_> {
             [" in ", " on ", " at ", " inside "].iter().filter_map(|word| Some(entry.value.rsplit_once(word)?.1));
         let mut names = entry.value.split(',').chain([entry.value]).chain(outer);
         let place = names.find_map(|name| campaign.find(name, &[Kind::Location]));
-        let spot = Some(clip(entry.value, 60))
-            .filter(|it| place.is_none() && !it.is_empty() && !NOWHERE.has(&fold_phrase(it)));
-        let stays = place == before.scene.place && (place.is_some() || spot == before.spot || entry.words.is_none());
+        let spot = Some(clip(entry.value, 60)).filter(|it| {
+            campaign.find(it, &[Kind::Location]).is_none() && !it.is_empty() && !NOWHERE.has(&fold_phrase(it))
+        });
+        let stays = place == before.scene.place && (spot == before.spot || entry.words.is_none());
         let is_borne_out = entry.words.is_some()
             || place == self.telling.after().scene.place
             || place.is_some() && place == turn.moved_to();

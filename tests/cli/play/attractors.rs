@@ -26,7 +26,7 @@ fn fifteen_passive_turns_go_round_the_cycle_with_no_extra_call() {
     let turns: Vec<String> = cues(&server).into_iter().filter(|cue| cue.contains("Tell what happens next")).collect();
     let due: Vec<usize> =
         (1..).zip(&turns).filter(|(_, cue)| cue.contains("## Overdue")).map(|(turn, _)| turn).collect();
-    assert_eq!((due, server.requests().len()), (vec![7, 13], 17));
+    assert_eq!((due, server.requests().len()), (vec![7, 13], 15));
     assert_lacks(&turns[6], &["comes to a head"]);
     assert_has(&turns[12], &["Unpaid Debt", "ten crowns", "comes to a head"]);
     vault.run(&["audit", "--html", "../audit.html"]).exits(0);

@@ -91,7 +91,7 @@ fn people_know_only_what_they_saw_and_are_met_again() {
     let (server, lines) =
         (narrator(&replies), ["I ask a favour.", "I go to the docks.", "I wait.", "I go to the Salty Sigil."]);
     play(&template(), &server, &[], &lines).exits(0);
-    assert_line(&cues(&server)[1], &["Tobiah Quennell did not see", "The Salty Sigil"]);
+    assert_line(&cues(&server)[1], &["Tobiah Quennell did not see the 1 turn"]);
     assert_line(
         &cues(&server)[3],
         &["Marlena last met in turn 1", "brass teapot", "not been told that Tobiah Quennell is dead"],
