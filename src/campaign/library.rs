@@ -61,7 +61,7 @@ impl Library {
             cache,
             progress,
         };
-        library.take_in(files);
+        library.take_in(files, None);
         Ok(library)
     }
 
@@ -75,17 +75,22 @@ impl Library {
 
     /// Compares with the disk, and returns the paths that changed.
     pub fn refresh(&mut self) -> Result<Vec<NotePath>, Problem> {
+        self.refresh_but(None)
+    }
+
+    /// The same, but a note that the caller keeps adding to stays as it was last read.
+    pub fn refresh_but(&mut self, growing: Option<&NotePath>) -> Result<Vec<NotePath>, Problem> {
         let settings = read_settings(&self.root)?;
         let is_reset = settings.source != self.settings.source;
         self.settings = Arc::new(settings);
         let files;
         (files, self.unreadable) = vault::walk(&self.root);
-        let changed = self.take_in(files);
+        let changed = self.take_in(files, growing);
         Ok(if is_reset { vec![NotePath::new(vault::SETTINGS_FILE)] } else { changed })
     }
 
     /// Makes the shelf agree with `files`, which are in the order of their paths.
-    fn take_in(&mut self, files: Vec<(NotePath, Stamp)>) -> Vec<NotePath> {
+    fn take_in(&mut self, files: Vec<(NotePath, Stamp)>, growing: Option<&NotePath>) -> Vec<NotePath> {
         let settings = &self.settings;
         self.unreadable.extend(settings.idle_patterns(&self.root, files.iter().map(|(path, _)| path)));
         let is_wanted = |path: &NotePath| settings.admits(path) && !self.ignored.contains(path);
@@ -100,6 +105,7 @@ impl Library {
             gone.extend(std::iter::from_fn(|| old.next_if(|known| known.note.path < path)));
             match old.next_if(|known| known.note.path == path) {
                 Some(known) if known.is_settled && known.version == stamp.version => self.shelf.notes.push(known),
+                Some(known) if growing == Some(&path) => self.shelf.notes.push(known),
                 known => jobs.push((known, path, stamp)),
             }
         }
@@ -224,7 +230,7 @@ mod tests {
                 .unwrap();
             let (mut files, _) = vault::walk(folder.path());
             files.iter_mut().for_each(|(_, stamp)| stamp.version = stamp.version.without_change_time());
-            library.take_in(files).len()
+            library.take_in(files, None).len()
         };
         assert_eq!([save("Ann is well."), save("Ann is well."), save("Ann is dead.")], [1, 0, 1]);
     }

@@ -15,10 +15,10 @@ use crate::campaign::{Audience, Campaign};
 use crate::context::Prompts;
 use crate::model::Model;
 use crate::play::recap::{Material, Recap, Recapper};
-use crate::play::transcript::{Record, Transcript};
+use crate::play::transcript::{Receipt, Record, Transcript};
 use crate::scene::Overrides;
 use crate::story::Story;
-use crate::update::{self, Change, EntryId, Planner};
+use crate::update::{self, Change, Planner};
 use crate::vault::{self, NotePath, journal};
 
 #[derive(clap::Args)]
@@ -64,7 +64,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         )
     };
     let campaign = options::open(&root, &[&file])?.campaign(Audience::Narrator);
-    let material = Material::read(&path, &text, &campaign.settings)?;
+    let material = Material::read(&path, &text, &campaign.settings, &update::entries(&root)?)?;
     let model = if args.no_model { None } else { args.model.open()? };
     let mut screen = Screen::new(global.format, !model.as_ref().is_some_and(Model::is_manual));
     let recap = propose(&root, &campaign, &args.scene.checked(&campaign)?, model.as_ref(), &material, &mut screen)?;
@@ -72,7 +72,8 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let applied = match (args.yes, args.dry_run) {
         _ if global.format == Format::Json => {
             let all: Vec<Change> = recap.changes.iter().filter(|_| args.yes).map(|it| it.0.clone()).collect();
-            let id = write(&root, &planner, &all)?;
+            let written = write(&root, &planner, &recap, &all)?;
+            let id = written.change.as_ref().map(|it| it.id);
             let proposals = recap.changes.iter().map(|(change, cite)| {
                 let (turn, text) = cite.as_ref().map(|cite| (cite.turn, &cite.words)).unzip();
                 json!({ "summary": change.summary, "notes": change.diff.notes, "id": id, "turn": turn, "text": text })
@@ -80,7 +81,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
             output::json(
                 &json!({ "proposals": proposals.collect::<Vec<_>>(), "dropped": recap.dropped, "usage": recap.usage }),
             )?;
-            all.into_iter().map(|change| change.summary).collect()
+            written
         }
         (true, _) => decide(&root, &planner, &recap, &mut screen, || Choice::Accept)?,
         (_, true) => decide(&root, &planner, &recap, &mut screen, || Choice::Decline)?,
@@ -88,13 +89,13 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     };
     recap.usage.inspect(|usage| screen.hint(&usage.to_string()));
     // A transcript that is being played ends there, and not here.
-    if !applied.is_empty()
+    if applied.change.is_some()
         && vault::is_note(path.as_str())
         && let Ok(mut transcript) = Transcript::open(&root, path)
         && !transcript.entries.is_empty()
         && let Ok(_lock) = journal::lock_for_play(&root)
     {
-        transcript.add(&Record::End, "Recapped", &applied.join("\n"))?;
+        applied.end(&mut transcript)?;
     }
     screen.close()?;
     Ok(Exit::Clean)
@@ -118,13 +119,14 @@ pub fn propose(
         (recap, None) => Ok(recap),
     };
     screen.settle();
-    recap.inspect(|recap| {
-        const MOST: usize = 4;
-        recap.dropped.iter().take(MOST).for_each(|why| output::note(format_args!("left out {why}")));
-        if recap.dropped.len() > MOST {
-            output::note(format_args!("and {} more that the session does not bear out", recap.dropped.len() - MOST));
-        }
-    })
+    let mut recap = recap?;
+    recap.title.clone_from(&material.title);
+    const MOST: usize = 4;
+    recap.dropped.iter().take(MOST).for_each(|why| output::note(format_args!("left out {why}")));
+    if recap.dropped.len() > MOST {
+        output::note(format_args!("and {} more that the session does not bear out", recap.dropped.len() - MOST));
+    }
+    Ok(recap)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -134,14 +136,14 @@ enum Choice {
     Stop,
 }
 
-/// Asks about each proposal. Returns the summaries of those that were written.
+/// Asks about each proposal. Returns those that were written.
 pub fn review(
     root: &Path,
     planner: &Planner,
     recap: &Recap,
     console: &mut Console,
     screen: &mut Screen,
-) -> Result<Vec<String>> {
+) -> Result<Written> {
     let mut takes_all = false;
     decide(root, planner, recap, screen, || {
         while !takes_all {
@@ -161,9 +163,28 @@ pub fn review(
     })
 }
 
+/// What was accepted of a recap.
+#[derive(Default)]
+pub struct Written {
+    change: Option<Receipt>,
+    summaries: Vec<String>,
+}
+
+impl Written {
+    pub fn end(self, transcript: &mut Transcript) -> Result<()> {
+        transcript.add(&Record::End { change: self.change }, "Recapped", &self.summaries.join("\n"))
+    }
+}
+
 /// Makes the changes as one entry of the journal.
-fn write(root: &Path, planner: &Planner, changes: &[Change]) -> Result<Option<EntryId>> {
-    if changes.is_empty() { Ok(None) } else { update::apply(root, &planner.join(changes.to_vec())?) }
+fn write(root: &Path, planner: &Planner, recap: &Recap, changes: &[Change]) -> Result<Written> {
+    if changes.is_empty() {
+        return Ok(Written::default());
+    }
+    let mut whole = planner.join(changes.to_vec())?;
+    whole.summary = format!("{}: {}", recap.title, whole.summary);
+    let change = update::apply(root, &whole)?.map(|id| Receipt { id, summary: whole.summary });
+    Ok(Written { change, summaries: changes.iter().map(|it| it.summary.clone()).collect() })
 }
 
 fn decide(
@@ -172,7 +193,7 @@ fn decide(
     recap: &Recap,
     screen: &mut Screen,
     mut choose: impl FnMut() -> Choice,
-) -> Result<Vec<String>> {
+) -> Result<Written> {
     let mut accepted = Vec::new();
     for (number, (change, cite)) in (1..).zip(&recap.changes) {
         screen.proposal(number, recap.changes.len(), change, cite.as_ref());
@@ -185,12 +206,12 @@ fn decide(
     // One whose note was edited in the meantime must not cost the rest.
     let mut failure = None;
     accepted.retain(|change| planner.join(vec![change.clone()]).map_err(|error| failure = Some(error)).is_ok());
-    write(root, planner, &accepted)?;
+    let written = write(root, planner, recap, &accepted)?;
     let outcome = match (accepted.len(), recap.changes.len()) {
         (_, 0) => "There is no change to propose.".to_owned(),
         (0, _) => "Nothing was changed.".to_owned(),
         (made, all) => format!("Wrote {made} of {}; `canon undo` takes them all back.", output::count(all, "change")),
     };
     screen.done("recap", &outcome);
-    failure.map_or(Ok(accepted.into_iter().map(|change| change.summary).collect()), Err)
+    failure.map_or(Ok(written), Err)
 }

@@ -94,6 +94,9 @@ impl Session {
             }
             _ if let Ok(tally) = first.parse::<Tally>() => {
                 let value = rest.parse().ok().with_context(|| format!("give {tally} as a whole number"))?;
+                let most = state.scene.pcs.first().and_then(|id| campaign[*id].text(Field::MaxHp)?.parse().ok());
+                let most = most.filter(|_| tally == Tally::Hp).unwrap_or(i64::MAX);
+                ensure!((0..=most).contains(&value), "{value} is out of range for {tally}");
                 Change::Number { who: lead()?, tally, value: Some(value) }
             }
             (_, standing @ ("here" | "away" | "dead" | "alive")) => {

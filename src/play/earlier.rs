@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::transcript::{Record, Transcript};
+use super::transcript::Transcript;
 use crate::campaign::Campaign;
 use crate::scene::Overrides;
 use crate::story::{Episode, Story};
@@ -17,7 +17,7 @@ const MOST_SESSIONS: usize = 40;
 pub struct Earlier {
     pub(super) episodes: Arc<Vec<Arc<Episode>>>,
     pub previously: Option<String>,
-    /// Why some transcript could not be read.
+    /// What has not been carried over, and why.
     pub(super) warnings: Vec<String>,
 }
 
@@ -37,7 +37,13 @@ impl Earlier {
                 Ok(_) if is_forsaken => {}
                 Ok((story, transcript)) => {
                     if episodes.is_empty() {
-                        earlier.previously = accepted(root, campaign, &transcript);
+                        earlier.previously = accepted(campaign, &transcript);
+                        if !transcript.has_ended() && transcript.last_turn() > 0 && current.entries.is_empty() {
+                            let path = &transcript.path;
+                            earlier.warnings.push(format!(
+                                "what was spent, gained or killed in {path} is not in the notes; `canon recap {path}` puts it there"
+                            ));
+                        }
                     }
                     episodes.extend(story.state().past.own().iter().rev().cloned());
                 }
@@ -50,15 +56,15 @@ impl Earlier {
 }
 
 /// Its summary as the notes now have it, or else the changes of its recap, if they still stand.
-fn accepted(root: &Path, campaign: &Campaign, transcript: &Transcript) -> Option<String> {
+fn accepted(campaign: &Campaign, transcript: &Transcript) -> Option<String> {
     let path = update::summary_path(&transcript.path);
     let passages = campaign.ids().filter(|id| campaign[*id].path == path).flat_map(|id| campaign.passages(id));
     let summary: Vec<&str> =
         passages.filter(|it| campaign[*it].links.is_empty()).map(|it| campaign[it].text.as_str()).collect();
-    let changes = || {
-        let end = transcript.entries.last().filter(|it| matches!(it.record, Record::End))?;
-        let changes = end.text.lines().collect::<Vec<_>>().join("; ");
-        update::entries(root).ok()?.iter().any(|it| it.summary == changes && !it.is_undone).then_some(changes)
-    };
-    Some(summary.join(" ")).filter(|it| !it.is_empty()).or_else(changes).map(|text| clip(&text, 900))
+    let changes = || Some(transcript.entries.last().filter(|_| transcript.has_ended())?.text.replace('\n', "; "));
+    Some(summary.join(" "))
+        .filter(|it| !it.is_empty())
+        .or_else(changes)
+        .filter(|it| !it.is_empty())
+        .map(|text| clip(&text, 900))
 }

@@ -199,7 +199,7 @@ impl Session {
 
     /// The transcript's own growth changes nothing in the campaign, but for a new summary.
     pub(super) fn reload(&mut self, is_forced: bool) -> Result<()> {
-        let mut changed = self.library.refresh()?;
+        let mut changed = self.library.refresh_but(Some(&self.transcript.path).filter(|_| !is_forced))?;
         changed.retain(|path| *path != self.transcript.path);
         if is_forced || !changed.is_empty() {
             self.campaign = self.library.campaign(audience(&self.model));
@@ -276,6 +276,12 @@ impl Session {
         let (text, _) = story::ledger::split(reply);
         ensure!(text.contains(char::is_alphanumeric), "a reply cannot be empty; /undo takes the turn back");
         let line = self.last_line()?;
+        let marks = |text: &str| crate::vault::visibility::Marks::of_text(text).parts.len();
+        ensure!(
+            self.transcript.entries.get(line.position).is_some_and(|old| marks(&text) <= marks(&old.text)),
+            "all of a reply goes to the model; write a secret or a comment in {} itself",
+            self.transcript.path
+        );
         let (mut story, exchange) = (self.story_at(line.position)?, line.exchange());
         story.enter(&line.record.opening());
         let turn = story.turn(&exchange);

@@ -17,10 +17,7 @@ impl Session {
             .rposition(|entry| !entry.record.is_aftermath())
             .context("nothing has happened in this session yet")?;
         let entry = &entries[last];
-        ensure!(
-            !matches!(entry.record, Record::End),
-            "the session has been recapped; `canon undo` takes back what that wrote"
-        );
+        ensure!(!self.transcript.has_ended(), "the session has been recapped; `canon undo` takes back what that wrote");
         let what = entry
             .turn()
             .map_or(entry.text.clone(), |record| format!("turn {}, \"{}\"", record.turn, clip(&entry.message, 60)));

@@ -180,12 +180,12 @@ impl Reading<'_> {
         let acts = self
             .clause_led_by(mention)
             .is_some_and(|it| self.tagged_by(it).is_some() || is_bodily_verb(syntax.lemma(it.verb)));
-        name.has_title && !name.has_article
-            || !name.has_article
-                && (acts
-                    || self.is_script_label(name.tokens.start)
-                    || IS_GIVEN_AS_NAME.matches(syntax, &name.tokens)
-                    || self.phrase_of(mention).is_some_and(is_described))
+        !name.has_article
+            && (name.has_title
+                || acts
+                || self.is_script_label(name.tokens.start)
+                || IS_GIVEN_AS_NAME.matches(syntax, &name.tokens)
+                || self.phrase_of(mention).is_some_and(is_described))
     }
 
     /// The gender of a title before a name, or of the pronoun that next stands for it.

@@ -43,8 +43,7 @@ struct Played {
 impl Played {
     fn of(source: &Source, number: usize, notes: &Arc<Campaign>) -> Result<Option<Self>> {
         let is_it = |it: &Placed| {
-            it.exchange.number == number && !it.exchange.message.is_empty()
-                || it.exchange.number == number && !it.exchange.reply.is_empty()
+            it.exchange.number == number && !(it.exchange.message.is_empty() && it.exchange.reply.is_empty())
         };
         let Some(at) = source.turns.iter().position(is_it) else { return Ok(None) };
         let (mut story, exchange, mut played) =

@@ -35,7 +35,7 @@ struct Order<'a> {
 
 enum Plan<'a> {
     Ask(Box<Order<'a>>),
-    Replay(Script<'a>),
+    Replay(Box<Script<'a>>),
 }
 
 impl Order<'_> {
@@ -93,7 +93,7 @@ impl Live<'_> {
         let usable = usable.and_then(|entry| entry.inputs.as_ref()).filter(|inputs| inputs.model == model);
         let freshness = usable.map(|inputs| inputs.freshness(&script)).transpose()?;
         if !job.case.tests_reply() || matches!(freshness, Some(Freshness::Fresh)) {
-            return Ok(Plan::Replay(script));
+            return Ok(Plan::Replay(Box::new(script)));
         }
         let briefing = script.briefing(Reader::of(self.narrator))?;
         let blank = || Entry { inputs: Some(Inputs::new(&script, &briefing, model)), samples: Vec::new() };

@@ -36,7 +36,7 @@ impl Line {
     }
 
     fn of(message: &Value) -> Option<Self> {
-        let speaker = match message["role"].as_str() {
+        let speaker = match message["role"].as_str().map(str::to_lowercase).as_deref() {
             Some("user" | "human") => Speaker::Player,
             Some("assistant" | "model") => Speaker::Narrator,
             Some(_) => Speaker::System,

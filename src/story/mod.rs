@@ -39,6 +39,9 @@ use crate::campaign::{Campaign, EntityId, Guest, Kind};
 use crate::scene::{Overrides, Scene, SceneRecord};
 use crate::vault::NotePath;
 
+/// Sees a turn and what its reply tells, before either has changed the story.
+pub type Onlooker<'a> = &'a mut dyn FnMut(&Turn, &Telling);
+
 /// Each one rebuilds the tables of names, so a conversation may bring only so many.
 const MOST_GUESTS: usize = 300;
 
@@ -141,7 +144,7 @@ impl Story {
     }
 
     /// Plays one turn, and returns what it changed. `look` sees it before anything has.
-    pub fn advance(&mut self, exchange: &Exchange, look: Option<&mut dyn FnMut(&Turn, &Telling)>) -> Kept {
+    pub fn advance(&mut self, exchange: &Exchange, look: Option<Onlooker>) -> Kept {
         let mut kept = exchange.kept.clone().unwrap_or_default();
         match &exchange.kept {
             Some(kept) => self.enter(kept),

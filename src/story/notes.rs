@@ -42,7 +42,7 @@ pub(super) fn changes(campaign: &Campaign, state: &State, opening: &Overrides, o
     }
     let is_news = |(who, field, values): &(String, Field, Vec<String>)| {
         state.noted.get(&(who.clone(), *field)).is_none_or(|known| !only_new && known != values)
-            && !(only_new && !matches!(field, Field::Status | Field::Connections))
+            && (!only_new || matches!(field, Field::Status | Field::Connections))
     };
     all.into_iter().filter(is_news).map(|(who, field, values)| Change::Noted { who, field, values }).collect()
 }

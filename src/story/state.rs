@@ -60,11 +60,13 @@ pub struct State {
     pub source: Arc<NotePath>,
     pub(super) people: Arc<BTreeMap<EntityId, (Standing, Option<Cite>)>>,
     pub(super) sheets: Arc<BTreeMap<EntityId, Sheet>>,
-    facts: Arc<BTreeMap<EntityId, Vec<(Fact, Option<Cite>)>>>,
+    facts: Arc<BTreeMap<EntityId, Vec<CitedFact>>>,
     introductions: Arc<BTreeMap<EntityId, Cite>>,
     /// What the notes said when the story last looked.
     pub(super) noted: Arc<BTreeMap<(String, Field), Vec<String>>>,
 }
+
+type CitedFact = (Fact, Option<Cite>);
 
 impl State {
     pub(super) fn new(scene: Scene, source: NotePath) -> Self {

@@ -55,6 +55,7 @@ lists! {
         ASKING_WORDS "asking_words",
         RECALLING_WORDS "recalling_words",
         FLEETING_THINGS "fleeting_things",
+        DEATH_WORDS "death_words",
         TALLIES "tallies",
         TALLY_CUES "tally_cues",
         TALLY_VERBS "tally_verbs",

@@ -69,7 +69,7 @@ fn pieces_that_the_session_does_not_bear_out_are_left_out() {
         ["event", "", "Ysolde has pawned the family emeralds and wears paste copies.", "Marlena laughed"],
         ["gold", "Jake", "900", "for five gold"],
         ["gains", "Jake", "crown", "Jake bought a mask"],
-        ["dies", "Elara", "", "fell down the stairs"],
+        ["dies", "Marlena", "", "Marlena laughed"],
         ["thread-resolved", "The Unlisted Crates", "", "Marlena laughed"],
         ["new-npc", "Quell", "", "Marlena laughed"],
     ]);
@@ -132,4 +132,33 @@ fn a_model_adds_threads_hooks_dispositions_and_secrets_learned() {
     assert_has(&vault.read("npcs/marlena.md"), &["- [x] One more muffle"]);
     assert_has(&vault.block(&["--at", "Varn House", "I ask about her emeralds."]), &["paste"]);
     assert_lacks(&server.requests()[0].prompt(), &["prophecy"]);
+}
+
+#[test]
+fn no_turn_is_counted_twice() {
+    let pay = [
+        json!({ "role": "User", "content": "I pay." }),
+        json!({ "role": "Assistant", "content": "You pay five gold." }),
+    ];
+    let log = |turns: usize| json!(pay.iter().cycle().take(2 * turns).collect::<Vec<_>>()).to_string();
+    let vault = template().with("../chat.json", log(1));
+    let recap = || vault.run(&["recap", "../chat.json", "--yes"]);
+    recap().exits(0);
+    recap().refuses(&["recapped already"]);
+    vault.write("../chat.json", log(2));
+    recap().exits(0);
+    assert_has(&vault.read("pcs/jake.md"), &["gold: 40"]);
+}
+
+#[test]
+fn a_recap_that_is_undone_or_branched_past_no_longer_counts() {
+    let (vault, server) = (template(), narrator(&["You pay five gold."; 2]));
+    play(&vault, &server, &[], &["I pay.", "I pay."]).exits(0);
+    assert_has(&play(&vault, &server, &["--new"], &[]).stderr, &["canon recap sessions/play-1.md"]);
+    vault.run(&["recap", "--yes"]).exits(0);
+    vault.run(&["undo"]).exits(0);
+    assert_has(&play(&vault, &server, &[], &["/status"]).stdout, &["Resuming", "gold 40"]);
+    vault.run(&["recap", "--yes"]).exits(0);
+    assert_has(&play(&vault, &server, &["--session", TRANSCRIPT], &["/branch 1", "/status"]).stdout, &["gold 45"]);
+    assert_has(&vault.read("pcs/jake.md"), &["gold: 50"]);
 }

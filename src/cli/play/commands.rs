@@ -8,7 +8,6 @@ use crate::cli::{output, recap};
 use crate::play::acceptance;
 use crate::play::dice::Dice;
 use crate::play::recap::Material;
-use crate::play::transcript::Record;
 use crate::scene::SceneRecord;
 use crate::text::fold_phrase;
 use crate::text::vocabulary::{NOBODY, PARTY_WORDS};
@@ -67,8 +66,11 @@ impl Table {
             "undo" => {
                 let count: usize =
                     if rest.is_empty() { Ok(1) } else { rest.parse() }.context("write /undo, or /undo 3")?;
-                for _ in 0..count {
-                    let what = self.session.undo()?;
+                for done in 0..count {
+                    let partly = |error: anyhow::Error| {
+                        if done == 0 { error } else { error.context(format!("stopped after {done} of {count}")) }
+                    };
+                    let what = self.session.undo().map_err(partly)?;
                     self.last = None;
                     self.screen.done("undo", &format!("Took back: {what}"));
                 }
@@ -262,7 +264,8 @@ impl Table {
 
     fn recap(&mut self) -> Result<()> {
         let session = &mut self.session;
-        let material = Material::read(&session.transcript.path, session.transcript.text(), &session.campaign.settings)?;
+        let (transcript, journal) = (&session.transcript, crate::update::entries(session.root())?);
+        let material = Material::read(&transcript.path, transcript.text(), &session.campaign.settings, &journal)?;
         let proposed = recap::propose(
             session.root(),
             &session.campaign,
@@ -274,12 +277,13 @@ impl Table {
         session.spend(proposed.usage);
         let planner = Planner::new(session.root(), &session.campaign);
         let applied = recap::review(session.root(), &planner, &proposed, &mut self.console, &mut self.screen)?;
-        session.transcript.add(&Record::End, "Recapped", &applied.join("\n"))
+        applied.end(&mut session.transcript)
     }
 
     fn quit(&mut self) -> Result<Next> {
         let entries = &self.session.transcript.entries;
-        let fresh = entries.iter().rev().take_while(|entry| !matches!(entry.record, Record::End));
+        let journal = crate::update::entries(self.session.root()).unwrap_or_default();
+        let fresh = entries.iter().rev().take_while(|entry| !entry.record.ends(&journal));
         let has_story = fresh.filter_map(|entry| entry.turn()).any(|record| !record.ooc);
         if has_story && self.console.confirms("End the session with a recap? If not, it resumes next time.") {
             // The game is saved whatever becomes of this.

@@ -100,7 +100,7 @@ impl Console {
 
     /// `text` as the player leaves it after editing. `None` if they give up, or there is no terminal.
     pub fn revise(&mut self, text: &str) -> Option<String> {
-        self.0.as_mut()?.readline_with_initial("", (text, "")).ok().map(|text| printable(&text).into())
+        self.0.as_mut()?.readline_with_initial("", (text, "")).ok().map(|text| printable(&text))
     }
 
     fn line(&mut self, prompt: &str) -> rustyline::Result<String> {

@@ -19,6 +19,8 @@ use crate::update::{Change, Planner};
 pub struct Recap {
     /// Each with the turn that supports it, unless it is the summary.
     pub changes: Vec<(Change, Option<Cite>)>,
+    /// What the journal calls it.
+    pub title: String,
     /// What those of the story are about, which a model's then leave alone.
     subjects: Vec<String>,
     /// Why each of the other pieces was left out.

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use super::proposal::{Piece, Sort};
 use crate::campaign::{Campaign, Kind, PassageId};
 use crate::syntax::Meaning;
-use crate::text::vocabulary::LIGHT_WORDS;
+use crate::text::vocabulary::{DEATH_WORDS, LIGHT_WORDS};
 use crate::text::{Prose, bare_name, bases, content_words, fold_phrase, number_at, stem};
 
 /// How far on either side of its quotation a change may find its words, in bytes.
@@ -56,7 +56,8 @@ pub(super) fn quotation<'s>(
             says(&piece.text, 20) && (names(around, Kind::PEOPLE) || campaign.find(&piece.name, &[Kind::Pc]).is_some())
         }
         Sort::Gains | Sort::Loses => borne_out(campaign, &piece.text, quote).0 > 0,
-        Sort::Disposition | Sort::Dies => names(around, Kind::PEOPLE),
+        Sort::Disposition => names(around, Kind::PEOPLE),
+        Sort::Dies => names(around, Kind::PEOPLE) && DEATH_WORDS.occurs(&Prose::read(around).tokens),
         Sort::Hp | Sort::Gold => adds_up(campaign, piece, quote),
         Sort::ThreadResolved => campaign.find(&piece.name, &[Kind::Thread]).is_some_and(|id| {
             let about: Vec<&str> = campaign.passages(id).map(|it| campaign[it].text.as_str()).collect();

@@ -45,7 +45,7 @@ impl Transcript {
     pub fn latest(root: &Path, is_fresh: bool) -> Result<Self> {
         if let Some(path) = Self::last_path(root).filter(|_| !is_fresh) {
             let latest = Self::open(root, path)?;
-            if !latest.entries.last().is_some_and(|entry| matches!(entry.record, Record::End)) {
+            if !latest.has_ended() {
                 return Ok(latest);
             }
         }
@@ -112,6 +112,11 @@ impl Transcript {
         self.entries = entries(self.path.as_str(), &text)?;
         self.text = text;
         Ok(())
+    }
+
+    pub fn has_ended(&self) -> bool {
+        let last = self.entries.last().filter(|it| matches!(it.record, Record::End { .. }));
+        last.is_some_and(|it| it.record.ends(&journal::entries(&self.root).unwrap_or_default()))
     }
 
     pub fn text(&self) -> &str {

@@ -56,7 +56,11 @@ pub enum Record {
         now: Board,
     },
     /// The session has been recapped, and is not resumed.
-    End,
+    End {
+        /// What the recap wrote. Once that is undone, the session is open again.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        change: Option<Receipt>,
+    },
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -132,12 +136,18 @@ impl Record {
         matches!(self, Self::Summary { .. } | Self::Charges { .. })
     }
 
+    /// Whether it is a recap that still stands.
+    pub fn ends(&self, journal: &[update::Entry]) -> bool {
+        let is_undone = |receipt: &Receipt| journal.iter().any(|it| receipt.is_for(it) && it.is_undone);
+        matches!(self, Self::End { change } if !change.as_ref().is_some_and(is_undone))
+    }
+
     /// The journal's entry for what it changed in the notes.
     pub fn receipt(&self) -> Option<&Receipt> {
         match self {
             Self::Turn(turn) => turn.change.as_ref(),
             Self::Change { change, .. } => Some(change),
-            Self::Ruling { change, .. } => change.as_ref(),
+            Self::Ruling { change, .. } | Self::End { change } => change.as_ref(),
             _ => None,
         }
     }
@@ -174,7 +184,7 @@ impl Record {
         match self {
             Self::Turn(_) => "info",
             Self::Summary { .. } => "summary",
-            Self::Change { .. } | Self::Correction { .. } | Self::Damaged | Self::End => "success",
+            Self::Change { .. } | Self::Correction { .. } | Self::Damaged | Self::End { .. } => "success",
             Self::Roll | Self::Ruling { .. } | Self::Charges { .. } => "example",
             Self::StandIn { .. } => "quote",
         }

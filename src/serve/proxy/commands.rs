@@ -52,8 +52,7 @@ async fn respond(
         let campaign = proxy.vault.campaign(Audience::Narrator)?;
         let opening = proxy.opening(&campaign, &fields.overrides()?)?;
         let session = proxy.vault.conversation(fields.take::<Value>("session")?.as_ref());
-        let mut session =
-            session.map_err(|error| Failure::invalid("session", &format!("cannot be used: {error:#}")))?;
+        let mut session = session.map_err(|error| Failure::invalid("session", format!("cannot be used: {error:#}")))?;
         command(&proxy, &proxy.vault.story(&campaign, &opening, &mut session)?.begin(&message), &mut fields)
     };
     let value = tokio::task::spawn_blocking(work).await.map_err(|_| Failure::lost())??;

@@ -36,7 +36,7 @@ struct Entry<'l> {
 
 impl<'l> Entry<'l> {
     fn read(line: &'l str, reply: &Prose) -> Option<Self> {
-        let line = line.trim_start_matches(|c: char| !c.is_alphabetic());
+        let line = line.trim_end_matches("-->").trim_start_matches(|c: char| !c.is_alphabetic());
         let (key, rest) = line.split_at(line.find(|c: char| !c.is_alphabetic())?);
         let (value, quote) = rest.split_once('|').unwrap_or((rest, ""));
         let value = value.trim_matches(|c: char| c.is_whitespace() || "*`:\"".contains(c));
@@ -234,7 +234,12 @@ impl Reader<'_> {
         let change = match entry.key {
             Key::Place | Key::Here => return None,
             Key::Joins => Change::Joins { who: who()? },
-            Key::Dies => Change::Dies { who: who()? },
+            Key::Dies => {
+                let id = self.person(entry.value)?;
+                let is_shown = self.telling.reading.mentions.iter().any(|it| it.ids.contains(&id));
+                Change::Dies { who: who().filter(|_| is_shown)? }
+            }
+            Key::Gains | Key::Loses if counted.is_some_and(|it| it.1 == 0) => return None,
             Key::Gains => {
                 Change::Gains { who: campaign.reference(owner?), item: item()?, count: counted.map(|it| it.1) }
             }

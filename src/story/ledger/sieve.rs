@@ -9,6 +9,8 @@ use super::Key;
 /// What may stand before the first word of a line.
 const MARKS: &str = " \t*_`#>-•[<(/~=";
 const TITLE: &str = "ledger";
+/// A model may announce its ledger in a line as long as this.
+const LONGEST_LEAD_IN: usize = 40;
 
 #[derive(Default)]
 pub struct Sieve {
@@ -37,13 +39,29 @@ fn first_word(text: &str) -> (String, &str) {
     (word.to_lowercase(), rest)
 }
 
+/// A line from its first word on. A list's number and the opening of a comment are no words.
+fn bare(line: &str) -> &str {
+    line.trim_start_matches(|c: char| MARKS.contains(c) || c.is_ascii_digit() || ".)!".contains(c))
+}
+
+/// Whether a line starts as "Here is the ledger:" does, or may once more has come.
+fn may_lead_in(line: &str) -> bool {
+    let line = line.to_lowercase();
+    line.len() < LONGEST_LEAD_IN
+        && ["here is ", "here's ", "here’s "].iter().any(|it| line.starts_with(it) || it.starts_with(&line))
+}
+
 /// Where `@place` or the like stands in a line, or may do once more has come.
 fn sigil_in(line: &str, is_whole: bool) -> Option<usize> {
     let is_key = |at: &usize| match first_word(&line[at + 1..]) {
         (word, "") if !is_whole => Key::VARIANTS.iter().any(|key| key.starts_with(&word)),
         (word, _) => Key::VARIANTS.contains(&word.as_str()),
     };
-    line.match_indices('@').map(|(at, _)| at).filter(|at| !line[..*at].ends_with(char::is_alphanumeric)).find(is_key)
+    // In an address or in someone's speech it is part of the story.
+    let stands_alone = |before: &str| {
+        !before.ends_with(char::is_alphanumeric) && before.matches(['"', '“', '”']).count().is_multiple_of(2)
+    };
+    line.match_indices('@').map(|(at, _)| at).filter(|at| stands_alone(&line[..*at])).find(is_key)
 }
 
 impl Sieve {
@@ -65,17 +83,20 @@ impl Sieve {
     }
 
     fn pass_safe_part(&mut self) -> String {
-        let bare = self.line.trim_start_matches(|c| MARKS.contains(c));
+        let bare = bare(&self.line);
         let (word, rest) = first_word(bare);
         let may_be_key = |key: &&str| {
             if rest.is_empty() {
                 key.starts_with(&word)
             } else {
-                **key == word && !rest.starts_with(' ') || **key == word && word == TITLE
+                **key == word && (word == TITLE || !rest.starts_with(' '))
             }
         };
         if self.passed == 0
-            && (self.is_in_ledger || bare.starts_with('@') || Key::VARIANTS.iter().chain([&TITLE]).any(may_be_key))
+            && (self.is_in_ledger
+                || bare.starts_with('@')
+                || may_lead_in(bare)
+                || Key::VARIANTS.iter().chain([&TITLE]).any(may_be_key))
         {
             return String::new();
         }
@@ -86,16 +107,29 @@ impl Sieve {
 
     fn end_line(&mut self) -> String {
         let (line, passed) = (std::mem::take(&mut self.line), std::mem::take(&mut self.passed));
-        let bare = line.trim_start_matches(|c| MARKS.contains(c));
+        let bare = bare(&line);
         let (word, rest) = first_word(bare);
         let is_label = rest.trim_start_matches(['*', '_']).starts_with(':') && Key::VARIANTS.contains(&word.as_str());
         // "Gold: 31" is a narrator's own status line, unless it stands in a ledger or has a ledger's form.
         let is_entry = bare.starts_with('@')
             || is_label && (self.is_in_ledger || bare.starts_with(char::is_lowercase) || rest.contains("| \""))
             || self.is_in_ledger && rest.contains('|');
-        let is_title = word == TITLE
-            && (!rest.contains(char::is_alphanumeric)
-                || rest.trim_start_matches(['*', '_']).starts_with([':', '>', ']']));
+        // An entry may run on, as a list or a quotation below its key.
+        let runs_on =
+            line.trim_start().starts_with("- ") || self.ledger.last().is_some_and(|it| it.ends_with([':', '|']));
+        if let Some(last) = self.ledger.last_mut().filter(|_| self.is_in_ledger && self.held.is_empty())
+            && runs_on
+            && !is_entry
+            && bare.contains(char::is_alphanumeric)
+            && sigil_in(&line, true).is_none()
+        {
+            last.extend([if last.ends_with([':', '|']) { " " } else { ", " }, bare.trim()]);
+            return String::new();
+        }
+        let is_title = may_lead_in(bare) && bare.trim_end().to_lowercase().ends_with("ledger:")
+            || word == TITLE
+                && (!rest.contains(char::is_alphanumeric)
+                    || rest.trim_start_matches(['*', '_']).starts_with([':', '>', ']']));
         let start = if passed == 0 && (is_entry || is_title) { Some(0) } else { sigil_in(&line, true) };
         let Some(start) = start else {
             if passed == 0 && !line.contains(char::is_alphanumeric)
@@ -135,6 +169,11 @@ mod tests {
             "\n```ledger\nplace: Mill\n```\n",
             "\n<ledger>\nPlace: Mill\n</ledger>",
             "\n@pla",
+            "\n@here:\n- Ann\n- Bo",
+            "\n@place Mill |\n\"you reach\"",
+            "\n<!-- @here Ann -->",
+            "\n1. @here Ann",
+            "\nHere is the ledger:\n@here Ann",
             "\n**@Weather** wet",
         ];
         for ledger in ledgers {
@@ -147,7 +186,7 @@ mod tests {
 
     #[test]
     fn prose_is_left_as_it_is() {
-        let prose = "Time passes.\n\n---\n\n*Gold: 31 → 29*\nHere lies Tom. Write to ann@here.example.\n\nLedger in hand, she nods.\n";
+        let prose = "Time passes.\n\n---\n\n*Gold: 31 → 29*\nHere lies Tom. Write to ann@here.example.\n\nLedger in hand, she nods.\nHere is a note: \"meet @place of rest\".\n1. Go north.\n";
         let mut sieve = Sieve::default();
         assert_eq!(prose.chars().map(|c| sieve.push(&c.to_string())).collect::<String>() + &sieve.finish(), prose);
         assert_eq!(split(prose), (prose.to_owned(), Vec::new()));

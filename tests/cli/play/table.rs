@@ -82,6 +82,7 @@ fn the_story_follows_a_corrected_reply() {
         assert_has(&vault.read(TRANSCRIPT), &["Gareth ducks."]);
         assert_eq!((records(&vault).len(), run.stderr.as_str()), (1, ""));
     });
+    play(&template(), &narrator(&["Rain."]), &[], &["I wait.", "/edit Snow. %% Ann did it %%"]).refuses(&["play-1.md"]);
     play(&template(), &narrator(&["Rain."]), &[], &["I wait.", "/edit snow => hail"]).refuses(&["snow"]);
 }
 
