@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::campaign::{
     Aspect, Audience, Campaign, Entity, EntityId, Fact, Field, Kind, Known, Origin, PassageId, Query, Secret, Trait,
 };
-use crate::reading::profile;
+use crate::reading::{Tie, profile, ties};
 use crate::text::fold_phrase;
 use crate::vault::NotePath;
 use crate::vault::visibility::Visibility;
@@ -47,6 +47,13 @@ pub struct Profile<'a> {
     pub passages: Vec<PassageId>,
     /// How many of its secrets are not among the passages.
     pub withheld: usize,
+    /// The first and the last passage of the sessions that name it.
+    pub appearances: Option<[PassageId; 2]>,
+    pub ties: Vec<Tie>,
+    /// The further notes on it.
+    pub annexes: Vec<&'a NotePath>,
+    /// For each of its unrevealed secrets that anyone knows, its number and who.
+    pub knowers: Vec<(usize, Vec<String>)>,
 }
 
 impl<'a> Profile<'a> {
@@ -55,7 +62,24 @@ impl<'a> Profile<'a> {
         ensure!(campaign.shows(id), "the note on `{name}` is for the game master; --secrets shows it");
         let passages: Vec<PassageId> = campaign.passages(id).collect();
         let withheld = campaign.secrets_of(id).filter(|secret| !passages.contains(secret)).count();
-        Ok(Self { campaign, entity: &campaign[id], facts: facts(campaign, id), passages, withheld })
+        let secrets = (1..).zip(campaign[id].secrets()).filter(|(_, it)| !campaign.is_known_to_party(&it.known_to));
+        // Who knows a secret is itself a clue to it.
+        let secrets = secrets.filter(|(_, it)| campaign.audience == Audience::GameMaster && !it.known_to.is_empty());
+        let appearance = |is_first: bool| {
+            let mut all = campaign.appearances(id).filter(|_| campaign[id].kind <= Kind::Thread);
+            if is_first { all.next() } else { all.next_back() }
+        };
+        Ok(Self {
+            campaign,
+            entity: &campaign[id],
+            facts: facts(campaign, id),
+            passages,
+            withheld,
+            appearances: appearance(true).zip(appearance(false)).map(Into::into),
+            ties: if campaign[id].kind.is_person() { ties(campaign, id) } else { Vec::new() },
+            annexes: campaign.annexes(id).map(|note| &campaign[note].path).collect(),
+            knowers: secrets.map(|(number, it)| (number, campaign.knowers(&it.known_to))).collect(),
+        })
     }
 
     pub fn to_json(&self) -> Value {
@@ -68,6 +92,17 @@ impl<'a> Profile<'a> {
         let fact = |Fact { field, values, line, origin, .. }: &Fact| json!({ "field": field, "values": values, "line": line, "origin": origin });
         answer["facts"] = self.facts.iter().map(fact).collect();
         answer["passages"] = self.passages.iter().map(passage).collect();
+        let seen = |id: PassageId| {
+            let (session, passage) = (&self.campaign[id.entity], &self.campaign[id]);
+            json!({ "session": session.name, "path": session.path, "line": passage.line, "text": passage.text })
+        };
+        answer["first_appearance"] = self.appearances.map(|[first, _]| seen(first)).into();
+        answer["last_appearance"] = self.appearances.map(|[_, last]| seen(last)).into();
+        let tie = |Tie { other, label, line, .. }: &Tie| json!({ "name": self.campaign[*other].name, "path": self.campaign[*other].path, "as": label, "line": line });
+        answer["relations"] = self.ties.iter().map(tie).collect();
+        answer["other_notes"] = json!(self.annexes);
+        answer["secrets_known"] =
+            self.knowers.iter().map(|(number, names)| json!({ "number": number, "known_to": names })).collect();
         answer["secrets_withheld"] = self.withheld.into();
         answer
     }
@@ -77,7 +112,7 @@ impl<'a> Profile<'a> {
 fn facts(campaign: &Campaign, id: EntityId) -> Vec<Fact> {
     let entity = &campaign[id];
     let is_short = |fact: &&Fact| {
-        !matches!(fact.field, Field::Type | Field::Tags | Field::Aliases | Field::Name)
+        !matches!(fact.field, Field::Type | Field::Tags | Field::Aliases | Field::Name | Field::Mechanics)
             && (!fact.field.is_prose() || fact.field == Field::Species)
     };
     let mut facts: Vec<Fact> = entity.facts.iter().filter(is_short).cloned().collect();

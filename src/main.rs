@@ -3,10 +3,12 @@
 //! `docs/architecture.md` shows how the modules depend on one another.
 
 mod answer;
+mod brief;
 mod campaign;
 mod check;
 mod cli;
 mod context;
+mod continuity;
 mod exchange;
 mod judge;
 mod lookup;

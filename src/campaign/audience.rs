@@ -47,6 +47,13 @@ impl Campaign {
             && (is_party(&known.names) || !self.pcs.is_empty() && self.pcs.iter().all(|pc| is_among(pc, &known.names)))
     }
 
+    /// Those who know something, by their own names where they have notes.
+    pub fn knowers(&self, known: &KnownTo) -> Vec<String> {
+        let name =
+            |written: &String| self.find(written, Kind::PEOPLE).map_or(written.clone(), |id| self[id].name.clone());
+        known.names.iter().map(name).chain(known.except.iter().map(|it| format!("not {}", name(it)))).collect()
+    }
+
     pub(super) fn is_called(&self, id: EntityId, folded: &str) -> bool {
         let name = fold_phrase(&self[id].name);
         name == folded || name.split(' ').next() == Some(folded)

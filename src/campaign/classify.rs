@@ -1,12 +1,12 @@
 //! Works out what kind of thing a note describes.
 
 use super::{Fact, Field, Kind, Origin};
-use crate::text::fold_phrase;
 use crate::text::vocabulary::{
-    CHARACTER_WORDS, COLLECTION_WORDS, FUNCTION_WORDS, KIND_FILES, KIND_WORDS, PLACE_KINDS, SPECIES, TRADES,
-    WIDE_FOLDERS,
+    CHARACTER_WORDS, COLLECTION_WORDS, FUNCTION_WORDS, KIND_FILES, KIND_WORDS, PLACE_KINDS, SESSION_SIGNS, SPECIES,
+    TRADES, WIDE_FOLDERS,
 };
-use crate::vault::{NotePath, yaml};
+use crate::text::{fold_phrase, is_ordinary};
+use crate::vault::{Entry, NotePath, yaml};
 
 /// A folder or file name without its numbering: `03. Non Player Characters`, `z_Templates`.
 pub(super) fn label_of(name: &str) -> String {
@@ -26,8 +26,8 @@ fn is_place_word(phrase: &str) -> bool {
 /// A name's last telling word is its head: `Faction NPCs` holds people.
 fn folder_kind(folder: &str) -> Option<Kind> {
     let label = label_of(folder);
-    let is_plural_place =
-        || label.ends_with('s') && !label.contains(' ') && !PLACE_KINDS.has(&label) && is_place_word(&label);
+    let is_plural = |word: &str| word.ends_with('s') && !PLACE_KINDS.has(word) && is_place_word(word);
+    let is_plural_place = || label.split(' ').filter(|word| *word != "and").all(is_plural);
     kind_word(&label)
         .or_else(|| {
             // In "Dead Characters" the bare noun says no more than the folder above does.
@@ -60,7 +60,11 @@ pub fn split_prefix(stem: &str) -> Option<(Kind, &str)> {
 
 /// The kind of the entities in a note that keeps them as headings: `npc_directory`, `The Party`.
 pub(super) fn collection_kind(path: &NotePath) -> Option<Kind> {
-    let label = label_of(path.stem());
+    kind_listed_under(path.stem())
+}
+
+pub(super) fn kind_listed_under(title: &str) -> Option<Kind> {
+    let label = label_of(title);
     let words: Vec<&str> = label.split(' ').filter(|word| !COLLECTION_WORDS.has(word)).collect();
     let rest = words.join(" ");
     let is_many = label.split(' ').any(|word| COLLECTION_WORDS.groups(word).contains(&"many"))
@@ -92,7 +96,15 @@ fn kind_of_tags(facts: &[Fact]) -> Vec<Kind> {
         parts
             .iter()
             .take(2)
-            .find_map(|part| kind_word(part))
+            .filter_map(|part| kind_word(part))
+            // `character/player`
+            .reduce(|outer, inner| {
+                if (outer, inner) == (Kind::Npc, Kind::Pc) && CHARACTER_WORDS.group(&parts[0]) == Some("either") {
+                    inner
+                } else {
+                    outer
+                }
+            })
             .or((parts.len() == 1 && PLACE_KINDS.group(&parts[0]).is_some()).then_some(Kind::Location))
     };
     let mut kinds: Vec<Kind> =
@@ -201,4 +213,26 @@ pub(super) fn kind_of_opening(name: &str, opening: &str) -> Option<(Kind, Origin
         .filter(|at| kind_of(words[*at]).is_some())
         .map_or(words.len(), |at| at + 1);
     Some((kind_of(words.get(end.checked_sub(1)?)?)?, Origin::Prose))
+}
+
+/// A numbered note that says who played or when, or that lies in a folder such as "Story".
+pub(super) fn session_by_keys(path: &NotePath, entries: &[Entry]) -> Option<Kind> {
+    let is_signed = || {
+        entries.iter().any(|entry| SESSION_SIGNS.group(&entry.key) == Some("key") && !entry.values.is_empty())
+            || path.folders().next().is_some_and(|folder| SESSION_SIGNS.group(&label_of(folder)) == Some("folder"))
+    };
+    (path.stem().contains(|c: char| c.is_ascii_digit()) && is_signed()).then_some(Kind::Session)
+}
+
+/// "Waveguard Keep" is a place, when nothing says otherwise. "Escape from the Keep" is not.
+pub(super) fn kind_of_name(name: &str) -> Option<(Kind, Origin)> {
+    let words: Vec<&str> = name.trim_start_matches("The ").split(' ').collect();
+    let is_proper = |word: &&str| word.starts_with(char::is_uppercase) && !FUNCTION_WORDS.has(&fold_phrase(word));
+    let (head, rest) = words.split_last()?;
+    let is_coined = |word: &&str| word.contains(['\'', '’']) || !is_ordinary(&fold_phrase(word));
+    (words.len() <= 4
+        && words.iter().all(is_proper)
+        && PLACE_KINDS.has(&fold_phrase(head))
+        && rest.iter().any(is_coined))
+    .then_some((Kind::Location, Origin::Prose))
 }

@@ -1,6 +1,6 @@
 //! Splits a note that keeps many entities, one to a heading or list item.
 
-use super::classify::label_of;
+use super::classify::{kind_listed_under, label_of};
 use super::outline::Placed;
 use super::title::Title;
 use super::{Kind, Status};
@@ -98,4 +98,17 @@ fn listed(blocks: &[Placed], kind: Kind) -> Vec<Span> {
             at..at + 1 + blocks[at + 1..].iter().take_while(|inner| inner.block.depth > blocks[at].block.depth).count()
         })
         .collect()
+}
+
+/// The threads that a note of another kind lists under a heading such as "Open Threads".
+pub(super) fn threads_within(blocks: &[Placed]) -> Vec<Span> {
+    let (mut found, mut at) = (Vec::new(), 0);
+    while let Some(Placed { block, .. }) = blocks.get(at) {
+        let holds_threads = block.level().is_some() && kind_listed_under(&block.text) == Some(Kind::Thread);
+        let end = if holds_threads { section(blocks, at).end } else { at + 1 };
+        let start = at + 1;
+        found.extend(split(&blocks[start..end], Kind::Thread).into_iter().map(|it| start + it.start..start + it.end));
+        at = end;
+    }
+    found
 }

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::annexes::Facet;
+use super::embeds::Embeds;
 use super::names::{Key, keys_of};
 use super::{Field, Kind, Origin, Status};
 use crate::text::{Span, bare_name};
@@ -70,9 +72,23 @@ pub struct Passage {
     pub span: Span,
     pub secrecy: Secrecy,
     pub is_done: bool,
+    pub(super) tense: Tense,
+    /// It is the value of a key, and no part of the body.
+    pub is_key: bool,
     pub links: Vec<String>,
     /// It goes on from the passage before, which was cut for length.
     pub(super) is_sequel: bool,
+}
+
+/// What a passage of a session's note is, going by its box and the headings above it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Tense {
+    #[default]
+    Told,
+    Summed,
+    /// It goes over the session before.
+    Recalled,
+    Planned,
 }
 
 /// A secret as its note has it, however long: the unit that is revealed.
@@ -109,6 +125,8 @@ pub struct Entity {
     /// Includes secrets. Outside this module, go through `Campaign::passages`.
     pub(super) passages: Lazy<Vec<Passage>>,
     pub(super) gist: Gist,
+    pub(super) facet: Option<Facet>,
+    pub(super) embeds: Lazy<Embeds>,
 }
 
 /// What is asked of every entity in a vault, kept apart so that its facts and passages need not be decoded.
@@ -246,7 +264,8 @@ impl Entity {
             (Kind::Location, Some(Status::Dead | Status::Historical)) => Status::Historical,
             (Kind::Npc | Kind::Pc, Some(Status::Dead | Status::Historical)) => Status::Dead,
             (Kind::Npc | Kind::Pc, Some(Status::Missing)) => Status::Missing,
-            (Kind::Thread, Some(Status::Resolved)) => Status::Resolved,
+            (Kind::Pc, Some(Status::Retired)) => Status::Retired,
+            (Kind::Thread, Some(Status::Resolved | Status::Retired)) => Status::Resolved,
             (Kind::Thread, _) if self.gist.is_urgent => Status::Urgent,
             _ => Status::Active,
         }

@@ -1,11 +1,11 @@
 //! Turns keys and blocks into an entity's facts and passages.
 
-use super::entity::known_in;
+use super::entity::{Tense, known_in};
 use super::outline::{Placed, field_of};
 use super::title::capitalised;
-use super::{Fact, Field, Origin, Passage, Secrecy};
-use crate::text::vocabulary::HOME_KEYS;
-use crate::text::{Prose, Span, clip, fold_phrase};
+use super::{Fact, Field, Kind, Origin, Passage, Secrecy};
+use crate::text::vocabulary::{DEATH_KEYS, HOME_KEYS, PLANNED_MARKS, STAT_PHRASES, SUMMARY_HEADINGS};
+use crate::text::{List, Prose, Span, clip, fold_phrase};
 use crate::vault::visibility::known::{self, KnownTo};
 use crate::vault::visibility::{self, Ground, Visibility};
 use crate::vault::{Form, Keyed, Settings, plain_text, yaml};
@@ -30,6 +30,8 @@ impl Extract {
             true => (Origin::Plugin, entry.key.split_once(' ').map_or("", |(_, key)| key)),
             false => (Origin::Key, entry.key.as_str()),
         };
+        // In a list of named paragraphs, each is under `desc`.
+        let key = key.strip_suffix(" desc").unwrap_or(key);
         let (field, is_hidden) = (field_of(key, settings), ground.is_some_and(Ground::hides));
         let passage = |text: String, span: Span| Passage {
             text,
@@ -40,6 +42,8 @@ impl Extract {
             span,
             secrecy: Secrecy { ground: *ground, known_to: KnownTo::default() },
             is_done: false,
+            tense: Tense::Told,
+            is_key: true,
             is_sequel: false,
             links: links.clone(),
         };
@@ -55,8 +59,15 @@ impl Extract {
             Some(Field::Tags) => {
                 self.facts.push(Fact { values: entry.values.clone(), ..Fact::new(Field::Tags, "", entry.line, origin) })
             }
+            None if DEATH_KEYS.has(key) => {
+                let is_so = |value: &String| yaml::flag(value).unwrap_or(value.contains(|c: char| c.is_ascii_digit()));
+                let death = Fact { is_fallback: true, ..Fact::new(Field::Status, "dead", entry.line, origin) };
+                self.facts.extend(values.iter().any(is_so).then_some(death));
+            }
             // A flag.
             Some(Field::Secret) => {}
+            // `role: player` says what the note is, and nothing of them.
+            Some(Field::Role) if values.iter().all(|value| Kind::named(value).is_some_and(Kind::is_person)) => {}
             // Map coordinates.
             Some(Field::Location) if values.iter().all(|value| value.parse::<f64>().is_ok()) => {}
             Some(field) => {
@@ -86,16 +97,24 @@ impl Extract {
         if block.text.is_empty() || (is_title && !tells) || is_only_a_cue || placed.topic == Some(Field::Mechanics) {
             return;
         }
+        if block.ground.is_none() && is_attack(&block.text) {
+            return;
+        }
         let trail = placed.trail.get(depth..).unwrap_or_default();
         let title = placed.label.as_ref().or(trail.last());
-        let field = title.and_then(|title| field_of(title, settings)).filter(|_| !is_hidden);
+        // Of "Location / Affiliation", the first is answered first.
+        let field_in =
+            |title: &String| field_of(title, settings).or_else(|| field_of(title.split_once(['/', '&'])?.0, settings));
+        let field = title.and_then(field_in).filter(|_| !is_hidden);
         if let Some(field) = field {
             let origin = if block.label.is_some() { Origin::Label } else { Origin::Heading };
             let is_short = block.text.len() <= if origin == Origin::Label { 120 } else { 50 };
-            if is_short || field.is_prose() || origin == Origin::Label {
+            let opening = block.text.split(['.', ';', '—', '(']).next().unwrap_or_default().trim();
+            let is_told = is_short || field.is_prose() || origin == Origin::Label;
+            if is_told || opening.len() <= 50 && matches!(field, Field::Status | Field::Location) {
                 self.add_fact(Fact {
                     field,
-                    values: vec![block.text.clone()],
+                    values: vec![if is_told { &block.text } else { opening }.to_owned()],
                     links: block.links.clone(),
                     line: block.line,
                     origin,
@@ -125,6 +144,8 @@ impl Extract {
             span: block.span.clone(),
             secrecy: Secrecy { ground: block.ground, known_to: KnownTo::default() },
             is_done: block.form == Form::Done,
+            tense: if block.is_unticked { Tense::Planned } else { tense_under(trail.iter().chain(&placed.label)) },
+            is_key: false,
             is_sequel: false,
             links: block.links.iter().chain(&placed.links).cloned().collect(),
         };
@@ -164,6 +185,25 @@ impl Extract {
         }
         self.facts.sort_by_key(|fact| (fact.is_fallback, fact.origin));
     }
+}
+
+/// The innermost title that says anything decides, but all that is under a plan is planned.
+fn tense_under<'t>(titles: impl Iterator<Item = &'t String>) -> Tense {
+    titles.fold(Tense::Told, |outer, title| {
+        let is = |list: &List, wanted: &str| list.any_in(title, |group| group == wanted);
+        match outer {
+            Tense::Planned => outer,
+            _ if is(&PLANNED_MARKS, "ahead") => Tense::Planned,
+            _ if is(&SUMMARY_HEADINGS, "earlier") => Tense::Recalled,
+            _ if is(&SUMMARY_HEADINGS, "own") => Tense::Summed,
+            _ => outer,
+        }
+    })
+}
+
+/// A line of a stat block, under whatever heading it stands: "Bite. +4 to hit, 1d6 piercing".
+fn is_attack(text: &str) -> bool {
+    text.contains('+') && text.contains(|c: char| c.is_ascii_digit()) && STAT_PHRASES.is_in(text)
 }
 
 fn sentences_within(text: &str, limit: usize) -> Vec<String> {

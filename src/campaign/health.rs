@@ -10,15 +10,23 @@ use super::{Campaign, EntityId, Field, Kind, Origin, Status, withheld};
 use crate::text::vocabulary::NOWHERE;
 use crate::text::{bare_name, fold_phrase, nearest};
 use crate::vault::cache::Digest;
-use crate::vault::{Problem, SETTINGS_FILE, plain_text};
+use crate::vault::{NotePath, Problem, SETTINGS_FILE, link, plain_text};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Ailment {
     /// The file or its frontmatter could not be read whole.
     Unreadable,
     /// A pattern in `canon.yaml` matches nothing.
     IdlePattern,
+    DifferingFacts,
+    DeadButActive,
+    DeadButActs,
+    StaleLocation,
+    ResolvedButOpen,
+    TwoSpellings,
+    UnnotedName,
     RepeatedSecret,
     DoubtfulMark,
     UnknownLocation,
@@ -30,7 +38,10 @@ pub enum Ailment {
 impl Ailment {
     /// Obsidian users link to notes that they mean to write, and a doubt may be unfounded.
     pub fn is_failure(self) -> bool {
-        !matches!(self, Self::BrokenLink | Self::IdlePattern | Self::RepeatedSecret | Self::DoubtfulMark)
+        !matches!(
+            self,
+            Self::BrokenLink | Self::UnnotedName | Self::IdlePattern | Self::RepeatedSecret | Self::DoubtfulMark
+        )
     }
 }
 
@@ -39,6 +50,25 @@ pub struct Diagnosis {
     pub kind: Ailment,
     #[serde(flatten)]
     pub problem: Problem,
+    /// The lines that are at odds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub quotes: Vec<Quote>,
+    /// A command line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mend: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Quote {
+    pub path: NotePath,
+    pub line: usize,
+    pub text: String,
+}
+
+impl Diagnosis {
+    fn new(kind: Ailment, problem: Problem) -> Self {
+        Self { kind, problem, quotes: Vec::new(), mend: None }
+    }
 }
 
 /// Everything wrong, given the files that could not be read.
@@ -59,13 +89,13 @@ pub fn diagnose(campaign: &Campaign, unreadable: Vec<Problem>) -> Vec<Diagnosis>
     ];
     groups
         .into_iter()
-        .flat_map(|(kind, problems)| problems.into_iter().map(move |problem| Diagnosis { kind, problem }))
+        .flat_map(|(kind, problems)| problems.into_iter().map(move |problem| Diagnosis::new(kind, problem)))
         .collect()
 }
 
 /// This reads every passage, which is too slow to do on each save.
 pub fn repeated_secrets(campaign: &Campaign) -> impl Iterator<Item = Diagnosis> {
-    withheld::repeats(campaign).into_iter().map(|problem| Diagnosis { kind: Ailment::RepeatedSecret, problem })
+    withheld::repeats(campaign).into_iter().map(|problem| Diagnosis::new(Ailment::RepeatedSecret, problem))
 }
 
 fn unknown_locations(campaign: &Campaign) -> Vec<Problem> {
@@ -154,10 +184,8 @@ fn broken_links(campaign: &Campaign) -> Vec<Problem> {
             return None;
         }
         let name = plain_text(&format!("[[{link}]]"));
-        let is_attachment =
-            name.rsplit_once('.').is_some_and(|(_, ending)| (2..=6).contains(&ending.len()) && !ending.contains(' '));
         let folded = fold_phrase(&name);
-        (!is_attachment && !name.is_empty() && !files.contains(&folded)).then_some((name, folded))
+        (!link::is_attachment(&name) && !name.is_empty() && !files.contains(&folded)).then_some((name, folded))
     };
     // Whether a link leads anywhere does not depend on where it stands.
     let mut verdicts: FxHashMap<&str, Option<(String, String)>> = FxHashMap::default();
@@ -192,8 +220,8 @@ pub fn suggestions(campaign: &Campaign) -> Vec<String> {
     }
     match campaign.of_kind(Kind::Pc).next() {
         None => advice.push("No player character was found. Give one `type: pc`, or list their folder under `kinds: pc:` in canon.yaml.".to_owned()),
-        Some(pc) if campaign.of_kind(Kind::Pc).all(|pc| campaign.place_of(pc).is_none()) => {
-            advice.push(format!("No player character has a `location`, so each call needs --at. Add one to {}.", campaign[pc].path));
+        Some(_) if campaign.settings.place.is_none() && campaign.of_kind(Kind::Pc).all(|pc| campaign.place_of(pc).is_none()) => {
+            advice.push("No player character has a `location`, so the scene is at best a guess. `canon go PLACE` gives them one.".to_owned());
         }
         Some(_) => {}
     }

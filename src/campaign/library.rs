@@ -10,7 +10,7 @@ use super::note::Note;
 use super::progress::{Progress, SILENT};
 use super::search::Store;
 use super::shelf::{Shelf, Shelved};
-use super::{Audience, Campaign, Kind};
+use super::{Audience, Campaign, Kind, rulebooks};
 use crate::vault::cache::{Cache, Digest};
 use crate::vault::{self, Decoded, Frontmatter, NotePath, Problem, Settings, Stale, Stamp, visibility};
 
@@ -44,17 +44,30 @@ impl Library {
         Self::open_with(root, &[], None, SILENT)
     }
 
+    /// As it would be if `canon.yaml` held `text`.
+    pub fn open_as(root: &Path, text: &str) -> Result<Self, Problem> {
+        let settings = Settings::load_as(root, text)?;
+        super::settings::validate(&settings)?;
+        Ok(Self::read(root, settings, &[], None, SILENT))
+    }
+
     fn open_with(root: &Path, ignored: &[&Path], cache: Option<Cache>, progress: Progress) -> Result<Self, Problem> {
         // Without settings nothing can be compared, so nothing may stay.
-        let settings = Arc::new(read_settings(root).inspect_err(|_| cache.iter().for_each(Cache::clear))?);
+        let settings = read_settings(root).inspect_err(|_| cache.iter().for_each(Cache::clear))?;
+        Ok(Self::read(root, settings, ignored, cache, progress))
+    }
+
+    fn read(root: &Path, mut settings: Settings, ignored: &[&Path], cache: Option<Cache>, progress: Progress) -> Self {
         let load = || cache.as_ref().map(|cache| Shelf::load(cache, Digest::of(&settings.source)));
-        let (shelf, (files, unreadable)) = rayon::join(load, || vault::walk(root));
+        let (shelf, (files, unreadable)) = rayon::join(load, || vault::walk_with_canvases(root));
+        let shelf = shelf.unwrap_or_default();
+        settings.own_folders = shelf.own_folders();
         let mut library = Self {
             // A relative path would go on meaning the old folder, once the current one has been replaced.
             root: std::path::absolute(root).unwrap_or_else(|_| root.to_owned()),
             ignored: ignored.iter().filter_map(|file| vault::relative_path(root, file)).collect(),
-            settings,
-            shelf: shelf.unwrap_or_default(),
+            settings: Arc::new(settings),
+            shelf,
             unreadable,
             copies: BTreeMap::new(),
             index: Arc::default(),
@@ -62,7 +75,7 @@ impl Library {
             progress,
         };
         library.take_in(files, None);
-        Ok(library)
+        library
     }
 
     pub fn is_empty(&self) -> bool {
@@ -80,11 +93,12 @@ impl Library {
 
     /// The same, but a note that the caller keeps adding to stays as it was last read.
     pub fn refresh_but(&mut self, growing: Option<&NotePath>) -> Result<Vec<NotePath>, Problem> {
-        let settings = read_settings(&self.root)?;
+        let mut settings = read_settings(&self.root)?;
+        settings.own_folders.clone_from(&self.settings.own_folders);
         let is_reset = settings.source != self.settings.source;
         self.settings = Arc::new(settings);
         let files;
-        (files, self.unreadable) = vault::walk(&self.root);
+        (files, self.unreadable) = vault::walk_with_canvases(&self.root);
         let changed = self.take_in(files, growing);
         Ok(if is_reset { vec![NotePath::new(vault::SETTINGS_FILE)] } else { changed })
     }
@@ -119,10 +133,39 @@ impl Library {
             self.shelf.notes.push(shelved);
         }
         self.shelf.notes.sort_by(|a, b| a.note.path.cmp(&b.note.path));
+        if !changed.is_empty() || !gone.is_empty() {
+            changed.extend(self.sort_out_rulebooks());
+        }
         self.index = Arc::new(self.shelf.publish(self.cache.as_ref(), &self.index, self.progress));
         changed.extend(gone.iter().map(|known| known.note.path.clone()));
         changed.extend(copies.keys().filter(|path| !self.copies.contains_key(path)).cloned());
         self.copies = copies;
+        changed
+    }
+
+    /// Reads again the folders that have turned out to be the campaign's own, or a rulebook's after all.
+    fn sort_out_rulebooks(&mut self) -> Vec<NotePath> {
+        /// A folder is read before it can vouch for another, so each takes a round.
+        const ROUNDS: usize = 4;
+        let mut changed = Vec::new();
+        for _ in 0..ROUNDS {
+            let own = rulebooks::own_folders(&self.shelf.notes.iter().map(|it| it.note.as_ref()).collect::<Vec<_>>());
+            if own == self.settings.own_folders {
+                break;
+            }
+            let was = std::mem::replace(&mut Arc::make_mut(&mut self.settings).own_folders, own);
+            let (root, settings) = (&self.root, &self.settings);
+            let has_moved = |shelved: &&mut Shelved| {
+                let folder = shelved.note.doubt.as_ref().map(|doubt| &doubt.folder);
+                folder.is_some_and(|it| was.contains(it) != settings.own_folders.contains(it))
+            };
+            changed.par_extend(self.shelf.notes.par_iter_mut().filter(has_moved).map(|shelved| {
+                let path = shelved.note.path.clone();
+                let stamp = Stamp { file: root.join(path.as_str()), version: shelved.version };
+                shelved.note = shelve(None, path.clone(), &stamp, settings).0.note;
+                path
+            }));
+        }
         changed
     }
 

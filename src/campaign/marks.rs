@@ -27,7 +27,8 @@ pub(super) fn marks(path: &NotePath, kind: Kind, extract: &Extract) -> Vec<Fact>
         let words: Vec<&str> = mark.split(' ').filter(|word| !KIND_WORDS.has(word)).collect();
         let mark = words.join(" ");
         let status = STATUSES.group(&mark).and_then(|name| name.parse().ok());
-        if status == Some(ending) || (kind == Kind::Thread && status == Some(Status::Urgent)) {
+        let is_own = matches!((kind, status), (Kind::Thread, Some(Status::Urgent)) | (Kind::Pc, Some(Status::Retired)));
+        if status == Some(ending) || is_own {
             facts.push(Fact::new(Field::Status, mark, line, origin));
         } else if kind == Kind::Npc && DISPOSITIONS.has(&mark) {
             facts.push(Fact::new(Field::Disposition, mark, line, origin));

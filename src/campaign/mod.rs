@@ -1,9 +1,11 @@
 //! The campaign that the notes describe: entities, names, places, secrets and story.
 
+mod annexes;
 mod audience;
 mod backstage;
 mod classify;
 mod collection;
+mod embeds;
 mod entity;
 mod extract;
 pub mod health;
@@ -16,15 +18,19 @@ mod note;
 mod outline;
 mod overlay;
 mod places;
+mod plugins;
 mod progress;
 mod resolve;
+mod rulebooks;
 mod said;
 mod saved;
 mod scenario;
 mod schema;
 mod search;
+mod sessions;
 mod settings;
 mod shelf;
+mod shelves;
 mod standing;
 mod story;
 mod title;
@@ -52,14 +58,15 @@ pub use progress::Tick;
 pub use scenario::Stage;
 pub use schema::{Field, Kind, Origin, Status};
 pub use search::Query;
+pub use sessions::LastScene;
 pub use settings::Era;
+pub use shelves::campaign_folders;
 pub use standing::Standing;
 pub use story::Moment;
 pub use title::capitalised;
 pub use traits::{Aspect, Gender, Known, Look, Profile, Relation, Relative, Trait};
 
 use crate::text::fold_phrase;
-use crate::text::vocabulary::ERAS;
 use crate::vault::Settings;
 use crate::vault::cache::Digest;
 
@@ -82,6 +89,8 @@ pub struct Campaign {
     pcs: Vec<EntityId>,
     /// Scenarios that have not begun, and the notes that wait for them.
     ahead: HashSet<EntityId>,
+    /// Each person with each further note on them, in order.
+    annexes: Vec<(EntityId, EntityId)>,
     // The rest is worked out on first use, since most commands need little of it.
     whereabouts: OnceLock<Vec<Option<places::Whereabouts>>>,
     profiles: Vec<OnceLock<Box<Profile>>>,
@@ -94,6 +103,9 @@ pub struct Campaign {
     is_english: OnceLock<bool>,
     secrets: OnceLock<Vec<(PassageId, Vec<String>)>>,
     events: OnceLock<Vec<PassageId>>,
+    stock: OnceLock<FxHashSet<Digest>>,
+    sessions: OnceLock<Vec<EntityId>>,
+    last_scene: OnceLock<Option<LastScene>>,
     overview: OnceLock<Option<EntityId>>,
     today: OnceLock<Option<u32>>,
 }
@@ -128,6 +140,7 @@ impl Campaign {
         let mut entities: Vec<Arc<Entity>> = notes.iter().flat_map(|note| &note.entities).cloned().collect();
         neighbours::infer_kinds(&mut entities);
         let mut campaign = Self {
+            annexes: annexes::gather(&mut entities),
             settings,
             notes,
             profiles: entities.iter().map(|_| OnceLock::new()).collect(),
@@ -146,6 +159,9 @@ impl Campaign {
             is_english: OnceLock::new(),
             secrets: OnceLock::new(),
             events: OnceLock::new(),
+            stock: OnceLock::new(),
+            sessions: OnceLock::new(),
+            last_scene: OnceLock::new(),
             overview: OnceLock::new(),
             today: OnceLock::new(),
         };
@@ -234,7 +250,7 @@ impl Campaign {
                 2050.. => Era::Future,
             })
         };
-        ERAS.within(&self.stated_era()?).first().and_then(|era| era.parse().ok()).or_else(by_year)
+        Era::named(&self.stated_era()?).or_else(by_year)
     }
 }
 

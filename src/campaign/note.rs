@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::classify::{classify, collection_kind, kind_of_opening, label_of};
+use super::annexes::Facet;
+use super::classify::{classify, collection_kind, kind_of_name, kind_of_opening, label_of, session_by_keys};
 use super::extract::Extract;
 use super::marks::marks;
 use super::memory::{self, Memory};
 use super::outline::{self, Placed};
-use super::standing::Standing;
+use super::rulebooks::Doubt;
+use super::standing::{self, Standing};
 use super::title::Title;
 use super::wording::{Wording, Words};
-use super::{Entity, Fact, Field, Kind, Origin, Passage, Status, collection, scenario};
+use super::{Entity, Fact, Field, Kind, Origin, Passage, Status, annexes, collection, embeds, plugins, scenario};
 use crate::text::vocabulary::FIELDS;
 use crate::text::{Position, Span, clip, fold_phrase};
 use crate::vault::cache::{Digest, Lazy};
@@ -29,6 +31,9 @@ pub struct Note {
     pub problems: Vec<Problem>,
     /// Each heading or label that looks like a mark and is none, with its line.
     pub(super) doubts: Lazy<Vec<(usize, String)>>,
+    pub(super) doubt: Option<Doubt>,
+    /// Of a template, each of its sentences.
+    pub(super) stock: Vec<Digest>,
     pub(super) wording: Wording,
     pub(super) memories: Vec<Memory>,
 }
@@ -43,6 +48,8 @@ impl Note {
             entities: Vec::new(),
             problems,
             doubts: Lazy::default(),
+            doubt: None,
+            stock: Vec::new(),
             wording: Words::default().into(),
             memories: Vec::new(),
         }
@@ -54,7 +61,8 @@ impl Note {
     }
 
     pub(super) fn digest(path: &NotePath, text: &str, settings: &Settings) -> Digest {
-        Digest::of((path, text, &settings.source))
+        let is_own = settings.own_folders.iter().any(|folder| path.as_str().starts_with(folder));
+        Digest::of((path, text, &settings.source, is_own))
     }
 
     pub fn read(path: NotePath, text: &str, settings: &Settings) -> Self {
@@ -64,26 +72,55 @@ impl Note {
     /// `is_damaged` says that some of the file's bytes could not be decoded.
     pub(super) fn read_file(path: NotePath, text: &str, is_damaged: bool, settings: &Settings) -> Self {
         let digest = Self::digest(&path, text, settings);
+        if crate::vault::is_canvas(path.as_str()) {
+            return Self { digest, ..Self::of_canvas(path, text, settings) };
+        }
         let text = &crate::vault::with_line_feeds(text);
         let front = Frontmatter::read(text);
         let standing = Standing::of_note(&path, text, &front, settings);
+        let may_doubt = matches!(standing, Standing::Canon | Standing::Compendium)
+            && !settings.obsidian.is_excluded(&path)
+            && settings.kinds.iter().all(|(_, globs)| !globs.is_match(&path));
+        let doubt = may_doubt.then(|| standing::doubt(&path, &front.entries)).flatten();
         if standing == Standing::Canon {
             return Self {
                 digest,
+                doubt,
                 ..Self::of_page(path.clone(), text, &page(&path, text, front, is_damaged, settings), settings)
             };
         }
-        let (mut words, mut memories) = (Words::default(), Vec::new());
+        let (mut words, mut memories, mut stock) = (Words::default(), Vec::new(), Vec::new());
         if standing.lends_words() {
             words.add_names(path.stem());
             words.add_names(text);
+        } else if standing == Standing::Template {
+            let blocks = Page::of_text(text).blocks;
+            stock.extend(blocks.iter().filter(|it| it.text.split(' ').count() > 2).map(|it| Digest::of(&it.text)));
         } else if standing == Standing::NotCanon && front.is_transcript() {
             let page = page(&path, text, front, is_damaged, settings);
             memories
                 .extend(memory::read(text, &page).into_iter().filter(|_| !page.marks.whole.is_some_and(Ground::hides)));
         }
         let (entities, problems, doubts) = Default::default();
-        Self { digest, path, standing, entities, problems, doubts, wording: words.into(), memories }
+        Self { digest, path, standing, entities, problems, doubts, doubt, stock, wording: words.into(), memories }
+    }
+
+    /// A canvas is a plan as often as a record, so it lends only the names that its cards do not keep secret.
+    fn of_canvas(path: NotePath, json: &str, settings: &Settings) -> Self {
+        let is_secret = |ground: Option<Ground>| ground.is_some_and(|it| it.visibility == Visibility::Secret);
+        let mut words = Words::default();
+        if !is_secret(crate::vault::visibility::of_path(&path, false, settings)) {
+            for card in crate::vault::canvas_texts(json).iter().map(|text| Page::of_text(text)) {
+                let open = card.blocks.iter().filter(|block| !is_secret(block.ground.max(card.marks.whole)));
+                open.flat_map(|block| block.label.iter().chain([&block.text])).for_each(|text| words.add_names(text));
+            }
+        }
+        Self {
+            standing: Standing::Canvas,
+            problems: Vec::new(),
+            wording: words.into(),
+            ..Self::unread(path, String::new())
+        }
     }
 
     /// A note as canon, whatever its standing, and the page that it is read from. Its lines must end in `\n`.
@@ -103,9 +140,20 @@ impl Note {
             (position.line, title.clone())
         };
         let doubts = page.marks.doubts.iter().map(doubt).collect::<Vec<_>>().into();
-        let (entities, words) = read_canon(&path, page, settings);
-        let (digest, memories) = Default::default();
-        Self { digest, path, standing: Standing::Canon, entities, problems, doubts, wording: words.into(), memories }
+        let (entities, words) = read_canon(&path, text, page, settings);
+        let (digest, memories, doubt, stock) = Default::default();
+        Self {
+            digest,
+            path,
+            standing: Standing::Canon,
+            entities,
+            problems,
+            doubts,
+            doubt,
+            stock,
+            wording: words.into(),
+            memories,
+        }
     }
 }
 
@@ -121,7 +169,8 @@ fn page(path: &NotePath, text: &str, front: Frontmatter, is_damaged: bool, setti
         Some(Fact { values: entry.values.clone(), ..Fact::new(field, "", entry.line, Origin::Key) })
     };
     let facts: Vec<Fact> = front.entries.iter().filter_map(fact).collect();
-    let genre = match assigned_kind(path, settings).or_else(|| Some(classify(path, &facts)?.0)) {
+    let guessed = || Some(classify(path, &facts)?.0).or_else(|| session_by_keys(path, &front.entries));
+    let genre = match assigned_kind(path, settings).or_else(guessed) {
         Some(Kind::Session) => Genre::Session,
         Some(Kind::Timeline) => Genre::Timeline,
         Some(Kind::Scenario) => Genre::Scenario,
@@ -131,10 +180,12 @@ fn page(path: &NotePath, text: &str, front: Frontmatter, is_damaged: bool, setti
     Page::read(text, front, &Rules { path, settings, genre, is_damaged })
 }
 
-fn read_canon(path: &NotePath, page: &Page, settings: &Settings) -> (Vec<Arc<Entity>>, Words) {
+fn read_canon(path: &NotePath, text: &str, page: &Page, settings: &Settings) -> (Vec<Arc<Entity>>, Words) {
     let (assigned, whole) = (assigned_kind(path, settings), page.marks.whole);
     let mut keyed = Extract::default();
-    page.keys.iter().for_each(|key| keyed.add_key(key, settings));
+    let is_stat_block = plugins::is_stat_block(&page.keys);
+    let told = page.keys.iter().filter(|key| key.ground.is_some() || !plugins::is_furniture(key, is_stat_block));
+    told.for_each(|key| keyed.add_key(key, settings));
 
     let is_title = |block: &&Block| block.form == Form::Heading(1) && !block.is_hidden();
     let heading = page.blocks.iter().find(|block| !block.text.is_empty()).filter(is_title);
@@ -159,12 +210,17 @@ fn read_canon(path: &NotePath, page: &Page, settings: &Settings) -> (Vec<Arc<Ent
     };
 
     let mut extract = with_blocks(false, &[]);
-    let mut kind = assigned.map(|kind| (kind, Origin::Settings)).or_else(|| classify(path, &extract.facts));
+    let mut kind = (assigned.map(|kind| (kind, Origin::Settings)))
+        .or_else(|| Some((plugins::kind(&page.keys)?, Origin::Plugin)))
+        .or_else(|| classify(path, &extract.facts))
+        .or_else(|| Some((session_by_keys(path, &page.front.entries)?, Origin::Key)));
     if kind.is_none() {
         let opening = extract.passages.iter().find(|passage| {
             !passage.secrecy.hides() && passage.line > page.front.entries.last().map_or(0, |entry| entry.line)
         });
-        kind = opening.and_then(|passage| kind_of_opening(&title.name, &passage.text));
+        kind = opening
+            .and_then(|passage| kind_of_opening(&title.name, &passage.text))
+            .or_else(|| kind_of_name(&title.name));
     }
     if matches!(kind, Some((Kind::Scenario, _))) {
         scenario::read_keys(&mut extract, &page.keys);
@@ -177,9 +233,21 @@ fn read_canon(path: &NotePath, page: &Page, settings: &Settings) -> (Vec<Arc<Ent
         (extract, kind) = (with_blocks(false, &parts), None);
     } else if matches!(kind, Some((Kind::Timeline, _))) {
         extract = with_blocks(true, &[]);
+    } else if matches!(kind, Some((Kind::Campaign, _))) {
+        let parts = collection::threads_within(&blocks);
+        members
+            .extend(parts.iter().filter_map(|part| member(path, &blocks[part.clone()], Kind::Thread, whole, settings)));
+        extract = with_blocks(false, &parts);
+        extract.passages.retain(|passage| !plugins::is_greeting(&page.blocks, passage.line));
     }
-    let entity = entity(path, title, line, kind, extract, whole);
-    let entities: Vec<_> = std::iter::once(entity).chain(members).map(Arc::new).collect();
+    // What only its folder or its tags make a person may be the party's purse.
+    kind.take_if(|(kind, by)| {
+        kind.is_person() && *by >= Origin::Tag && annexes::is_nobody(&title.name, &extract.facts)
+    });
+    let mut entities: Vec<Entity> =
+        [entity(path, title, line, kind, extract, whole)].into_iter().chain(members).collect();
+    embeds::attach(&mut entities, text, page);
+    let entities: Vec<_> = entities.into_iter().map(Arc::new).collect();
     let words = wording(&entities, page, &blocks);
     (entities, words)
 }
@@ -201,6 +269,7 @@ fn wording(entities: &[Arc<Entity>], page: &Page, blocks: &[Placed]) -> Words {
     for Keyed { entry, ground, .. } in page.keys.iter().filter(|key| !key.is_plugin && !is_prose(&key.entry.key)) {
         entry.values.iter().for_each(|value| add(*ground, &plain_text(value), true));
     }
+    page.scraps.iter().for_each(|scrap| add(scrap.ground, &scrap.text, true));
     for Placed { block, topic, .. } in blocks {
         block.label.iter().for_each(|label| add(block.ground, label, false));
         if block.form != Form::Text || topic.is_some_and(|topic| !topic.is_prose()) {
@@ -262,8 +331,17 @@ fn entity(
             aliases.push(alias);
         }
     }
+    // "The-Old-Mill", with the alias "The Old Mill".
+    let respelt = aliases.iter().position(|alias| *alias == title.name.replace(['-', '_'], " "));
+    let name = respelt.map_or(title.name, |at| aliases.remove(at));
+    let facet = Facet::of_note(&name, path).filter(|_| kind.is_person() && kind_origin != Some(Origin::Heading));
+    let is_whole_account =
+        facet == Some(Facet::Sheet) || facet.is_some() && facts.iter().any(|it| it.field == Field::Class);
+    let bare = Some(annexes::subject(&name)).filter(|it| is_whole_account && !it.is_empty());
     let mut entity = Entity {
-        name: title.name,
+        name: bare.unwrap_or(&name).to_owned(),
+        facet,
+        embeds: Lazy::default(),
         aliases,
         kind,
         kind_origin,

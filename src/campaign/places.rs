@@ -1,5 +1,7 @@
 //! Where each person is, and what contains each place.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 
 use super::{Campaign, Certainty, EntityId, Field, Kind, Origin, Status};
@@ -18,7 +20,12 @@ pub struct Whereabouts {
 impl Campaign {
     /// A person's location, or a place's parent.
     pub fn whereabouts(&self, id: EntityId) -> Option<Whereabouts> {
-        let locate_all = || self.every_id().collect::<Vec<_>>().into_par_iter().map(|id| self.locate(id)).collect();
+        let locate_all = || {
+            let mut all: Vec<_> =
+                self.every_id().collect::<Vec<_>>().into_par_iter().map(|id| self.locate(id)).collect();
+            self.locate_by_links(&mut all);
+            all
+        };
         self.whereabouts.get_or_init(locate_all)[id.0]
     }
 
@@ -44,6 +51,44 @@ impl Campaign {
         let may_guess = entity.kind == Kind::Location || !entity.has(Field::Location);
         let by_prose = || (entity.kind == Kind::Npc).then(|| self.locate_by_prose(id)).flatten();
         stated.or_else(|| may_guess.then(|| by_prose().or_else(|| self.locate_by_folder(id))).flatten())
+    }
+
+    /// Where hardly anyone's note says where they are, someone belongs to the one place that is linked with them.
+    fn locate_by_links(&self, all: &mut [Option<Whereabouts>]) {
+        const OPENING: usize = 4;
+        const MOST_PASSAGES: usize = 60;
+        let people: Vec<EntityId> = self.of_kind(Kind::Npc).filter(|id| !self.is_guest(*id)).collect();
+        if people.iter().filter(|id| all[id.0].is_some()).count() * 5 > people.len() {
+            return;
+        }
+        let linked = |from: EntityId, most: usize, kind: Kind| {
+            let open = self.passages(from).filter(|id| !self[*id].secrecy.hides()).take(most);
+            let targets = open.flat_map(|id| self[id].links.iter().map(move |link| (link, self[id].line)));
+            let found = targets.filter_map(|(link, line)| Some((self.follow(link, &self[from].path)?, line)));
+            found.filter(|(id, _)| self[*id].kind == kind && self.shows(*id)).collect::<Vec<_>>()
+        };
+        let places: Vec<EntityId> = self.of_kind(Kind::Location).collect();
+        let listed = places.into_par_iter().flat_map_iter(|place| {
+            linked(place, MOST_PASSAGES, Kind::Npc).into_iter().map(move |(person, _)| (person, place))
+        });
+        let listed: BTreeSet<(EntityId, EntityId)> = listed.collect();
+        let guess = |person: EntityId| {
+            let own = linked(person, OPENING, Kind::Location);
+            let theirs = listed.range((person, EntityId(0))..=(person, EntityId(usize::MAX)));
+            let theirs: BTreeSet<EntityId> = theirs.map(|(_, place)| *place).collect();
+            let mine: BTreeSet<EntityId> = own.iter().map(|(place, _)| *place).collect();
+            let place = *[&theirs & &mine, theirs, mine]
+                .into_iter()
+                .find(|it| !it.is_empty())
+                .filter(|it| it.len() == 1)?
+                .first()?;
+            let line = own.iter().find(|it| it.0 == place).map_or(self[person].line, |it| it.1);
+            Some((person, Whereabouts { place, line, origin: Origin::Links }))
+        };
+        let unplaced = people.into_par_iter().filter(|id| all[id.0].is_none() && !self[*id].has(Field::Location));
+        for (person, found) in unplaced.filter_map(guess).collect::<Vec<_>>() {
+            all[person.0] = Some(found);
+        }
     }
 
     fn locate_by_folder(&self, id: EntityId) -> Option<Whereabouts> {

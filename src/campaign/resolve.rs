@@ -47,6 +47,13 @@ impl Campaign {
         if self.find(&entity.name, &[entity.kind]) == Some(id) { entity.name.clone() } else { entity.path.to_string() }
     }
 
+    /// What a wikilink to an entity's note must say: its file's name, or its path where that is another's too.
+    pub fn link_target(&self, id: EntityId) -> String {
+        let path = &self[id].path;
+        let is_alone = self.names.files(path.stem()).iter().all(|other| self[*other].path == *path);
+        if is_alone { path.stem() } else { path.without_extension() }.to_owned()
+    }
+
     /// Like [`Campaign::lookup`], with no time spent on saying why there is none.
     pub fn find(&self, name: &str, kinds: &[Kind]) -> Option<EntityId> {
         if let [only] = self.candidates(name.trim(), |id| kinds.contains(&self[*id].kind))[..] {

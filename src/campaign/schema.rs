@@ -152,6 +152,7 @@ pub enum Origin {
     Folder,
     Prose,
     Neighbours,
+    Links,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Display, EnumString, Serialize, Deserialize)]
@@ -162,6 +163,8 @@ pub enum Status {
     Missing,
     /// Of a place: only lore, or destroyed.
     Historical,
+    /// Of a player character: no longer played.
+    Retired,
     Resolved,
     Urgent,
 }

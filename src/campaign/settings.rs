@@ -3,6 +3,8 @@
 use strum::{Display, EnumString, VariantNames};
 
 use super::{Field, Kind};
+use crate::text::fold_phrase;
+use crate::text::vocabulary::ERAS;
 use crate::vault::{Problem, Settings, yaml};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames)]
@@ -25,4 +27,11 @@ pub(super) fn validate(settings: &Settings) -> Result<(), Problem> {
         }
     }
     Ok(())
+}
+
+impl Era {
+    /// The era that some words such as "high fantasy" or "steampunk" come to.
+    pub fn named(words: &str) -> Option<Self> {
+        ERAS.within(&fold_phrase(words)).first()?.parse().ok()
+    }
 }

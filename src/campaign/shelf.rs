@@ -1,11 +1,12 @@
 //! The notes as they were last read, and their copy in the cache.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::Standing;
 use super::note::Note;
 use super::progress::Progress;
 use super::search::Store;
@@ -48,6 +49,13 @@ impl Shelf {
         // Two runs at once may each have saved a part. Either will do, as each note has its version.
         notes.dedup_by(|a, b| a.note.path == b.note.path);
         Self { settings, notes }
+    }
+
+    /// The folders with a rulebook's name that these notes were read as the campaign's own in.
+    pub fn own_folders(&self) -> Vec<String> {
+        let own = self.notes.iter().filter(|it| it.note.standing == Standing::Canon);
+        let folders: BTreeSet<&String> = own.filter_map(|it| Some(&it.note.doubt.as_ref()?.folder)).collect();
+        folders.into_iter().cloned().collect()
     }
 
     /// Leaves nothing in the cache but what these notes say, and gives the successor of `index` for them.

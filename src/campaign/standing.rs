@@ -3,10 +3,12 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
-use super::classify::{kind_of_folders, label_of};
+use super::classify::{kind_of_folders, label_of, split_prefix};
+use super::rulebooks::Doubt;
 use super::{Kind, saved};
 use crate::text::fold_phrase;
 use crate::text::vocabulary::{NOT_CANON_FILES, NOT_CANON_FOLDERS, NOT_CANON_MARKS};
+use crate::vault::visibility::{self, Ground};
 use crate::vault::{Entry, Frontmatter, NotePath, Settings, yaml};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, Serialize, Deserialize)]
@@ -18,6 +20,9 @@ pub enum Standing {
     Prep,
     /// Rules and bestiaries.
     Compendium,
+    /// Among Obsidian's excluded files.
+    Excluded,
+    Canvas,
     Template,
     /// READMEs, drawings, prompts and instructions for programs.
     Tooling,
@@ -30,7 +35,7 @@ pub enum Standing {
 impl Standing {
     /// Whether the names in the note are known words, though nobody in the campaign.
     pub fn lends_words(self) -> bool {
-        matches!(self, Self::Canon | Self::Prep | Self::Compendium)
+        matches!(self, Self::Canon | Self::Prep | Self::Compendium | Self::Excluded | Self::Canvas)
     }
 
     /// Whether a note's text says `canon: false`.
@@ -40,13 +45,21 @@ impl Standing {
 
     pub fn of_note(path: &NotePath, text: &str, front: &Frontmatter, settings: &Settings) -> Self {
         let assigned = settings.kinds.iter().find(|(_, globs)| globs.is_match(path)).map(|(kind, _)| &kind.name);
-        match (Self::of(path, &front.entries), assigned) {
+        let is_unflagged = canon_flag(&front.entries).is_none();
+        let is_own = || doubt(path, &front.entries).is_some_and(|it| settings.own_folders.contains(&it.folder));
+        // Some keep their secrets out of Obsidian's search, and those must still be guarded.
+        let is_hidden = || visibility::of_path(path, true, settings).is_some_and(Ground::hides);
+        let guessed = match Self::of(path, &front.entries) {
+            _ if is_unflagged && settings.obsidian.is_template(path) => Self::Template,
+            Self::Canon if is_unflagged && settings.obsidian.is_excluded(path) && !is_hidden() => Self::Excluded,
+            Self::Compendium if !settings.obsidian.is_excluded(path) && is_own() => Self::Canon,
+            guessed => guessed,
+        };
+        match (guessed, assigned) {
             (Self::NotCanon, _) => Self::NotCanon,
             (Self::Prep, _) if settings.is_narrators(path) => Self::Canon,
             (_, Some(name)) => name.parse().unwrap_or(Self::Canon),
-            (Self::Canon, None) if canon_flag(&front.entries).is_none() && saved::is_models(path, text, front) => {
-                Self::SavedReply
-            }
+            (Self::Canon, None) if is_unflagged && saved::is_models(path, text, front) => Self::SavedReply,
             (guessed, None) => guessed,
         }
     }
@@ -73,12 +86,34 @@ impl Standing {
         let by_folder = path
             .folders()
             .filter_map(folder_mark)
-            .filter_map(|mark| if mark == "reference" { (!is_own).then_some("compendium") } else { Some(mark) });
+            .filter(|mark| *mark != "reference" || !is_own)
+            .map(|mark| if is_doubtful(mark) { "compendium" } else { mark });
         let stem = fold_phrase(path.stem());
         let by_name = NOT_CANON_FILES.group(&stem).into_iter().chain(NOT_CANON_MARKS.within(&stem));
         let by_key = entries.iter().filter_map(key_mark);
         by_folder.chain(by_name).chain(by_key).filter_map(|name| name.parse().ok()).max().unwrap_or(Self::Canon)
     }
+}
+
+fn is_doubtful(mark: &str) -> bool {
+    matches!(mark, "reference" | "doubtful")
+}
+
+/// Where nothing but a folder's name makes a rulebook's page of a note on someone or something.
+pub(super) fn doubt(path: &NotePath, entries: &[Entry]) -> Option<Doubt> {
+    let steps: Vec<&str> = path.folder().split('/').collect();
+    let at = steps.iter().position(|step| folder_mark(step).is_some())?;
+    let stem = NotePath::new(format!("{}.md", path.stem()));
+    if !steps.iter().filter_map(|step| folder_mark(step)).all(is_doubtful)
+        || Standing::of(path, entries) != Standing::Compendium
+        || Standing::of(&stem, entries) != Standing::Canon
+    {
+        return None;
+    }
+    let below = NotePath::new(format!("{}/{stem}", steps[at + 1..].join("/")));
+    let typed = entries.iter().filter(|entry| entry.key == "type").find_map(|it| Kind::named(it.values.first()?));
+    let kind = typed.or(kind_of_folders(&below)).or(split_prefix(path.stem()).map(|(kind, _)| kind))?;
+    Some(Doubt { folder: steps[..steps.len().min(at + 2)].join("/"), kind })
 }
 
 fn canon_flag(entries: &[Entry]) -> Option<bool> {
@@ -95,9 +130,10 @@ fn key_mark(entry: &Entry) -> Option<&'static str> {
     match entry.key.as_str() {
         "excalidraw plugin" | "kanban plugin" => Some("tooling"),
         "cssclass" | "cssclasses" | "tags"
-            if values
-                .clone()
-                .any(|v| ["json5e", "ttrpg cli", "compendium src", "pf2e "].iter().any(|mark| v.starts_with(mark))) =>
+            if values.clone().any(|value| {
+                ["json5e", "ttrpg cli", "compendium src"].iter().any(|mark| value.starts_with(mark))
+                    || entry.key != "tags" && value.starts_with("pf2e ")
+            }) =>
         {
             Some("compendium")
         }

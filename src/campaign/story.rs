@@ -1,9 +1,8 @@
 //! Where the story stands: open threads, recent events and pending moments.
 
 use super::{Campaign, Certainty, EntityId, Field, Kind, PassageId, Status};
-use crate::text::vocabulary::{PLANNED_MARKS, REUNION_WORDS, SUMMARY_HEADINGS, TIMES_OF_DAY};
-use crate::text::{Prose, day_in, fold_phrase, natural_order};
-use crate::vault::visibility::{Cue, Visibility};
+use crate::text::vocabulary::{REUNION_WORDS, TIMES_OF_DAY};
+use crate::text::{Prose, day_in, fold_phrase};
 
 /// A story hook that waits for two people to be in one scene.
 #[derive(Debug, Clone)]
@@ -46,12 +45,6 @@ impl Campaign {
         })
     }
 
-    fn has_happened(&self, id: PassageId) -> bool {
-        self[id].label.as_ref().is_none_or(|label| PLANNED_MARKS.within(&fold_phrase(label)).is_empty())
-            && self[id].topic != Some(Field::Hooks)
-            && self.visibility_of(id) != Visibility::Withheld
-    }
-
     /// The note that tells what has happened so far.
     pub fn timeline(&self) -> Option<EntityId> {
         // A timeline filed with the lore tells of ages past, not of last night.
@@ -84,32 +77,8 @@ impl Campaign {
     }
 
     fn session_events(&self) -> Vec<PassageId> {
-        let is_planned = |id: &EntityId| {
-            self[*id].ground.is_some_and(|ground| ground.cue == Cue::Narrator)
-                || self[*id]
-                    .text(Field::Status)
-                    .is_some_and(|status| !PLANNED_MARKS.within(&fold_phrase(&status)).is_empty())
-        };
-        let mut sessions: Vec<EntityId> =
-            self.of_kind(Kind::Session).filter(|id| !is_planned(id) && self.passages(*id).next().is_some()).collect();
-        let is_numbered = |id: &EntityId| self[*id].path.stem().contains(|c: char| c.is_ascii_digit());
-        sessions.sort_by(|a, b| {
-            is_numbered(a)
-                .cmp(&is_numbered(b))
-                .then_with(|| natural_order(self[*a].path.as_str(), self[*b].path.as_str()))
-        });
-        let told = |session: &EntityId| {
-            let all: Vec<PassageId> = self
-                .passages(*session)
-                .filter(|id| self.has_happened(*id) && self[*id].text.split(' ').count() > 2)
-                .collect();
-            let is_summary = |id: &PassageId| {
-                self[*id].label.as_ref().is_some_and(|label| !SUMMARY_HEADINGS.within(&fold_phrase(label)).is_empty())
-            };
-            let summary: Vec<PassageId> = all.iter().copied().filter(is_summary).collect();
-            if summary.is_empty() { all } else { summary }
-        };
-        sessions[sessions.len().saturating_sub(2)..].iter().flat_map(told).collect()
+        let sessions = self.sessions();
+        sessions[sessions.len().saturating_sub(2)..].iter().flat_map(|session| self.gist_of(*session)).collect()
     }
 
     /// The hooks of those in a scene that name someone else in it.

@@ -13,9 +13,11 @@ pub fn coverage(turn: &Turn) -> String {
     };
     let people = Kind::PEOPLE.iter().flat_map(|kind| campaign.of_kind(*kind)).filter(has_facts).count();
     let secrets = campaign.secrets().len();
-    let scene = turn.scene.place.map(|id| format!("the scene at {}, ", campaign[id].name));
+    let is_guess = turn.state.guessed_from.is_some() && turn.left.is_none();
+    let scene = turn.scene.place.filter(|_| !is_guess).map(|id| format!("the scene at {}, ", campaign[id].name));
     let gaps = [
-        (scene.is_none(), "who is here and where (no scene; give --at)"),
+        (is_guess, "who is here and where (the scene is a guess; give --at)"),
+        (scene.is_none() && !is_guess, "who is here and where (no scene; give --at)"),
         (campaign.era().is_none(), "things from another age (no `era`)"),
     ];
     let gaps: Vec<&str> = gaps.into_iter().filter_map(|(is_gap, what)| is_gap.then_some(what)).collect();

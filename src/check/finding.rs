@@ -66,7 +66,7 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub(super) fn at(campaign: &Campaign, id: EntityId, line: usize) -> Self {
+    pub fn at(campaign: &Campaign, id: EntityId, line: usize) -> Self {
         let entity = &campaign[id];
         let passages: Vec<&str> = campaign
             .passages(id)

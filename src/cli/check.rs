@@ -21,6 +21,7 @@ use crate::vault::{self, NotePath};
 #[command(after_help = "\
 Examples:
   canon check                                        Paste a reply
+  canon check --paste                                Take it from the clipboard
   canon check reply.md --message \"Let's go to the docks\"
   canon check --fix reply.md                         Mend misspelled names
   canon check --judge --model ollama:llama3.2 reply.md")]
@@ -28,6 +29,9 @@ pub struct Args {
     /// Replies to check, or `-` for standard input
     #[arg(value_name = "FILE", default_value = "-")]
     files: Vec<PathBuf>,
+    /// Check the text on the clipboard
+    #[arg(long, conflicts_with_all = ["files", "fix"])]
+    paste: bool,
     /// What the player had said
     #[arg(long, short, value_name = "TEXT", default_value = "", hide_default_value = true, allow_hyphen_values = true)]
     message: String,
@@ -58,7 +62,7 @@ struct Checked {
 
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let files: Vec<&Path> = args.files.iter().map(PathBuf::as_path).collect();
-    let reads_input = files.iter().any(|file| *file == "-");
+    let reads_input = !args.paste && files.iter().any(|file| *file == "-");
     ensure!(!(args.fix && reads_input), "--fix rewrites files, so it cannot take standard input; give a file");
     let model = args.judge.then(|| args.model.require()).transpose()?;
     ensure!(
@@ -134,11 +138,21 @@ fn check_file(path: &Path, args: &Args, checker: &Checker, turn: &Turn) -> Resul
         path.exists() || !name.contains(' ') || path.extension().is_some_and(|end| !end.is_empty()),
         "there is no file `{name}`; to check text, pipe it in: echo TEXT | canon check"
     );
-    let file = options::read_reply(path)?;
+    let file = if args.paste {
+        vault::read_stream(super::clipboard::paste()?.as_bytes())?
+    } else {
+        options::read_reply(path)?
+    };
     if file.text.trim().is_empty() {
         output::warning(format_args!(
             "{} is empty, so there was nothing to check",
-            if name == "-" { "the reply" } else { &name }
+            if args.paste {
+                "the clipboard"
+            } else if name == "-" {
+                "the reply"
+            } else {
+                &name
+            }
         ));
     }
     let mut text = file.text.clone();

@@ -6,7 +6,7 @@ use super::Exit;
 use super::options::{self, Format, Global, SceneArgs, Secrets, SessionArg};
 use super::output;
 use crate::answer;
-use crate::context::{Block, Budget, Level, Prompts, Reason};
+use crate::context::{Block, Budget, Level, Prompts, Reason, tokens_in};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -29,6 +29,9 @@ pub struct Args {
     /// Add the system prompt and the message, ready to paste into any chat
     #[arg(long)]
     prompt: bool,
+    /// Put it on the clipboard, instead of printing it
+    #[arg(long)]
+    copy: bool,
     /// Say why each note is in or out
     #[arg(long)]
     explain: bool,
@@ -54,13 +57,25 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     block.warnings().for_each(output::warning);
     let answer =
         if args.prompt { answer::context_as_prompt(&turn, &block, &prompts)? } else { answer::context(&turn, &block) };
+    let text = output::plain(answer["text"].as_str().unwrap_or_default());
+    if args.copy {
+        super::clipboard::copy(&text)?;
+        output::note(format_args!("copied {} to the clipboard", output::count(tokens_in(&text), "token")));
+    }
     if global.format == Format::Json {
         output::json(&answer)?;
         return Ok(Exit::Clean);
     }
-    output::print(output::plain(answer["text"].as_str().unwrap_or_default()))?;
+    if !args.copy {
+        output::print(text)?;
+    }
     if turn.scene.place.is_none() && turn.state.moved.is_none() {
         output::note("the scene has no place; give one with --at, or give a player character a `location`");
+    } else if let Some(session) = turn.state.guessed_from.filter(|_| turn.left.is_none()) {
+        output::note(format_args!(
+            "the scene is a guess, from {}; --at or `canon go` gives another",
+            campaign[session].path
+        ));
     }
     if args.explain {
         let (used, most) = (block.tokens(), budget.tokens());

@@ -7,16 +7,20 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::Exit;
+use super::baseline::{self, BaselineArgs};
 use super::options::{self, Format, Global, Secrets};
 use super::output::{self, BOLD};
-use crate::campaign::health::{self, Ailment, Diagnosis};
+use crate::campaign::health::{self, Ailment, Diagnosis, Quote};
 use crate::campaign::withheld::{self, Withheld};
 use crate::campaign::{Campaign, Field, Kind, Library, Origin, Standing};
-use crate::check::Checker;
+use crate::check::{Checker, Level};
+use crate::continuity;
+use crate::regression::baseline::{Baseline, Known, fingerprint};
+use crate::regression::report::github::Annotation;
 use crate::scene::{Overrides, Scene};
 use crate::text::clip;
 use crate::vault::visibility::Visibility;
-use crate::vault::{NotePath, Problem};
+use crate::vault::{self, NotePath, Problem};
 
 /// Of each sort of thing, this many are shown unless `--all` is given.
 const SAMPLE: usize = 5;
@@ -25,13 +29,17 @@ const SAMPLE: usize = 5;
 #[command(after_help = "\
 Examples:
   canon doctor
-  canon doctor --vault ~/notes/seagate --all")]
+  canon doctor --vault ~/notes/seagate --all
+  canon doctor --write-baseline known.json    Accept today's problems
+  canon doctor --baseline known.json          Then fail only on new ones")]
 pub struct Args {
     /// List every problem and guess, not the first few of each sort
     #[arg(long)]
     all: bool,
     #[command(flatten)]
     secrets: Secrets,
+    #[command(flatten)]
+    baseline: BaselineArgs,
 }
 
 #[derive(Serialize)]
@@ -48,6 +56,8 @@ struct Report<'a> {
     guesses: Vec<String>,
     skipped: BTreeMap<Standing, Vec<&'a NotePath>>,
     problems: Vec<Diagnosis>,
+    /// How many more problems the baseline holds.
+    baselined: usize,
     suggestions: Vec<String>,
 }
 
@@ -61,6 +71,7 @@ struct Shelf<'a> {
 
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let root = global.root(None)?;
+    let known = args.baseline.read(&root)?;
     let library = Library::open(&root, &[], output::progress)?;
     options::warn_if_empty(&library);
     let campaign = library.campaign(args.secrets.audience());
@@ -82,27 +93,73 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         secrets: campaign.secrets().count(),
         guesses: guesses(&campaign, &scene),
         skipped: BTreeMap::new(),
-        problems: health::diagnose(&campaign, library.problems(campaign.audience))
-            .into_iter()
-            .chain(health::repeated_secrets(&campaign))
-            .collect(),
+        problems: continuity::examine(&library, &campaign),
+        baselined: 0,
         suggestions: health::suggestions(&campaign),
     };
     for entity in campaign.ids().map(|id| &campaign[id]) {
-        if let Some(origin) = entity.kind_origin {
+        if let Some(origin) = entity.kind_origin.filter(|_| entity.kind != Kind::Note) {
             *report.understood.entry(entity.kind).or_default().entry(origin).or_default() += 1;
         }
     }
     for note in campaign.notes().filter(|note| note.standing != Standing::Canon) {
         report.skipped.entry(note.standing).or_default().push(&note.path);
     }
+    if let Some(known) = args.baseline.write(|| Baseline::new(report.problems.iter().map(entry)))?.or(known) {
+        let (mut excuses, all) = (known.excuses(), report.problems.len());
+        report.problems.retain(|found| !excuses.take(&NotePath::new(&found.problem.path), &entry(found).fingerprint));
+        report.baselined = all - report.problems.len();
+        baseline::note_unused(excuses.unused().count());
+    }
     if global.format == Format::Json {
         output::json(&report)?;
+    } else if global.format == Format::Github {
+        report.problems.iter().try_for_each(|found| annotate(found, &root))?;
+        output::print(report.verdict())?;
     } else {
         output::show(report.render(&root, if args.all { usize::MAX } else { SAMPLE }))?;
         super::list::note_withheld(&campaign);
     }
     Ok(if report.problems.iter().any(|found| found.kind.is_failure()) { Exit::Findings } else { Exit::Clean })
+}
+
+fn entry(found: &Diagnosis) -> Known {
+    let (rule, message) = (found.kind.to_string(), &found.problem.message);
+    // A count in a message grows with the notes, and a line's number shifts.
+    let words = message.replace(|c: char| c.is_ascii_digit(), "");
+    let words = words.split(" (").next().unwrap_or_default();
+    Known {
+        path: NotePath::new(&found.problem.path),
+        fingerprint: fingerprint([rule.as_str(), words]),
+        rule,
+        text: Some(clip(message, 120)),
+    }
+}
+
+fn annotate(found: &Diagnosis, root: &Path) -> Result<()> {
+    let Problem { path, line, message } = &found.problem;
+    let message = [message.clone()].into_iter().chain(details(found)).collect::<Vec<_>>().join("\n");
+    let (level, file) =
+        (if found.kind.is_failure() { Level::Error } else { Level::Warning }, vault::from_here(&root.join(path)));
+    output::workflow(&Annotation::at_line(level, &file, line.unwrap_or(1), found.kind.to_string(), message)).map(drop)
+}
+
+/// The lines at odds, and the mend.
+fn details(found: &Diagnosis) -> impl Iterator<Item = String> + '_ {
+    let quotes = found.quotes.iter().map(|Quote { path, line, text }| format!("{path}:{line}: {text}"));
+    let lead = match found.kind {
+        Ailment::DifferingFacts => "correct the first line, or if it is right",
+        Ailment::DeadButActs => "correct either line, or if both are right",
+        _ => "mend",
+    };
+    quotes.chain(found.mend.iter().map(move |command| format!("{lead}: {command}")))
+}
+
+fn describe(found: &Diagnosis) -> String {
+    match found.quotes.is_empty() {
+        true => found.problem.to_string(),
+        false => [found.problem.message.clone()].into_iter().chain(details(found)).collect::<Vec<_>>().join("\n    "),
+    }
 }
 
 /// Counts the hidden notes by folder, and drops their rows unless they may be named.
@@ -130,7 +187,9 @@ fn guesses(campaign: &Campaign, scene: &Scene) -> Vec<String> {
     let mut by_folder = Vec::new();
     for id in campaign.ids() {
         let entity = &campaign[id];
-        if let Some(origin) = entity.kind_origin.filter(|origin| *origin >= Origin::Prose) {
+        if campaign.subject_of(id) != id {
+            by_folder.push(format!("{}: one more note on {}", entity.path, campaign[campaign.subject_of(id)].name));
+        } else if let Some(origin) = entity.kind_origin.filter(|origin| *origin >= Origin::Prose) {
             by_prose.push(format!("{}: its kind is {}, going by its {origin}", entity.path, entity.kind));
         }
         if let Some(fact) = entity.fact(Field::Status).filter(|fact| fact.origin == Origin::Prose) {
@@ -150,7 +209,11 @@ fn guesses(campaign: &Campaign, scene: &Scene) -> Vec<String> {
             if found.origin == Origin::Prose { &mut by_prose } else { &mut by_folder }.push(guess);
         }
     }
-    lead.into_iter().chain(language).chain(by_prose).chain(by_folder).collect()
+    let guess = Scene::guess(campaign, scene.pcs.first().copied(), &Overrides::default()).and_then(|last| {
+        let (path, place) = (&campaign[last.session].path, &campaign[last.place?].name);
+        Some(format!("{path}:{}: the party is at {place}, going by this session; `canon go` settles it", last.line))
+    });
+    lead.into_iter().chain(guess).chain(language).chain(by_prose).chain(by_folder).collect()
 }
 
 /// The folders that hold some notes, the fullest first.
@@ -228,6 +291,13 @@ impl Report<'_> {
             let title = match group[0].kind {
                 Ailment::Unreadable => "Invalid frontmatter, unreadable files and stale copies",
                 Ailment::IdlePattern => "Patterns that match nothing",
+                Ailment::DifferingFacts => "Notes that disagree about someone",
+                Ailment::DeadButActive => "Dead in a session, alive in their note",
+                Ailment::DeadButActs => "Dead in one session, alive in a later one",
+                Ailment::StaleLocation => "A location older than the last session's",
+                Ailment::ResolvedButOpen => "Threads that are resolved and still open",
+                Ailment::TwoSpellings => "Names spelt two ways",
+                Ailment::UnnotedName => "Names that recur and have no note",
                 Ailment::RepeatedSecret => "Secrets repeated in open text",
                 Ailment::DoubtfulMark => "Titles that look like marks",
                 Ailment::UnknownLocation => "Unknown locations",
@@ -237,13 +307,26 @@ impl Report<'_> {
             };
             section(
                 format!("{title} ({})", group.len()),
-                sample(&group.iter().map(|found| found.problem.to_string()).collect::<Vec<_>>(), most),
+                sample(&group.iter().map(describe).collect::<Vec<_>>(), most),
             );
         }
         section("Would help most".to_owned(), sample(&self.suggestions, usize::MAX));
-        if self.problems.is_empty() {
-            sections.push("No problems found.".to_owned());
-        }
+        sections.push(self.verdict());
         sections.join("\n\n")
+    }
+
+    fn verdict(&self) -> String {
+        let failures = self.problems.iter().filter(|found| found.kind.is_failure()).count();
+        let known =
+            if self.baselined > 0 { format!(", but for {} in the baseline", self.baselined) } else { String::new() };
+        match self.problems.len() {
+            0 => format!("No problems found{known}."),
+            all => format!(
+                "{} to mend and {} to look at{}.",
+                output::count(failures, "problem"),
+                all - failures,
+                known.replace("but for", "besides")
+            ),
+        }
     }
 }

@@ -3,13 +3,14 @@
 use clap::Command;
 
 use super::width;
+use crate::vault;
 
 /// Only the grouping is stated here. What each command does comes from its definition.
 const JOBS: &[(&str, &[&str])] = &[
-    ("Know the vault", &["init", "doctor", "list", "show", "search", "watch"]),
+    ("Know the vault", &["setup", "init", "doctor", "brief", "list", "show", "search", "watch"]),
     ("Ground and check", &["context", "check", "rules"]),
     ("Test", &["test", "audit"]),
-    ("Change canon", &["go", "set", "accept", "reveal", "log", "undo"]),
+    ("Change canon", &["go", "set", "accept", "respell", "reveal", "log", "undo"]),
     ("Play", &["play", "recap", "roll", "simulate"]),
     ("Other tools", &["mcp", "serve", "import", "export", "completions"]),
 ];
@@ -29,6 +30,19 @@ pub fn grouped(command: Command) -> Command {
     command.help_template(format!(
         "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{groups}{header}Options:{header:#}\n{{options}}{{after-help}}"
     ))
+}
+
+/// What bare `canon` says in a vault that has not been set up.
+pub fn first_step() -> Option<String> {
+    let root = vault::find_root(&std::env::current_dir().ok()?);
+    // Not a walk, since this may be anyone's home folder.
+    let near = walkdir::WalkDir::new(&root).max_depth(2).into_iter().flatten().take(2000);
+    let has_notes = || near.filter(|entry| vault::is_note(entry.path())).nth(2).is_some();
+    let is_vault = root.join(".obsidian").is_dir() || root.join("campaign.md").is_file() || has_notes();
+    (is_vault && !root.join(vault::SETTINGS_FILE).exists()).then(|| {
+        let root = crate::text::printable(&root.display().to_string());
+        format!("{root} looks like a vault of notes. Run `canon setup` to see what is in it, and to try it.\n`canon --help` lists the other commands.")
+    })
 }
 
 #[cfg(test)]

@@ -2,8 +2,11 @@
 
 mod accept;
 mod audit;
+mod baseline;
+mod brief;
 mod change;
 mod check;
+mod clipboard;
 mod completions;
 mod context;
 mod doctor;
@@ -13,6 +16,7 @@ mod go;
 mod help;
 mod import;
 mod init;
+mod kept_note;
 mod list;
 mod log;
 mod mcp;
@@ -22,12 +26,14 @@ mod output;
 mod play;
 mod recap;
 mod reports;
+mod respell;
 mod reveal;
 mod roll;
 mod rules;
 mod search;
 mod serve;
 mod set;
+mod setup;
 mod show;
 mod simulate;
 mod test;
@@ -55,6 +61,7 @@ struct Cli {
 
 const EXAMPLES: &str = "\
 Examples:
+  canon setup                                Start here, in your own vault
   canon init demo && cd demo                 Write a small campaign to try
   canon context --prompt \"I ask about Elara\" Get a prompt to paste into any chat
   canon check reply.md                       Check what the model wrote
@@ -67,7 +74,11 @@ Exit codes: 0 clean, 1 findings or failed cases, 2 could not run.";
 enum Command {
     /// Write a starter campaign, or a blank one
     Init(init::Args),
-    /// Show what was understood of the vault, and what would help
+    /// Get ready to use a vault that you already have
+    Setup(setup::Args),
+    /// One page for tonight: last time, who is here, and what is waiting
+    Brief(brief::Args),
+    /// Check the notes against each other, and show what was understood of them
     Doctor(doctor::Args),
     /// List the people, places and things in the vault
     List(list::Args),
@@ -93,6 +104,8 @@ enum Command {
     Set(set::Args),
     /// Make a new name canon, with a note of its own
     Accept(accept::Args),
+    /// Spell a name one way throughout the notes
+    Respell(respell::Args),
     /// Record that the party, or someone else, has learned a secret
     Reveal(reveal::Args),
     /// Add an event to the timeline
@@ -129,6 +142,13 @@ enum Exit {
 pub fn run() -> ExitCode {
     let matches = match help::grouped(Cli::command()).try_get_matches() {
         Ok(matches) => matches,
+        Err(_)
+            if std::env::args_os().len() == 1
+                && let Some(hint) = help::first_step() =>
+        {
+            output::aside(hint);
+            return ExitCode::from(Exit::CouldNotRun as u8);
+        }
         // It may quote an argument, which a shell may have taken from a file's name.
         Err(error) if error.use_stderr() => {
             output::aside(error.render().ansi().to_string().trim_end());
@@ -142,11 +162,15 @@ pub fn run() -> ExitCode {
         !matches!(command, Command::Init(_) | Command::Rules(_) | Command::Roll(_) | Command::Completions(_));
     let result = match command {
         _ if global.format == options::Format::Github
-            && !matches!(command, Command::Check(_) | Command::Test(_) | Command::Audit(_)) =>
+            && !matches!(command, Command::Check(_) | Command::Test(_) | Command::Audit(_) | Command::Doctor(_)) =>
         {
-            Err(anyhow::anyhow!("`--format github` is for `check`, `test` and `audit`; use text or json here"))
+            Err(anyhow::anyhow!(
+                "`--format github` is for `check`, `test`, `audit` and `doctor`; use text or json here"
+            ))
         }
         Command::Init(args) => init::run(&args, &global),
+        Command::Setup(args) => setup::run(&args, &global),
+        Command::Brief(args) => brief::run(&args, &global),
         Command::Doctor(args) => doctor::run(&args, &global),
         Command::List(args) => list::run(&args, &global),
         Command::Show(args) => show::run(&args, &global),
@@ -167,6 +191,7 @@ pub fn run() -> ExitCode {
         Command::Go(args) => go::run(&args, &global),
         Command::Set(args) => set::run(&args, &global),
         Command::Accept(args) => accept::run(&args, &global),
+        Command::Respell(args) => respell::run(&args, &global),
         Command::Reveal(args) => reveal::run(&args, &global),
         Command::Log(args) => log::run(&args, &global),
         Command::Import(args) => import::run(&args, &global),

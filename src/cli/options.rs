@@ -18,7 +18,7 @@ use crate::vault::{self, Decoded, NotePath};
 pub enum Format {
     Text,
     Json,
-    /// Workflow annotations, for `check`, `test` and `audit`
+    /// Workflow annotations, for `check`, `test`, `audit` and `doctor`
     Github,
 }
 

@@ -7,6 +7,7 @@ use super::options::{Format, Global, Secrets};
 use super::output::{self, BOLD, DIM};
 use crate::campaign::PassageId;
 use crate::lookup::Profile;
+use crate::text::clip;
 use crate::vault::visibility::Visibility;
 
 #[derive(clap::Args)]
@@ -30,7 +31,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         output::json(&profile.to_json())?;
         return Ok(Exit::Clean);
     }
-    let Profile { entity, facts, passages, withheld, .. } = profile;
+    let Profile { entity, facts, passages, withheld, appearances, ties, annexes, knowers, .. } = profile;
     let by = entity.kind_origin.map(|origin| format!(", by {origin}")).unwrap_or_default();
     let mut lines = vec![format!(
         "{} ({}{by})  {}",
@@ -41,6 +42,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     if !entity.aliases.is_empty() {
         lines.push(output::plain(format_args!("also called {}", entity.aliases.join(", "))));
     }
+    lines.extend(annexes.iter().map(|path| output::plain(format_args!("also in {path}"))));
     let rows: Vec<[String; 3]> = facts
         .iter()
         .map(|fact| [format!("line {}, {}", fact.line, fact.origin), fact.field.to_string(), fact.text()])
@@ -58,6 +60,20 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     lines.extend(
         (!passages.is_empty()).then(|| format!("\n{}", output::table(&passages.iter().map(shown).collect::<Vec<_>>()))),
     );
+    let seen = appearances.into_iter().flat_map(|both| ["first appears", "last appears"].into_iter().zip(both)).map(
+        |(title, id)| {
+            let (session, passage) = (campaign.session_name(id.entity), &campaign[id]);
+            [title.to_owned(), format!("{session}, line {}: {}", passage.line, clip(&passage.text, 160))]
+        },
+    );
+    let tied = ties.iter().map(|tie| {
+        let label = tie.label.as_ref().map(|label| format!(" ({label})")).unwrap_or_default();
+        ["tied to".to_owned(), format!("{}{label}", campaign[tie.other].name)]
+    });
+    let known =
+        knowers.iter().map(|(number, names)| [format!("secret {number}"), format!("known to {}", names.join(", "))]);
+    let rows: Vec<[String; 2]> = seen.chain(tied).chain(known).collect();
+    lines.extend((!rows.is_empty()).then(|| format!("\n{}", output::table(&rows))));
     lines.extend(
         (withheld > 0).then(|| format!("\n{} withheld; --secrets shows all.", output::count(withheld, "secret"))),
     );

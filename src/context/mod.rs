@@ -16,6 +16,7 @@ use serde::Serialize;
 use piece::{Piece, Why};
 pub use prompts::{Prompts, Template};
 pub use recall::recall;
+pub use story::lines as story_lines;
 use view::View;
 
 use crate::campaign::Campaign;

@@ -25,6 +25,8 @@ pub(super) enum Content {
     /// An entity's name line alone.
     Name(Section, EntityId),
     Passage(Section, PassageId),
+    /// One from a note that an entity embeds, or from a further note on them.
+    Lent(Section, EntityId, PassageId),
     Guidance,
 }
 
@@ -80,7 +82,7 @@ impl Piece {
     pub fn entity(&self) -> Option<EntityId> {
         match self.content {
             Content::Name(_, id) => Some(id),
-            Content::Passage(_, id) => Some(id.entity),
+            Content::Passage(_, id) | Content::Lent(.., id) => Some(id.entity),
             Content::Guidance => None,
         }
     }

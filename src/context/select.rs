@@ -55,7 +55,10 @@ pub(super) fn select(turn: &Turn, level: Level) -> Vec<Piece> {
         (piece.rank, *turns.entry((piece.entity(), piece.rank)).and_modify(|turn| *turn += 1).or_default())
     });
     let mut seen = HashSet::new();
-    pieces.retain(|piece| seen.insert(piece.content));
+    pieces.retain(|piece| match piece.content {
+        Content::Passage(_, id) | Content::Lent(.., id) => seen.insert(Content::Passage(Section::References, id)),
+        other => seen.insert(other),
+    });
     pieces
 }
 
@@ -93,12 +96,14 @@ impl Selection<'_> {
     }
 
     pub fn add_passage(&mut self, id: PassageId, rank: usize, why: Why) {
-        let section = if self.turn.moments.iter().any(|moment| moment.hook == id) {
-            Section::Moments
-        } else {
-            self.section_of(id.entity)
-        };
-        self.add(Content::Passage(section, id), rank, why);
+        self.add_under(self.turn.campaign.subject_of(id.entity), id, rank, why);
+    }
+
+    fn add_under(&mut self, host: EntityId, id: PassageId, rank: usize, why: Why) {
+        let is_moment = self.turn.moments.iter().any(|moment| moment.hook == id);
+        let section = if is_moment { Section::Moments } else { self.section_of(host) };
+        let content = if host == id.entity { Content::Passage(section, id) } else { Content::Lent(section, host, id) };
+        self.add(content, rank, why);
     }
 
     /// Adds an entity's best passages. Each further one on a topic is worth less than the last.
@@ -108,29 +113,33 @@ impl Selection<'_> {
         let is_told = |passage: &PassageId| {
             !campaign[*passage].is_done && (campaign[*passage].text.contains(' ') || campaign[*passage].label.is_some())
         };
-        let ranked = campaign.passages(id).filter(is_told).take(200).map(|passage| {
-            let topic = campaign[passage].topic;
-            // A list of links says who belongs here, not what the place is like.
-            if let [link] = &campaign[passage].links[..]
-                && link.ends_with(&campaign[passage].text)
-            {
-                return (worth(Some(Field::Connections)), passage);
-            }
-            let repeats = seen.iter().filter(|other| **other == topic).count();
-            seen.push(topic);
-            let worth = match topic {
-                Some(Field::Description) if !campaign[id].kind.is_person() => 0,
-                // "Difficulty: Medium" tells less than a sentence does.
-                None if campaign[passage].label.is_some() && campaign[passage].text.split(' ').count() < 6 => 16,
-                None | Some(Field::Description) if seen.len() == 1 || !campaign[id].kind.is_person() => 1,
-                _ => worth(topic),
-            };
-            (worth + repeats * 7, passage)
-        });
+        let further = campaign.annexes(id).flat_map(|note| campaign.passages(note));
+        let further = further.filter(|it| campaign[*it].topic.is_some() || campaign[*it].label.is_none());
+        let ranked = campaign.passages(id).chain(campaign.embedded(id)).chain(further).filter(is_told).take(300).map(
+            |passage| {
+                let topic = campaign[passage].topic;
+                // A list of links says who belongs here, not what the place is like.
+                if let [link] = &campaign[passage].links[..]
+                    && link.ends_with(&campaign[passage].text)
+                {
+                    return (worth(Some(Field::Connections)), passage);
+                }
+                let repeats = seen.iter().filter(|other| **other == topic).count();
+                seen.push(topic);
+                let worth = match topic {
+                    Some(Field::Description) if !campaign[id].kind.is_person() => 0,
+                    // "Difficulty: Medium" tells less than a sentence does.
+                    None if campaign[passage].label.is_some() && campaign[passage].text.split(' ').count() < 6 => 16,
+                    None | Some(Field::Description) if seen.len() == 1 || !campaign[id].kind.is_person() => 1,
+                    _ => worth(topic),
+                };
+                (worth + repeats * 7, passage)
+            },
+        );
         let mut ranked: Vec<(usize, PassageId)> = ranked.collect();
         ranked.sort();
         for (worth, passage) in ranked.into_iter().take(most.min(MOST_PASSAGES)) {
-            self.add_passage(passage, rank + worth, why);
+            self.add_under(campaign.subject_of(id), passage, rank + worth, why);
         }
     }
 
@@ -176,8 +185,9 @@ impl Selection<'_> {
             campaign.ids().filter(|id| campaign[*id].has(Field::Always) && campaign.shows(*id)).filter(is_constant)
         {
             self.add(Content::Name(self.section_of(id), id), ESSENTIAL + 2, Why::Always);
-            for passage in campaign.passages(id).filter(|it| !campaign[*it].is_done).take(MOST_PASSAGES) {
-                self.add_passage(passage, ESSENTIAL + 3, Why::Always);
+            let all = campaign.passages(id).chain(campaign.embedded(id));
+            for passage in all.filter(|it| !campaign[*it].is_done).take(MOST_PASSAGES) {
+                self.add_under(id, passage, ESSENTIAL + 3, Why::Always);
             }
         }
     }

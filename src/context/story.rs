@@ -25,10 +25,10 @@ pub fn lines(turn: &Turn) -> Vec<String> {
                 }),
         );
     }
-    lines.extend(
-        (!state.is_sure_of_place && turn.left.is_none())
-            .then(|| "The place is not certain; go by the last reply.".to_owned()),
-    );
+    lines.extend((!state.is_sure_of_place && turn.left.is_none()).then(|| match state.guessed_from {
+        Some(session) => format!("The place and who is here are a guess, from the notes of {}.", name(session)),
+        None => "The place is not certain; go by the last reply.".to_owned(),
+    }));
     lines.extend(
         state.bound_for.filter(|_| scene.place.is_none()).map(|place| format!("It is bound for {}.", name(place))),
     );

@@ -73,6 +73,7 @@ impl View {
             let (section, id, passage) = match piece.content {
                 Content::Name(section, id) => (section, id, None),
                 Content::Passage(section, id) => (section, id.entity, Some(id)),
+                Content::Lent(section, host, id) => (section, host, Some(id)),
                 Content::Guidance => {
                     view.kind = Some(turn.kind);
                     continue;
@@ -86,7 +87,7 @@ impl View {
         groups.sort_by_key(|(section, id, _)| *section == Section::Threads && campaign[*id].status() != Status::Urgent);
         let mut events = Vec::new();
         for (section, id, mut passages) in groups {
-            passages.sort();
+            passages.sort_by_key(|passage| (passage.entity != id, *passage));
             match section {
                 Section::Events => events.extend(passages),
                 _ => view.add(turn, section, id, &passages),
@@ -119,9 +120,9 @@ impl View {
 }
 
 fn event(campaign: &Campaign, id: PassageId) -> String {
-    let passage = &campaign[id];
+    let (passage, session) = (&campaign[id], campaign.session_name(id.entity));
     let when = match campaign[id.entity].kind {
-        Kind::Session => campaign[id.entity].name.split(" - ").next(),
+        Kind::Session => Some(session.as_str()),
         _ => passage.label.as_deref(),
     };
     // Of a long trail of headings, the last ones say when.
@@ -230,7 +231,7 @@ impl Entry {
             (Kind::Thread, Status::Resolved) => Some("resolved".to_owned()),
             (Kind::Npc, Status::Active | Status::Missing) if state.is_dead(campaign, id) => Some("dead".to_owned()),
             (Kind::Npc, _) => written.or(Some("active".to_owned())),
-            (Kind::Pc, Status::Dead | Status::Missing) => written,
+            (Kind::Pc, Status::Dead | Status::Missing | Status::Retired) => written,
             _ => None,
         };
         Self {

@@ -153,6 +153,10 @@ impl Reading<'_> {
         people.clone().find(is_subject).or(people.next())
     }
 
+    pub fn is_pc_at(&self, token: usize) -> bool {
+        self.mention_at(token).and_then(Mention::id).is_some_and(|id| self.campaign[id].kind == Kind::Pc)
+    }
+
     /// The entities named outright, each once.
     pub fn named(&self) -> Vec<EntityId> {
         let mut seen = rustc_hash::FxHashSet::default();

@@ -4,8 +4,10 @@
 //! same claim in each. Rules compare claims, and hold no grammar.
 
 mod claims;
+mod fates;
 mod frames;
 mod ideas;
+mod links;
 mod machine;
 mod mention;
 mod names;
@@ -14,18 +16,21 @@ mod profile;
 mod requests;
 mod scaffolding;
 mod speakers;
+mod ties;
 mod voices;
 
 use std::sync::OnceLock;
 
 pub use claims::{Claim, Deed, Fate, Force, Hours, Leg, Says, Sum, Tally};
+pub use fates::{death_in_note, death_in_play};
 pub use frames::Frame;
 pub use ideas::{Idea, Statement};
 pub use mention::{By, Mention};
 pub use names::ProperName;
 pub use profile::profile;
+pub use ties::{Tie, ties};
 
-use crate::campaign::{Campaign, Certainty, EntityId, Gender, Profile};
+use crate::campaign::{Campaign, Certainty, EntityId, Gender, Kind, PassageId, Profile};
 use crate::syntax::Syntax;
 use crate::text::{Prose, Shape, Span, fold, is_ordinary};
 
@@ -37,6 +42,8 @@ pub struct Cast {
     pub place: Option<EntityId>,
     /// Everyone in the scene, player characters included.
     pub present: Vec<EntityId>,
+    /// Whether those are only a guess, so that the ones whom the text does not name may well be elsewhere.
+    pub is_guess: bool,
     /// Those who have been in the story, and are not here now.
     pub met: Vec<EntityId>,
     /// Those whom the player has just named.
@@ -97,8 +104,18 @@ impl<'a> Reading<'a> {
         Self::new(campaign, Prose::read(text), Cast { topic: Some(topic), ..Cast::default() })
     }
 
-    fn new(campaign: &'a Campaign, mut prose: Prose<'a>, cast: Cast) -> Self {
+    /// Of part of a session's note, which tells a story as a reply does.
+    pub fn of_passage(campaign: &'a Campaign, id: PassageId) -> Self {
+        Self::new(campaign, Prose::read(&campaign[id].text), Cast::default())
+    }
+
+    fn new(campaign: &'a Campaign, mut prose: Prose<'a>, mut cast: Cast) -> Self {
         let mut found = campaign.find_names(&prose);
+        links::follow(campaign, &prose, &mut found);
+        if cast.is_guess {
+            let is_named = |id: &EntityId| cast.named.contains(id) || found.iter().any(|name| name.ids.contains(id));
+            cast.present.retain(|id| campaign[*id].kind == Kind::Pc || is_named(id));
+        }
         let is_note = cast.topic.is_some();
         let script_labels =
             if is_note { Vec::new() } else { voices::mark_unquoted_speech(campaign, &mut prose, &mut found) };

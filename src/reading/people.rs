@@ -2,10 +2,10 @@
 
 use super::{By, Mention, Reading};
 use crate::campaign::{Aspect, Certainty, EntityId, Gender, Kind, Relation};
-use crate::syntax::{PhraseId, Role, Sort, Tag};
+use crate::syntax::{PhraseId, Role, Sort, Tag, finite_verb};
 use crate::text::vocabulary::{
-    ARRIVALS, CROWDED_TRADES, GESTURE_VERBS, HUMAN_VERBS, NATURE_VERBS, PERSON_NOUNS, PERSONS, POSTURE_VERBS, SPECIES,
-    SPEECH_VERBS, TITLES, TRADES,
+    ARRIVALS, CROWDED_TRADES, FUNCTION_WORDS, GESTURE_VERBS, HUMAN_VERBS, NATURE_VERBS, PERSON_NOUNS, PERSONS,
+    POSTURE_VERBS, SPECIES, SPEECH_VERBS, TITLES, TRADES,
 };
 use crate::text::{Shape, fold, is_ordinary, stem};
 
@@ -94,6 +94,24 @@ impl Reading<'_> {
         if title.is_some_and(|title| TITLES.has(title)) && !mention.is_whole_name {
             mention.ids.retain(|id| self.campaign[*id].kind.is_person());
             mention.by = if mention.ids.is_empty() { By::OtherName } else { mention.by };
+        }
+        // "Prissy Marsh" is not Jonston Marsh, though she has no note and her name is a word.
+        let is_anothers = |first: &&str| {
+            !TITLES.has(first)
+                && !FUNCTION_WORDS.has(first)
+                && !mention.is_whole_name
+                && self.campaign.has_name_word(first)
+                && finite_verb(first).is_none()
+                && self.campaign.says(&format!("{first} {}", prose.phrase(&mention.tokens)))
+        };
+        if title
+            .filter(|_| {
+                self.cast.topic.is_none() && self.is_person(&mention) && !prose.tokens[mention.tokens.start].opens
+            })
+            .filter(is_anothers)
+            .is_some()
+        {
+            return Mention { ids: Vec::new(), by: By::OtherName, ..mention };
         }
         if mention.ids.len() > 1 {
             let host = self.phrase_of(&mention);

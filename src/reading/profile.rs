@@ -2,8 +2,10 @@
 
 use super::claims::{ages_in, aspects};
 use super::{By, Claim, Reading, Says};
-use crate::campaign::{Aspect, Campaign, EntityId, Field, Gender, Kind, Known, Origin, PassageId, Profile, Trait};
-use crate::syntax::{Mode, Syntax};
+use crate::campaign::{
+    Aspect, Campaign, EntityId, Fact, Field, Gender, Kind, Known, Origin, PassageId, Profile, Trait,
+};
+use crate::syntax::{Mode, Syntax, Tag};
 use crate::text::vocabulary::{
     BODY_FEATURES, FIELDS, GENDERED, OTHER_PERSON_CUES, PLACE_KEEPERS, PLACE_KINDS, RANKS, TITLES,
 };
@@ -12,11 +14,15 @@ use crate::text::{content_stems, fold_phrase};
 const MOST_PASSAGES: usize = 200;
 
 pub fn profile(campaign: &Campaign, id: EntityId) -> &Profile {
-    campaign.profile_or(id, || Gatherer { campaign, id, profile: Profile::default(), votes: Vec::new() }.gather())
+    let gatherer =
+        || Gatherer { campaign, note: id, id: campaign.subject_of(id), profile: Profile::default(), votes: Vec::new() };
+    campaign.profile_or(id, || gatherer().gather())
 }
 
 struct Gatherer<'a> {
     campaign: &'a Campaign,
+    note: EntityId,
+    /// Whom it is about.
     id: EntityId,
     profile: Profile,
     /// Each word that implies their gender, with its line.
@@ -34,7 +40,7 @@ impl Gatherer<'_> {
         self.profile.epithets.extend(entity.aliases.iter().chain([&entity.name]).flat_map(|name| content_stems(name)));
         self.read_keys();
         let mut openings = 0;
-        for passage in campaign.passages(id).take(MOST_PASSAGES) {
+        for passage in campaign.passages(self.note).take(MOST_PASSAGES) {
             let topic = campaign[passage].topic;
             let describes =
                 matches!(topic, None | Some(Field::Role | Field::Description | Field::Appearance | Field::Species));
@@ -62,7 +68,11 @@ impl Gatherer<'_> {
         if self.profile.contradicts_kind(&[]) && !by_name.is_empty() {
             self.add(Trait::Is(Aspect::Kind, by_name), entity.line);
         }
-        for fact in entity.facts.iter().filter(|fact| fact.origin != Origin::Heading) {
+        // Under a heading, a few words are a value, and more are prose.
+        let is_value = |fact: &&Fact| {
+            fact.origin != Origin::Heading || fact.field != Field::Owner && fact.text().split(' ').count() <= 3
+        };
+        for fact in campaign[self.note].facts.iter().filter(is_value) {
             let text = fact.text();
             match fact.field {
                 Field::Owner => {
@@ -76,11 +86,11 @@ impl Gatherer<'_> {
                 Field::Age => ages_in(&Syntax::read(&format!("aged {text}")))
                     .take(1)
                     .for_each(|(_, years)| self.add(Trait::Age(years), fact.line)),
-                Field::Species | Field::Role | Field::Class if entity.kind.is_person() => {
+                Field::Species | Field::Role | Field::Class | Field::Level if entity.kind.is_person() => {
                     for (aspect, list) in
                         aspects().filter(|(aspect, _)| (*aspect == Aspect::Species) == (fact.field == Field::Species))
                     {
-                        let values = list.within(&fold_phrase(&text));
+                        let values = list.within(&fold_phrase(&unjoined(&text)));
                         self.profile.facts.extend((!values.is_empty()).then_some(Known {
                             about: id,
                             what: Trait::Is(aspect, values),
@@ -151,7 +161,13 @@ impl Gatherer<'_> {
                 }
                 Trait::Kin(..) => mode.is_factual() || *by == By::Description,
                 Trait::HasKin(..) => about == id && mode.is_factual(),
-                Trait::Looks(_) => describes && about == id && is_own(tokens.start),
+                Trait::Looks(_) => {
+                    // In "his face is framed by grey hair" the "by" brings in nobody.
+                    let opener = prose.sentence_at(tokens.start).start;
+                    let is_of_own_body =
+                        reading.syntax.tag(opener) == Tag::Possessive && prose.key_before(tokens.start, 1) == "by";
+                    describes && about == id && is_own(if is_of_own_body { opener } else { tokens.start })
+                }
                 Trait::Owns(_) => *mode == Mode::Stated || *by == By::Description && mode.is_factual(),
                 Trait::Is(Aspect::Kind, _) => false,
                 Trait::Is(Aspect::Species, _) if self.profile.values(Aspect::Species).next().is_some() => false,
@@ -171,7 +187,7 @@ impl Gatherer<'_> {
 
     /// Stated pronouns, else a stated gender, else the note's own prose where it is of one mind.
     fn choose_gender(&mut self) {
-        let entity = &self.campaign[self.id];
+        let entity = &self.campaign[self.note];
         if let Some(fact) = entity.fact(Field::Pronouns).or(entity.fact(Field::Gender)) {
             let stated = GENDERED.within(&fold_phrase(&fact.text())).into_iter().filter_map(|name| name.parse().ok());
             return stated.for_each(|gender| self.add(Trait::Pronoun(gender), fact.line));
@@ -184,4 +200,12 @@ impl Gatherer<'_> {
             self.add(Trait::Pronoun(gender), line);
         }
     }
+}
+
+/// "GuardCaptain", as a tag has to be written.
+fn unjoined(text: &str) -> String {
+    let mut previous = ' ';
+    let spaced =
+        |c: char| [(std::mem::replace(&mut previous, c).is_lowercase() && c.is_uppercase()).then_some(' '), Some(c)];
+    text.chars().flat_map(spaced).flatten().collect()
 }

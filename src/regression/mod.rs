@@ -3,6 +3,7 @@
 mod ask;
 mod assertion;
 pub mod audit;
+pub mod baseline;
 mod case;
 mod compare;
 mod digest;

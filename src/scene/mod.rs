@@ -1,15 +1,18 @@
 //! Where the party is, who is there, and what the player's message does to that.
 
 mod kind;
+mod last;
 mod movement;
 mod record;
 
 pub use kind::SceneKind;
+pub use last::{elsewhere, last_scene};
 pub use movement::{Destination, destination, has_motion, sets_out};
 pub use record::SceneRecord;
 
-use crate::campaign::{Campaign, EntityId, Field, Kind, Status};
+use crate::campaign::{Campaign, Entity, EntityId, Field, Kind, LastScene, Status, kind_of_folders};
 use crate::text::fold_phrase;
+use crate::vault::NotePath;
 
 /// What a user may override for one call.
 #[derive(Debug, Clone, Default, Hash)]
@@ -29,6 +32,8 @@ pub struct Scene {
     pub present: Vec<EntityId>,
 }
 
+const LARGEST_PARTY: usize = 8;
+
 impl Scene {
     pub fn start(campaign: &Campaign, overrides: &Overrides) -> anyhow::Result<Self> {
         let chosen = match (&overrides.pc, &campaign.settings.lead) {
@@ -43,8 +48,19 @@ impl Scene {
         // Of two notes on one character, the fuller speaks for them.
         pcs.sort_by_cached_key(|id| (fold_phrase(&campaign[*id].name), std::cmp::Reverse(campaign[*id].facts.len())));
         pcs.dedup_by_key(|id| fold_phrase(&campaign[*id].name));
+        // So many are the heroes of several campaigns, and the sessions tell whose this is.
+        if pcs.len() > LARGEST_PARTY
+            && let Some(last) = last_scene(campaign).filter(|it| !it.party.is_empty())
+        {
+            pcs.retain(|id| last.party.contains(id));
+        }
         let lead = chosen.or(pcs.first().copied());
-        let stored = lead.and_then(|lead| campaign.place_of(lead));
+        let set = campaign.settings.place.as_ref().map(|place| {
+            campaign.lookup(&place.name, &[Kind::Location]).map_err(|error| place.problem(error.to_string()))
+        });
+        let guess = Self::guess(campaign, lead, overrides);
+        let stored =
+            lead.and_then(|lead| campaign.place_of(lead)).or(set.transpose()?).or(guess.and_then(|it| it.place));
         let place =
             overrides.at.as_deref().map(|name| campaign.lookup(name, &[Kind::Location])).transpose()?.or(stored);
         let companions = match (&overrides.with, lead) {
@@ -62,10 +78,21 @@ impl Scene {
         // Where notes give no location, the party is the lead's folder: a vault may hold several.
         let is_with_lead = |id: &EntityId| match campaign.place_of(*id) {
             Some(own) => Some(own) == stored || Some(own) == place,
-            None => lead.is_some_and(|lead| campaign[lead].path.folder() == campaign[*id].path.folder()),
+            None => lead.is_some_and(|lead| party_folder(&campaign[lead]) == party_folder(&campaign[*id])),
         };
         pcs.retain(|id| Some(*id) != lead && (is_with_lead(id) || companions.contains(id)));
-        Ok(Self::at(campaign, place, lead.into_iter().chain(pcs).collect(), companions))
+        let mut scene = Self::at(campaign, place, lead.into_iter().chain(pcs).collect(), companions);
+        let met: Vec<_> = guess.iter().flat_map(|it| &it.people).filter(|id| !scene.present.contains(id)).collect();
+        scene.present.extend(met);
+        Ok(scene)
+    }
+
+    /// What the opening scene is taken from, when neither the user nor the lead's note gives a place.
+    pub fn guess<'c>(campaign: &'c Campaign, lead: Option<EntityId>, overrides: &Overrides) -> Option<&'c LastScene> {
+        let is_given = overrides.at.is_some()
+            || campaign.settings.place.is_some()
+            || lead.is_some_and(|lead| campaign.place_of(lead).is_some() || campaign[lead].has(Field::Location));
+        (!is_given).then(|| last_scene(campaign)).flatten().filter(|it| it.place.is_some() || !it.people.is_empty())
     }
 
     pub fn at(campaign: &Campaign, place: Option<EntityId>, pcs: Vec<EntityId>, mut companions: Vec<EntityId>) -> Self {
@@ -83,4 +110,15 @@ impl Scene {
     pub fn people(&self) -> Vec<EntityId> {
         [self.pcs.as_slice(), &self.present].concat()
     }
+}
+
+/// The nearest folder that is named for people, since each may have one of their own below it.
+fn party_folder(pc: &Entity) -> &str {
+    let folder = pc.path.folder();
+    let ends = [folder.len()].into_iter().chain(folder.rmatch_indices('/').map(|(slash, _)| slash)).take(2);
+    let is_for_people = |path: &&str| {
+        let name = path.rsplit('/').next().unwrap_or_default();
+        kind_of_folders(&NotePath::new(format!("{name}/"))).is_some_and(Kind::is_person)
+    };
+    ends.map(|end| &folder[..end]).filter(is_for_people).last().unwrap_or(folder)
 }

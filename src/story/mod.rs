@@ -60,7 +60,9 @@ pub struct Story {
 impl Story {
     /// Before any turn. `source` is the file that its turns are cited from.
     pub fn new(notes: &Arc<Campaign>, opening: &Overrides, source: NotePath) -> Result<Self> {
-        let state = State::new(Scene::start(notes, opening)?, source);
+        let mut state = State::new(Scene::start(notes, opening)?, source);
+        state.guessed_from = Scene::guess(notes, state.scene.pcs.first().copied(), opening).map(|it| it.session);
+        state.is_sure_of_place = state.guessed_from.is_none();
         let (campaign, opening) = (Arc::clone(notes), opening.clone());
         Ok(Self { notes: Arc::clone(notes), campaign, guests: Vec::new(), opening, state, chapters: Vec::new() })
     }

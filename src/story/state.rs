@@ -45,6 +45,8 @@ pub struct State {
     pub spot: Option<String>,
     /// Unless it is, no rule speaks of the place or of who belongs there.
     pub is_sure_of_place: bool,
+    /// The session that the scene is only a guess from, until the party moves.
+    pub guessed_from: Option<EntityId>,
     /// Another place that the last reply pointed to. If the next does too, a move was missed.
     pub(super) rival: Option<EntityId>,
     pub bound_for: Option<EntityId>,
@@ -76,6 +78,7 @@ impl State {
             scene,
             spot,
             is_sure_of_place: true,
+            guessed_from: None,
             rival: None,
             came_from: None,
             bound_for: None,
@@ -150,7 +153,7 @@ impl State {
     /// Makes the scene this one, with no word of how that came about.
     pub(super) fn stage(&mut self, scene: Scene) {
         if scene.place != self.scene.place {
-            (self.spot, self.moved) = (None, None);
+            (self.spot, self.moved, self.guessed_from) = (None, None, None);
         }
         let is_stale = |id: &EntityId| self.people.contains_key(id);
         for id in scene.people().into_iter().filter(is_stale).collect::<Vec<_>>() {
@@ -185,7 +188,7 @@ impl State {
         }
         (self.scene.companions, self.came_from) = (self.scene.present.clone(), self.scene.place.or(self.came_from));
         (self.scene.place, self.spot, self.moved) = (place, None, cite);
-        (self.is_sure_of_place, self.rival) = (true, None);
+        (self.is_sure_of_place, self.rival, self.guessed_from) = (true, None, None);
     }
 
     pub(super) fn sheet_mut(&mut self, id: EntityId) -> &mut Sheet {

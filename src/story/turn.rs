@@ -34,7 +34,8 @@ pub(super) fn cast(state: &State, scene: &Scene) -> Cast {
     });
     let present = scene.people().into_iter().chain(near.map(|it| it.0)).collect();
     let met = state.standings().map(|it| it.0).collect();
-    Cast { lead: scene.pcs.first().copied(), place: scene.place, present, met, things, ..Cast::default() }
+    let is_guess = state.guessed_from.is_some() && scene.place == state.scene.place && state.past.own().is_empty();
+    Cast { is_guess, lead: scene.pcs.first().copied(), place: scene.place, present, met, things, ..Cast::default() }
 }
 
 /// The places that the last reply named, but for the one that it was set in.

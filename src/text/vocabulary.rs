@@ -99,6 +99,18 @@ lists! {
         PREPOSITIONS "prepositions";
     "data/notes.txt":
         REVIVALS "revivals",
+        RESOLUTIONS "resolutions",
+        SECOND_NATURES "second_natures",
+        KINDRED_TRADES "kindred_trades",
+        MOTIVES "motives",
+        PARTS_PLAYED "parts_played",
+        FACETS "facets",
+        SHARED_WORDS "shared_words",
+        DEATH_KEYS "death_keys",
+        FURNITURE_KEYS "furniture_keys",
+        PLUGIN_KINDS "plugin_kinds",
+        SESSION_SIGNS "session_signs",
+        PLACINGS "placings",
         DEATH_STATEMENTS "death_statements",
         TOPIC_HEADS "topic_heads",
         NOT_THERE_CUES "not_there_cues",
@@ -131,6 +143,7 @@ lists! {
         TIMES_OF_DAY "times_of_day",
         WIDE_FOLDERS "wide_folders";
     "data/people.txt":
+        PLACE_NOUNS "place_nouns",
         AGE_WORDS "age_words",
         CLASSES "classes",
         CROWDED_TRADES "crowded_trades",

@@ -97,6 +97,9 @@ impl Planner<'_> {
         }
         let (opening, facts) = (self.as_prose(&account.description), account.facts.iter().map(Sourced::line));
         let peers = campaign.of_kind(kind).map(|id| &campaign[id]).filter(|peer| !peer.is_hidden());
+        // A name that one table made up is no part of the world that several share.
+        let home_folder = campaign.settings.campaign.as_ref().map(|folder| fold(&format!("{}/", folder.name)));
+        let peers = peers.filter(|peer| home_folder.as_ref().is_none_or(|it| fold(peer.path.as_str()).starts_with(it)));
         let (sections, notes): (Vec<&Entity>, Vec<&Entity>) =
             peers.partition(|peer| peer.kind_origin == Some(Origin::Heading));
         let shared_file = commonest(sections.iter().map(|peer| &peer.path)).filter(|_| sections.len() > notes.len());

@@ -91,7 +91,9 @@ impl Planner<'_> {
                     ChangeTag::Insert => (Sign::Added, change.new_index(), &new_withheld),
                 };
                 let (line, text) = (index.unwrap_or_default() + 1, change.value());
-                let is_secret = text.contains(char::is_alphanumeric) && withheld.contains(&line);
+                let is_secret = crate::vault::is_note(path.as_str())
+                    && text.contains(char::is_alphanumeric)
+                    && withheld.contains(&line);
                 diff.has_secret |= is_secret;
                 let is_shown = !is_secret || self.audience == Audience::GameMaster;
                 lines.push(DiffLine { sign, line, text: is_shown.then(|| text.to_owned()) });

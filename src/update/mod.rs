@@ -8,6 +8,7 @@
 mod accept;
 mod amount;
 mod batch;
+mod configure;
 mod diff;
 mod house_style;
 mod key;
@@ -16,6 +17,7 @@ mod parsed;
 mod progress;
 mod reference;
 mod request;
+mod respell;
 mod reveal;
 mod set;
 mod sheet;
@@ -33,6 +35,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 pub use crate::vault::journal::{Entry, EntryId, Reversal, entries, preview_undo, undo};
 pub use accept::{Account, Sourced};
 pub use batch::{Fate, Filed, NewNote, Part};
+pub use configure::Configuration;
 pub use diff::{Diff, Sign};
 pub use key::Key;
 pub use log::Clock;
@@ -94,8 +97,10 @@ enum Action {
     Create(String),
     /// Makes a note if there is none.
     Ensure(String),
+    Configure(Configuration),
     Set(value::Edit),
     Section(accept::Section),
+    Respell(respell::Respelling),
     Reveal(reveal::Edit),
     Log(timeline::Event),
     Tick(progress::Tick),
@@ -110,8 +115,10 @@ impl Step {
         match &self.action {
             Action::Create(_) if text.is_some() => Err(anyhow!("a note of this name already exists")),
             Action::Create(new) | Action::Ensure(new) => Ok(text.unwrap_or(new).to_owned()),
+            Action::Configure(configuration) => configuration.run(text),
             Action::Set(edit) => edit.run(&note()?),
             Action::Section(section) => section.run(&note()?),
+            Action::Respell(respelling) => Ok(respelling.run(note()?.lines.text)),
             Action::Reveal(edit) => edit.run(&note()?),
             Action::Log(event) => event.run(&note()?),
             Action::Tick(tick) => tick.run(&note()?),

@@ -13,6 +13,9 @@ pub enum Form {
     Callout,
     /// What a mark has lifted out of the text around it: a comment, an aside, a sentence.
     Hidden,
+    /// Words that are no prose, though their names count: a caption, a cancelled task, a plugin's box.
+    /// Its links are the notes that it embeds.
+    Scrap,
 }
 
 #[derive(Debug, Clone)]
@@ -20,6 +23,8 @@ pub struct Block {
     pub form: Form,
     pub label: Option<String>,
     pub text: String,
+    /// A list item with an empty box.
+    pub is_unticked: bool,
     pub line: usize,
     /// How many lists hold the block.
     pub depth: usize,

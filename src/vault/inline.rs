@@ -1,6 +1,6 @@
 //! Turns one line of a note into clean prose and labelled values.
 
-use crate::text::vocabulary::PLACEHOLDERS;
+use crate::text::vocabulary::{FIELDS, PLACEHOLDERS};
 use crate::text::{fold_phrase, printable};
 
 /// Where the markdown parser saw emphasis start and end; cleaning drops both.
@@ -54,6 +54,12 @@ fn is_block_id(word: &str) -> bool {
     word.starts_with('^') && !word.starts_with("^[")
 }
 
+/// `:FasCrown:`, which a plugin shows as a picture.
+fn is_icon(word: &str) -> bool {
+    let name = word.strip_prefix(':').and_then(|it| it.strip_suffix(':')).unwrap_or_default();
+    name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'))
+}
+
 /// Drops markup left-overs, and gives "" for a placeholder.
 pub(super) fn clean(raw: &str) -> String {
     let mut text = printable(raw);
@@ -70,7 +76,8 @@ pub(super) fn clean(raw: &str) -> String {
         let first = pieces.next().unwrap_or_default().to_owned();
         text = pieces.fold(first, |kept, piece| kept + piece.split_once(close).map_or("", |(_, after)| after));
     }
-    let is_noise = |word: &&str| is_tag(word) || is_block_id(word) || word.contains("://") || word.len() > 200;
+    let is_noise =
+        |word: &&str| is_tag(word) || is_block_id(word) || is_icon(word) || word.contains("://") || word.len() > 200;
     let text = text.split_whitespace().filter(|word| !is_noise(word)).collect::<Vec<_>>().join(" ");
     let rest = text.trim_start_matches([' ', '|', ':', '-', '–', '—', ',']);
     let is_negative = rest.starts_with(|c: char| c.is_ascii_digit())
@@ -78,6 +85,9 @@ pub(super) fn clean(raw: &str) -> String {
     let text = text[text.len() - rest.len() - usize::from(is_negative)..].trim_end_matches([' ', '|', '-', ',']);
     let is_prompt = text.starts_with('[') && text.find(']') == Some(text.len() - 1);
     let is_todo = text.starts_with("TODO") || text.starts_with("TBD");
+    // A query whose fence was never closed.
+    let is_todo = is_todo
+        || ["LIST WITHOUT ID", "TABLE WITHOUT ID", "FROM \"", "SORT file."].iter().any(|it| text.starts_with(it));
     let is_empty = !text.contains(char::is_alphanumeric) || (text.len() < 40 && PLACEHOLDERS.has(&fold_phrase(text)));
     if is_prompt || is_todo || is_empty { String::new() } else { text.to_owned() }
 }
@@ -87,6 +97,9 @@ pub(super) fn parts(raw: &str) -> Vec<Part> {
     if raw.contains("TODO") && printable(raw).trim_start().starts_with("TODO") {
         return Vec::new();
     }
+    let without_icons =
+        raw.split(' ').any(is_icon).then(|| raw.split(' ').filter(|it| !is_icon(it)).collect::<Vec<_>>().join(" "));
+    let raw = without_icons.as_deref().unwrap_or(raw);
     let mut found: Vec<(Option<&str>, String)> = vec![(None, String::new())];
     for (index, piece) in raw.split(EMPHASIS_START).enumerate() {
         let labelled = piece.split_once(EMPHASIS_END).filter(|_| index > 0).filter(|(label, rest)| {
@@ -111,7 +124,21 @@ pub(super) fn parts(raw: &str) -> Vec<Part> {
             Some((name, value)) if label.is_none() && is_label(name, 3) => (Some(name), value),
             _ => (label, text.as_str()),
         };
-        parts.push(Part::new(label, text));
+        // `Race: Elf / Age: 90`
+        let next_field = |piece: &str| piece.split_once(": ").is_some_and(|(name, _)| FIELDS.has(&fold_phrase(name)));
+        let pieces: Vec<&str> =
+            if label.is_some() { text.split(" / ").flat_map(|it| it.split(" | ")).collect() } else { Vec::new() };
+        if pieces.len() > 1 && pieces[1..].iter().all(|it| next_field(it)) {
+            parts.push(Part::new(label, pieces[0]));
+            parts.extend(
+                pieces[1..]
+                    .iter()
+                    .filter_map(|it| it.split_once(": "))
+                    .map(|(name, value)| Part::new(Some(name), value)),
+            );
+        } else {
+            parts.push(Part::new(label, text));
+        }
         parts.extend(fields);
     }
     parts.retain(|part| part.label.is_some() || !part.text.is_empty());

@@ -56,3 +56,22 @@ impl Wanted {
         (self.written.starts_with('.') || path != self.tail(), path != self.relative, path.len())
     }
 }
+
+/// Whether a link leads to a picture, a sound or some other file that is no note.
+pub fn is_attachment(target: &str) -> bool {
+    let is_extension =
+        |ending: &str| (2..=10).contains(&ending.len()) && ending.chars().all(|c| c.is_ascii_alphanumeric());
+    !super::is_note(target) && target.rsplit_once('.').is_some_and(|(_, ending)| is_extension(ending))
+}
+
+/// A link to a note, or the bare words where its name cannot stand in one.
+pub fn wikilink(target: &str, words: &str) -> String {
+    let is_linkable = |text: &str| {
+        !text.contains(['[', ']', '|', '#', '^', '\n', '`']) && !text.contains("<%") && !text.contains("%%")
+    };
+    match (is_linkable(target), is_linkable(words)) {
+        (false, _) => super::edit::literal(words),
+        (true, true) if target != words => format!("[[{target}|{words}]]"),
+        (true, _) => format!("[[{target}]]"),
+    }
+}

@@ -100,7 +100,8 @@ struct Reader<'a> {
     line: usize,
     span: Span,
     heading: Option<u8>,
-    is_done: bool,
+    /// Whether the box of the current task is ticked.
+    ticked: Option<bool>,
     after_break: bool,
     depth: usize,
     quoted: usize,
@@ -109,6 +110,10 @@ struct Reader<'a> {
     /// How many elements that are no prose hold the current text.
     muted: usize,
     in_bare_link: bool,
+    /// Within a fence that a plugin shows as a callout.
+    in_admonition: bool,
+    /// The line above holds only a picture, so that words in italics are its caption.
+    under_picture: bool,
     cells: Vec<String>,
     columns: Vec<String>,
 }
@@ -135,6 +140,7 @@ impl Reader<'_> {
         match event {
             Event::Start(tag) => self.open(tag),
             Event::End(tag) => self.close(tag),
+            Event::Text(text) if self.in_admonition => self.scrap(&inline::plain_text(&text), None),
             Event::Text(_) | Event::Code(_) if self.muted > 0 => {}
             Event::Text(text) if self.in_bare_link => self.raw.push_str(inline::link_name(&text)),
             Event::Text(text) => self.raw.push_str(&text),
@@ -147,7 +153,7 @@ impl Reader<'_> {
             Event::Html(html) => self.html(&html),
             Event::InlineHtml(tag) if tag.starts_with("<br") => self.raw.push(' '),
             Event::FootnoteReference(label) if self.muted == 0 => self.raw.extend(["[^", &label, "]"]),
-            Event::TaskListMarker(ticked) => self.is_done = ticked,
+            Event::TaskListMarker(ticked) => self.ticked = Some(ticked),
             _ => {}
         }
     }
@@ -155,10 +161,33 @@ impl Reader<'_> {
     /// Of a line of HTML, only whole sentences are prose. The rest is layout, styles and stat lines.
     fn html(&mut self, line: &str) {
         let words = inline::without_html(line);
-        if words.trim_end().ends_with(['.', '!', '?']) && words.split_whitespace().nth(3).is_some() {
+        let is_sentence = words.trim_end().ends_with(['.', '!', '?']) && words.split_whitespace().nth(3).is_some();
+        if is_sentence && !line.contains("<figcaption") {
             self.span.end = self.span.start + line.rfind(['.', '!', '?']).map_or(0, |stop| stop + 1);
             self.raw = words;
             self.flush();
+        } else if !line.contains(['{', '}']) {
+            self.scrap(&inline::plain_text(&words), None);
+        }
+    }
+
+    fn scrap(&mut self, text: &str, embed: Option<String>) {
+        if !text.is_empty() || embed.is_some() {
+            let (line, depth, quoted, span) = (self.line, self.depth, self.quoted, self.span.clone());
+            let (text, links, tags) = (text.to_owned(), Vec::from_iter(embed), Vec::new());
+            self.blocks.push(Block {
+                form: Form::Scrap,
+                label: None,
+                text,
+                is_unticked: false,
+                line,
+                depth,
+                quoted,
+                span,
+                ground: None,
+                links,
+                tags,
+            });
         }
     }
 
@@ -173,7 +202,17 @@ impl Reader<'_> {
                 self.links.push(dest_url.into_string());
                 self.muted += 1;
             }
-            Tag::Image { .. } | Tag::Strikethrough => self.muted += 1,
+            Tag::Image { link_type, dest_url, .. } => {
+                let is_wiki = matches!(link_type, LinkType::WikiLink { .. });
+                let target = if is_wiki { dest_url.trim_end_matches('\\').into() } else { link::decoded(&dest_url) };
+                if link::is_attachment(target.split('#').next().unwrap_or_default()) || target.contains("://") {
+                    self.under_picture = self.tail().trim().is_empty();
+                } else if self.muted == 0 {
+                    self.scrap("", Some(target.into_owned()));
+                }
+                self.muted += 1;
+            }
+            Tag::Strikethrough => self.muted += 1,
             Tag::Link { link_type, dest_url, .. } => {
                 self.in_bare_link = link_type == LinkType::WikiLink { has_pothole: false };
                 let is_external = dest_url.contains("://") || dest_url.starts_with("mailto:");
@@ -192,7 +231,10 @@ impl Reader<'_> {
                     Tag::FootnoteDefinition(label) => self.footnote = Some(label.to_lowercase()),
                     Tag::Paragraph if let Some(label) = self.footnote.take() => self.raw.extend(["[^", &label, "]: "]),
                     Tag::BlockQuote(_) => self.quoted += 1,
-                    Tag::CodeBlock(CodeBlockKind::Fenced(_)) => self.muted += 1,
+                    Tag::CodeBlock(CodeBlockKind::Fenced(language)) => {
+                        self.in_admonition = language.starts_with("ad-");
+                        self.muted += 1;
+                    }
                     _ => {}
                 }
             }
@@ -223,7 +265,8 @@ impl Reader<'_> {
                     TagEnd::List(_) => self.depth = self.depth.saturating_sub(1),
                     TagEnd::FootnoteDefinition => self.footnote = None,
                     TagEnd::BlockQuote(_) => self.quoted = self.quoted.saturating_sub(1),
-                    TagEnd::CodeBlock => self.muted = 0,
+                    TagEnd::CodeBlock => (self.muted, self.in_admonition) = (0, false),
+                    TagEnd::Paragraph | TagEnd::Item => self.under_picture = false,
                     _ => {}
                 }
             }
@@ -256,12 +299,18 @@ impl Reader<'_> {
         let tags = words.filter(|word| inline::is_tag(word) && seen.insert(*word)).take(64);
         let tags: Vec<String> = tags.map(|tag| tag[1..].to_owned()).collect();
         let callout = raw.trim_start().strip_prefix("[!").and_then(|rest| rest.split_once(']'));
+        let written = self.text.get(self.span.clone()).unwrap_or_default();
+        let is_italic =
+            raw.trim().starts_with(EMPHASIS_START) && raw.trim().ends_with(EMPHASIS_END) && !written.ends_with("**");
+        let is_caption = !raw.trim().is_empty() && std::mem::take(&mut self.under_picture) && is_italic;
         if let Some(level) = self.heading.take() {
             self.push(Form::Heading(level), Part::new(None, &raw), tags);
         } else if let Some((kind, title)) = callout.filter(|_| self.quoted > 0) {
             self.push(Form::Callout, Part::new(Some(kind), title.trim_start_matches(['+', '-'])), tags);
+        } else if is_caption || self.depth > 0 && raw.starts_with("[-] ") {
+            self.scrap(&inline::clean(&raw), None);
         } else if !raw.is_empty() {
-            let form = if std::mem::take(&mut self.is_done) { Form::Done } else { Form::Text };
+            let form = if self.ticked == Some(true) { Form::Done } else { Form::Text };
             let mut parts = inline::parts(&raw);
             if parts.is_empty() && !tags.is_empty() {
                 parts.push(Part::new(None, ""));
@@ -275,6 +324,7 @@ impl Reader<'_> {
             let first = self.blocks.len();
             parts.into_iter().for_each(|part| self.push(form, part, tags.clone()));
             self.divide(first);
+            self.ticked = None;
         }
         self.links.clear();
     }
@@ -297,7 +347,8 @@ impl Reader<'_> {
         let shown = |link: &&String| part.text.contains(inline::link_name(link));
         let mut links: Vec<String> = self.links.iter().take(64).filter(shown).cloned().collect();
         if links.is_empty() && part.label.is_none()
-            || self.links.len() == 1 && self.blocks.last().is_none_or(|last| last.line != self.line)
+            || self.links.len() == 1
+                && self.blocks.last().is_none_or(|last| last.line != self.line || last.form == Form::Scrap)
         {
             links = self.links.iter().take(64).cloned().collect();
         }
@@ -308,7 +359,19 @@ impl Reader<'_> {
             written.rsplit_once(" ^").filter(|(_, id)| !id.contains([' ', '['])).map_or(written, |(words, _)| words);
         let (line, depth, quoted, span) =
             (self.line, self.depth, self.quoted, self.span.start..self.span.start + words.len());
-        self.blocks.push(Block { form, label, text, line, depth, quoted, span, ground: None, links, tags });
+        self.blocks.push(Block {
+            form,
+            label,
+            text,
+            is_unticked: self.ticked == Some(false),
+            line,
+            depth,
+            quoted,
+            span,
+            ground: None,
+            links,
+            tags,
+        });
     }
 }
 

@@ -13,6 +13,7 @@ pub mod journal;
 mod layout;
 pub mod link;
 mod markdown;
+mod obsidian;
 mod page;
 mod path;
 mod settings;
@@ -34,12 +35,13 @@ pub use file::{
 pub use frontmatter::{Entry, Frontmatter};
 pub use inline::{link_name, plain_text};
 use markdown::OPTIONS as MARKDOWN;
+pub use obsidian::{canvas_texts, is_canvas};
 pub use page::{Keyed, Page};
 pub use path::{NotePath, from_here, is_note, is_passed_over, relative_path, without_note_extension};
 pub use settings::{FILE as SETTINGS_FILE, Invention, Settings};
 pub use stash::Stash;
 pub use visibility::without_comments;
-pub use walk::{Stamp, Version, find_root, fingerprint, walk};
+pub use walk::{Stamp, Version, find_root, fingerprint, walk, walk_with_canvases};
 pub use watch::Watcher;
 
 /// Something wrong in a user's file, and where.

@@ -22,6 +22,8 @@ pub struct Page {
     pub keys: Vec<Keyed>,
     /// What a mark lifts out of a line follows that line, as `Form::Hidden`.
     pub blocks: Vec<Block>,
+    /// Those of `Form::Scrap`, which are not among the rest.
+    pub scraps: Vec<Block>,
 }
 
 impl Page {
@@ -46,7 +48,8 @@ impl Page {
             keys.extend(entries.iter().flat_map(|entry| sifter.keyed(entry, true)));
         }
         position = Position::START.advance(text, front.end);
-        let mut blocks = markdown::blocks(&Fragment::whole(&shown, front.end, position.line), &cover);
+        let all = markdown::blocks(&Fragment::whole(&shown, front.end, position.line), &cover);
+        let (scraps, mut blocks): (Vec<Block>, Vec<Block>) = all.into_iter().partition(|it| it.form == Form::Scrap);
         let open = blocks.len();
         for (at, mark) in lifted.iter().enumerate().filter(|(_, mark)| mark.span.start >= front.end) {
             let Some((words, own)) =
@@ -59,7 +62,7 @@ impl Page {
             let depth = host.filter(|host| host.line == position.line).map_or(0, |host| host.depth + 1);
             let found = markdown::blocks(&Fragment::lifted(&own, words.start, position.line), &Cover::default());
             let ground = cover.at(words.start).max(Some(mark.ground));
-            blocks.extend(found.into_iter().map(|block| Block {
+            blocks.extend(found.into_iter().filter(|block| block.form != Form::Scrap).map(|block| Block {
                 form: Form::Hidden,
                 ground,
                 depth,
@@ -73,7 +76,7 @@ impl Page {
             .iter_mut()
             .filter(|block| block.form == Form::Done)
             .for_each(|block| _ = block.ground.take_if(|it| it.cue == Cue::Hook));
-        Self { front, marks, keys, blocks }
+        Self { front, marks, keys, blocks, scraps }
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use super::globs::{Globs, Pattern, comparable, tidy_path};
+use super::obsidian::Obsidian;
 use super::yaml::{Node, Yaml};
 use super::{NotePath, Problem, is_passed_over, read_within};
 use crate::text::fold_phrase;
@@ -25,6 +26,7 @@ const KEYS: &[&str] = &[
     "budget",
     "invention",
     "lead",
+    "place",
     "language",
     "setting",
     "era",
@@ -75,6 +77,11 @@ pub struct Settings {
     pub budget: Option<usize>,
     pub invention: Invention,
     pub lead: Option<Named>,
+    /// Where the party is, until a player character has a `location`.
+    pub place: Option<Named>,
+    pub obsidian: Obsidian,
+    /// The folders with a rulebook's name that use has shown to be the campaign's own. They are no part of `source`.
+    pub own_folders: Vec<String>,
     pub language: Option<String>,
     pub setting: Option<String>,
     pub era: Option<Named>,
@@ -82,7 +89,18 @@ pub struct Settings {
 
 impl Settings {
     pub fn load(root: &Path) -> Result<Self, Problem> {
-        let mut settings = Self::load_own(root)?;
+        Self::load_own(root)?.in_vault(root)
+    }
+
+    /// As they would be if the vault's own file held `text`.
+    pub fn load_as(root: &Path, text: &str) -> Result<Self, Problem> {
+        Self::anchored(root, text)?.in_vault(root)
+    }
+
+    fn in_vault(self, root: &Path) -> Result<Self, Problem> {
+        let mut settings = self;
+        settings.obsidian = Obsidian::load(root);
+        settings.source.push_str(&format!("{:?}", settings.obsidian));
         // What a vault withholds stays withheld when one of its folders is opened alone.
         let real = root.canonicalize().unwrap_or_default();
         if let Some(above) = real.ancestors().skip(1).find(|folder| folder.join(FILE).is_file()) {
@@ -106,7 +124,11 @@ impl Settings {
         if file.is_damaged {
             return Err(Problem::new(FILE, None, super::Decoded::DAMAGE));
         }
-        let mut settings = Self::parse(&file.text)?;
+        Self::anchored(root, &file.text)
+    }
+
+    fn anchored(root: &Path, text: &str) -> Result<Self, Problem> {
+        let mut settings = Self::parse(text)?;
         // A secret's pattern matches at any depth. The others do only if they would match nothing at the root.
         let entries = std::fs::read_dir(root).into_iter().flatten().flatten();
         let names: Vec<String> = entries.map(|entry| comparable(&entry.file_name().to_string_lossy())).collect();
@@ -156,6 +178,7 @@ impl Settings {
                     word.parse().map_err(|_| node.problem(super::yaml::unknown("invention", &word, known)))?;
             }
             "lead" => self.lead = Some(named(node.text()?, node)),
+            "place" => self.place = Some(named(node.text()?, node)),
             "language" => self.language = Some(fold_phrase(&node.text()?)),
             "setting" => self.setting = Some(node.text()?),
             "era" => self.era = Some(named(fold_phrase(&node.text()?), node)),

@@ -77,6 +77,14 @@ pub fn find_root(start: &Path) -> PathBuf {
 /// Every markdown file under `root`, in order. Symbolic links are never followed: a target inside the
 /// vault is read under its own name, and no loop or way out remains.
 pub fn walk(root: &Path) -> (Vec<(NotePath, Stamp)>, Vec<Problem>) {
+    walk_for(root, |path| is_note(path))
+}
+
+pub fn walk_with_canvases(root: &Path) -> (Vec<(NotePath, Stamp)>, Vec<Problem>) {
+    walk_for(root, |path| is_note(path) || super::is_canvas(path))
+}
+
+fn walk_for(root: &Path, is_wanted: fn(&Path) -> bool) -> (Vec<(NotePath, Stamp)>, Vec<Problem>) {
     let (mut found, mut problems) = (Vec::new(), Vec::new());
     let name = |path: &Path| NotePath::below(root, path);
     let entries = WalkDir::new(root).min_depth(1).into_iter().filter_entry(|entry| !is_passed_over(entry.file_name()));
@@ -90,7 +98,7 @@ pub fn walk(root: &Path) -> (Vec<(NotePath, Stamp)>, Vec<Problem>) {
             }
         };
         let path = entry.path();
-        let is_note = is_note(path);
+        let is_note = is_wanted(path);
         if entry.path_is_symlink() {
             if (is_note || path.is_dir()) && (!path.exists() || relative_path(root, path).is_none()) {
                 problems.push(Problem::new(

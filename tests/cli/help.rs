@@ -8,7 +8,7 @@ fn the_help_groups_the_commands_by_job() {
     let group = |job: &str| help.split("\n\n").find(|group| group.starts_with(job)).unwrap_or_default();
     let names = |job| group(job).lines().skip(1).filter_map(|row| row.split_whitespace().next()).collect::<Vec<_>>();
     assert_eq!(names("Ground and check:"), ["context", "check", "rules"]);
-    assert_eq!(names("Change canon:"), ["go", "set", "accept", "reveal", "log", "undo"]);
+    assert_eq!(names("Change canon:"), ["go", "set", "accept", "respell", "reveal", "log", "undo"]);
     assert_line(group("Play:"), &["roll", "Roll dice"]);
     assert_has(&help, &["Options:", "--vault", "--format", "--version"]);
     assert_lacks(&help, &["\u{1b}", "Commands:"]);

@@ -186,7 +186,7 @@ fn a_markdown_link_is_decoded_and_may_name_either_kind_of_note() {
         .with("npcs/ann.md", "She likes [that place](../locations/Caf%C3%A9%20Noir.markdown) and [this](Nowhere.md).");
     let said = vault.run(&["doctor", "--all"]).stdout;
     assert_has(&said, &["Nowhere"]);
-    assert_lacks(&said, &["Noir"]);
+    assert_lacks(&said, &["called `Caf"]);
 }
 
 #[test]

@@ -2,13 +2,17 @@
 
 mod accuracy;
 mod audit;
+mod brief;
 mod cache;
 mod changes;
 mod changes_story;
 mod check;
+#[cfg(target_os = "linux")]
+mod clipboard;
 #[cfg(unix)]
 mod confinement;
 mod context;
+mod continuity;
 mod copies;
 mod docs;
 mod export;
@@ -34,6 +38,7 @@ mod rules;
 mod secrets;
 mod serve;
 mod server;
+mod setup;
 mod stored;
 mod story;
 mod story_forms;
@@ -42,6 +47,7 @@ mod support;
 mod undo;
 mod undo_properties;
 mod vault_forms;
+mod vault_habits;
 mod visibility;
 mod watch;
 #[cfg(unix)]

@@ -278,3 +278,23 @@ fn a_change_that_raises_no_event_is_found() {
     vault.write("../elsewhere.md", "A ferryman now.");
     assert_eq!(watch.next("changed")["paths"], json!(["odo.md"]));
 }
+
+#[test]
+fn the_screen_shows_findings_the_story_and_the_next_block() {
+    const SCREEN: &str = "play/tonight (screen).md";
+    let vault = template().with(NOTE, OPENING);
+    let mut watch = Watch::start(&vault, &["--session", NOTE, "--screen"]);
+    assert_has(&vault.read(SCREEN), &["canon: false", "Turn 1: no findings", "With [[", "# Session context"]);
+    vault.write(
+        NOTE,
+        format!("{OPENING}> I sit.\n\nMarlena, the dwarf, hums.\n\n> I go to the docks with ``` and <% this %>.\n"),
+    );
+    watch.next("finding");
+    watch.catch_up();
+    let screen = vault.read(SCREEN);
+    assert_line(&screen, &["[[npcs/marlena|marlena, line", "Human innkeeper"]);
+    assert_has(&screen, &["Turn 2: 1 finding", "````text\n", "## Place: The Docks", "I go to the docks"]);
+    assert_lacks(&screen, &["<%"]);
+    assert_lacks(&watch.all("changed").to_string(), &["screen"]);
+    vault.run(&["watch", "--session", NOTE, "--screen", "campaign.md"]).refuses(&["left alone"]);
+}

@@ -9,7 +9,7 @@ pub(super) use keys::{Key, keys_of};
 pub(super) use table::Names;
 
 use super::{Campaign, EntityId, Kind};
-use crate::syntax::{finite_verb, is_adverb};
+use crate::syntax::{finite_verb, is_adverb, is_person_noun};
 use crate::text::vocabulary::{DETERMINERS, FUNCTION_WORDS, NAME_PARTICLES, NATURE_VERBS, PERSON_TAKERS};
 use crate::text::{Clitic, Prose, Shape, Span, Token, fold, is_ordinary};
 
@@ -122,7 +122,12 @@ fn certainty(prose: &Prose, span: &Span, is_whole: bool, is_person: bool) -> Cer
         let takes_verb = after
             .get(1)
             .is_some_and(|third| next.key.ends_with('s') && is_adverb(&next.key) && finite_verb(&third.key).is_some());
-        next.is(&[",", ":", "?", "!", "(", "and", "can", "will", "would", "could", "doesn't", "isn't", "didn't"])
+        // "Hob the miller".
+        let is_glossed = next.key == "the"
+            && after.get(1).is_some_and(|it| is_person_noun(&it.key))
+            && after.get(2).is_some_and(|it| finite_verb(&it.key).is_some());
+        is_glossed
+            || next.is(&[",", ":", "?", "!", "(", "and", "can", "will", "would", "could", "doesn't", "isn't", "didn't"])
             || (finite_verb(&next.key).is_some() && !NATURE_VERBS.has_form(&next.key) && !takes_verb)
     });
     match only.shape {

@@ -1,15 +1,16 @@
 use super::{Definition, Example, Fault, first_of_each};
-use crate::campaign::{Aspect, EntityId, Field, Kind, Known, Trait};
+use crate::campaign::{Aspect, EntityId, Field, Kind, Known, Origin, Trait};
 use crate::check::{Evidence, Level, Review};
 use crate::reading::{Claim, Force, Says, profile};
 use crate::story::{Fact, Telling};
+use crate::syntax::{Sort, Syntax};
 use crate::text::stem;
-use crate::text::vocabulary::LONG_LIVED;
+use crate::text::vocabulary::{LONG_LIVED, PARTS_PLAYED, SECOND_NATURES};
 
 pub(super) const RULE: Definition = Definition {
     level: Level::Error,
     needs_english: true,
-    summary: "contradicts a stated trade, class, title, age, species, pronoun, bodily trait, kinship, owner or kind of place",
+    summary: "contradicts a stated trade, class, title, age, species, pronoun, bodily trait, kinship, owner, or the kind or whereabouts of a place",
     explanation: "Facts come from a note's keys, labels and prose. The rule fires only when the notes state one thing and the reply another; what the notes leave open, a reply may fill in, and later ones are held to that. Tending a bar counts as a claim to be its keeper.",
     example: Example {
         earlier: "",
@@ -27,7 +28,7 @@ fn find(review: &Review) -> Vec<Fault> {
             return None;
         };
         // A tie may be written in either party's note, and an owner in that of anyone at the place.
-        let mut notes = vec![about];
+        let mut notes: Vec<EntityId> = [about].into_iter().chain(campaign.annexes(about)).collect();
         match claimed {
             Trait::Kin(_, other) => notes.push(*other),
             Trait::Owns(place) => {
@@ -39,6 +40,9 @@ fn find(review: &Review) -> Vec<Fault> {
             notes.into_iter().flat_map(|note| profile(campaign, note).facts.iter().map(move |known| (note, known)));
         let verdicts: Vec<_> =
             known.filter_map(|(note, known)| Some((known.allows(about, claimed)?, note, known))).collect();
+        if verdicts.is_empty() {
+            return unlisted_trade(review, claim, about, claimed);
+        }
         let &(_, note, known) = verdicts
             .first()
             .filter(|_| verdicts.iter().all(|(allows, ..)| !allows) && !is_excused(review, claim, about, claimed))?;
@@ -48,7 +52,60 @@ fn find(review: &Review) -> Vec<Fault> {
             Fault::new(claim.tokens.clone(), message, Some(Evidence::at(campaign, note, known.line))),
         ))
     };
-    first_of_each(review.reply.claims().iter().filter_map(|claim| fault(claim).or_else(|| against_play(review, claim))))
+    first_of_each(
+        review.reply.claims().iter().filter_map(|claim| {
+            fault(claim).or_else(|| against_play(review, claim)).or_else(|| misplaced(review, claim))
+        }),
+    )
+}
+
+/// Someone whose note gives an occupation that is in no list, and who is said outright to have one that is.
+fn unlisted_trade(
+    review: &Review,
+    claim: &Claim,
+    about: EntityId,
+    claimed: &Trait,
+) -> Option<((EntityId, String), Fault)> {
+    const MOST_WORDS: usize = 4;
+    let Trait::Is(Aspect::Trade, trades) = claimed else { return None };
+    let role = review.campaign[about].fact(Field::Role).filter(|it| it.text().split(' ').count() <= MOST_WORDS)?;
+    // "Leader" and "informant" say what someone is to the plot, and leave their trade open.
+    let written = role.text().to_lowercase();
+    let words = Syntax::read(&written);
+    let is_work = (0..words.prose.tokens.len())
+        .any(|at| matches!(words.word(at).sort, Sort::Person | Sort::Doer) && !PARTS_PLAYED.has(words.key(at)));
+    let is_plain =
+        claim.force == Force::Stated && claim.by.is_name() && !trades.iter().any(|it| SECOND_NATURES.has(it));
+    let (message, evidence) = (
+        format!("the notes give {} another trade", review.name(about)),
+        Evidence::at(review.campaign, about, role.line),
+    );
+    (is_work && is_plain && !is_excused(review, claim, about, claimed)).then(|| {
+        (
+            (about, Aspect::Trade.to_string()),
+            Fault { is_guess: true, ..Fault::new(claim.tokens.clone(), message, Some(evidence)) },
+        )
+    })
+}
+
+/// A place that is put in one town, where the notes have it in another.
+fn misplaced(review: &Review, claim: &Claim) -> Option<((EntityId, String), Fault)> {
+    let (campaign, Some(place), &Says::LiesIn(claimed)) = (review.campaign, claim.about, &claim.says) else {
+        return None;
+    };
+    let (home, chain) = (campaign.whereabouts(place).filter(|_| claim.mode.is_factual())?, campaign.containers(place));
+    let is_town = |id: EntityId| campaign.kinds_of_place(id).first().is_some_and(|(kind, _)| *kind == "settlement");
+    // The notes may not say that the one lies in the other, so only a place of the same rank is a rival.
+    let is_rival = |own: &EntityId| {
+        campaign.place_of(*own).is_some_and(|outer| campaign.place_of(claimed) == Some(outer))
+            || is_town(*own) && is_town(claimed)
+    };
+    let is_related = claimed == place || chain.contains(&claimed) || campaign.contains(home.place, claimed);
+    let is_noted = campaign.passages(place).take(12).any(|it| campaign.named_in(it).contains(&claimed));
+    let message = format!("{} is in {}", review.name(place), review.name(home.place));
+    let fault = Fault::new(claim.tokens.clone(), message, Some(Evidence::at(campaign, place, home.line)));
+    (!is_related && !is_noted && chain.iter().any(is_rival) && campaign.shows(home.place))
+        .then(|| ((place, "whereabouts".to_owned()), Fault { is_guess: home.origin > Origin::Folder, ..fault }))
 }
 
 /// The same, for what the notes leave open and an earlier reply has settled.
@@ -73,8 +130,13 @@ fn is_excused(review: &Review, claim: &Claim, about: EntityId, claimed: &Trait) 
     };
     match claimed {
         // Another note may give them a second title.
-        Trait::Is(Aspect::Title, _)
-            if review.campaign.says(&format!("{} {}", prose.key(claim.tokens.start), prose.key(claim.tokens.end))) =>
+        Trait::Is(Aspect::Title | Aspect::Trade | Aspect::Class, _)
+            if prose.tokens[claim.tokens.start].is_capitalised()
+                && review.campaign.says(&format!(
+                    "{} {}",
+                    prose.key(claim.tokens.start),
+                    prose.key(claim.tokens.end)
+                )) =>
         {
             true
         }

@@ -5,11 +5,12 @@ mod text;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
+use super::baseline::{self, BaselineArgs};
 use super::model::{self, ModelArgs};
 use super::options::{self, Format, Global, SceneArgs, Secrets};
-use super::reports::{self, Reports};
+use super::reports::Reports;
 use super::{Exit, output};
 use crate::campaign::Audience;
 use crate::context::Prompts;
@@ -17,8 +18,7 @@ use crate::judge::Judge;
 use crate::model::Model;
 use crate::play::source::{Source, transcripts_in};
 use crate::regression::Outcome;
-use crate::regression::audit::{Auditor, Baseline, Event, Measures, Session};
-use crate::vault::{self};
+use crate::regression::audit::{Auditor, Event, Measures, Session, baseline_of, excuse};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -34,12 +34,8 @@ pub struct Args {
     /// Also ask a model about mechanics, relationships and feeling; it is sent secrets only with --secrets
     #[arg(long)]
     judge: bool,
-    /// Fail only on findings that are not in this file
-    #[arg(long, value_name = "FILE")]
-    baseline: Option<PathBuf>,
-    /// Write all the findings to this file, as a baseline
-    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
-    write_baseline: Option<PathBuf>,
+    #[command(flatten)]
+    baseline: BaselineArgs,
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
@@ -56,18 +52,11 @@ pub struct Args {
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let root = global.root(None)?;
     args.reports.spare_notes(&[&root])?;
-    args.write_baseline.iter().try_for_each(|path| reports::spare_note(path, &[&root]))?;
-    let mut baseline = args.baseline.as_deref().map(read_baseline).transpose()?;
+    let known = args.baseline.read(&root)?;
     let model = args.judge.then(|| args.model.require()).transpose()?;
     let mut sessions = sessions(args, &root, model.as_ref())?;
-    if let Some(path) = &args.write_baseline {
-        let all = baseline.insert(Baseline::of(&sessions));
-        reports::write(path, &(serde_json::to_string_pretty(all)? + "\n"))?;
-        output::note(format_args!("wrote the baseline to {}", path.display()));
-    }
-    if let Some(gone @ 1..) = baseline.map(|baseline| baseline.excuse(&mut sessions)) {
-        let findings = output::count(gone, "finding");
-        output::note(format_args!("the baseline has {findings} not found this time; --write-baseline renews it"));
+    if let Some(known) = args.baseline.write(|| baseline_of(&sessions))?.or(known) {
+        baseline::note_unused(excuse(&known, &mut sessions));
     }
     let measures = Measures::new(&sessions, model.as_ref().map(Model::name));
     if let (Some(judge), Some(usage)) = (measures.judge, measures.usage) {
@@ -81,12 +70,6 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         Format::Text => output::show(text::render(&sessions, &digest))?,
     };
     Ok(if digest.outcome == Outcome::Passed { Exit::Clean } else { Exit::Findings })
-}
-
-fn read_baseline(path: &Path) -> Result<Baseline> {
-    let name = path.display().to_string();
-    let file = vault::read(path).with_context(|| format!("{name} cannot be read (--write-baseline writes one)"))?;
-    Ok(Baseline::parse(&name, &file.text)?)
 }
 
 fn sessions(args: &Args, root: &Path, model: Option<&Model>) -> Result<Vec<Session>> {

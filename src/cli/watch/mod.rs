@@ -1,20 +1,22 @@
 //! `canon watch`
 
 mod event;
+mod screen;
 mod session;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
+use super::kept_note::KeptNote;
 use super::options::{Global, SceneArgs};
 use super::{Exit, output, test};
 use crate::campaign::health::{self, Ailment};
 use crate::campaign::{Audience, Campaign, Library};
 use crate::check::Checker;
 use crate::context::{Block, Budget, Level, Prompts};
-use crate::story::{Conversation, Story};
+use crate::story::{Conversation, Story, Turn};
 use crate::vault::cache::Digest;
 use crate::vault::{self, Watcher};
 use event::Event;
@@ -28,6 +30,7 @@ const OUTPUT_HEADER: &str = "---\ncanon: false\ntype: context\n---\n";
 Examples:
   canon watch --output ../block.md          Keep the block ready to paste
   canon watch --session play/tonight.md     Check each reply as it is pasted there
+  canon watch --session tonight.md --screen  And show it all in a note beside that one
   canon watch --test")]
 pub struct Args {
     /// Keep the current context block in this file
@@ -36,6 +39,9 @@ pub struct Args {
     /// Follow a note in which players' lines are `> ` quotes and replies are pasted below them
     #[arg(long, value_name = "NOTE")]
     session: Option<PathBuf>,
+    /// Keep a note of the findings, the story and the next block [default: "NOTE (screen).md", beside the session]
+    #[arg(long, value_name = "FILE", num_args = 0..=1, requires = "session")]
+    screen: Option<Option<PathBuf>>,
     /// Run the suites again on each change
     #[arg(long)]
     test: bool,
@@ -59,14 +65,19 @@ struct Watch<'a> {
     problems: HashSet<(String, String)>,
     /// The suites and prompts as last seen.
     other_files: Vec<Digest>,
-    written: String,
+    output: Option<KeptNote>,
+    screen: Option<KeptNote>,
     is_first: bool,
 }
 
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let root = global.root(None)?;
     let note = args.session.as_ref().map(|note| if note.exists() { note.clone() } else { root.join(note) });
-    let own: Vec<&Path> = note.iter().chain(&args.output).map(PathBuf::as_path).collect();
+    let screen = args.screen.as_ref().zip(note.as_ref()).map(|(file, note)| match file {
+        Some(file) => root.join(file),
+        None => note.with_file_name(format!("{} (screen).md", note.file_stem().unwrap_or_default().to_string_lossy())),
+    });
+    let own: Vec<&Path> = note.iter().chain(&args.output).chain(&screen).map(PathBuf::as_path).collect();
     let mut folders: Vec<PathBuf> =
         note.iter().filter_map(|note| Some(note.canonicalize().ok()?.parent()?.to_owned())).collect();
     folders.extend(args.test.then(|| test::default_folder(global)).transpose()?.filter(|folder| folder.is_dir()));
@@ -74,12 +85,9 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let mut watcher = if args.poll { Watcher::polling() } else { Watcher::new(&root, &folders) };
     let here = std::env::current_dir().ok();
     let library = Library::open(&root, &own, output::progress)?;
-    if let Some(output) = &args.output {
-        let is_ours = vault::read(output).map_or(!output.exists(), |file| {
-            file.text.trim().is_empty() || file.text.replace('\r', "").starts_with(OUTPUT_HEADER)
-        });
-        ensure!(is_ours, "{} holds something else, and was left alone; give --output a new file", output.display());
-    }
+    ensure!(screen.is_none() || screen != note && screen != args.output, "give --screen a file of its own");
+    let output = args.output.clone().map(|path| KeptNote::claim(path, OUTPUT_HEADER)).transpose()?;
+    let screen = screen.map(|path| KeptNote::claim(path, screen::HEADER)).transpose()?;
     let campaign = library.campaign(Audience::Narrator);
     super::check::checker(&campaign)?;
     let session = note.map(Session::open).transpose()?;
@@ -91,7 +99,8 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         session,
         problems: HashSet::new(),
         other_files: Vec::new(),
-        written: String::new(),
+        output,
+        screen,
         is_first: true,
     };
     let mut events = watch.update()?;
@@ -164,34 +173,20 @@ impl Watch<'_> {
         let campaign = &self.campaign;
         let budget = Budget::new(self.args.budget, campaign);
         let start = self.args.scene.checked(campaign)?;
-        let (events, block) = match &mut self.session {
-            Some(session) => {
-                session.follow(campaign, &start, &Checker::new(&campaign.settings)?, vault_changed, |turn, level| {
-                    Block::build(turn, level, budget, prompts)
-                })?
-            }
-            None => (Vec::new(), None),
-        };
-        if let Some(path) = &self.args.output {
-            let block = match block {
-                Some(block) => block,
-                None => {
-                    Block::build(
-                        &Story::of(campaign, &start, &Conversation::default())?.begin(""),
-                        Level::Full,
-                        budget,
-                        prompts,
-                    )?
-                    .text
-                }
+        let build = |turn: &Turn, level| Block::build(turn, level, budget, prompts);
+        let checker = Checker::new(&campaign.settings)?;
+        let followed = self.session.as_mut().map(|it| it.follow(campaign, &start, &checker, vault_changed, build));
+        let (events, now) = followed.transpose()?.unzip();
+        if let Some(output) = &mut self.output {
+            let block = match self.session.as_ref().and_then(Session::block) {
+                Some(block) => block.to_owned(),
+                None => build(&Story::of(campaign, &start, &Conversation::default())?.begin(""), Level::Full)?.text,
             };
-            let text = format!("{OUTPUT_HEADER}{}\n", vault::escaped(&block));
-            if text != self.written || !path.exists() {
-                vault::write_atomically(path, text.as_bytes())
-                    .with_context(|| format!("{} cannot be written", path.display()))?;
-                self.written = text;
-            }
+            output.write(&format!("{OUTPUT_HEADER}{}\n", vault::escaped(&block)))?;
         }
-        Ok(events)
+        if let Some((screen, now)) = self.screen.as_mut().zip(now) {
+            screen.write(&screen::render(now.story.campaign(), &now))?;
+        }
+        Ok(events.unwrap_or_default())
     }
 }

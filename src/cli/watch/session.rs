@@ -9,8 +9,7 @@ use anyhow::{Context, Result};
 use super::event::Event;
 use crate::answer;
 use crate::campaign::{Campaign, Standing};
-use crate::check::Checker;
-use crate::check::Rule;
+use crate::check::{Checker, Finding, Rule};
 use crate::cli::output;
 use crate::context::{Block, Level};
 use crate::play::source::Source;
@@ -29,7 +28,22 @@ pub struct Session {
     findings: HashSet<(usize, Rule, String)>,
 }
 
+/// How things stand at the end of the note.
+pub struct Standings {
+    pub story: Story,
+    /// Each with its turn.
+    pub findings: Vec<(usize, Finding)>,
+    /// The number of the last turn that has a reply, or 0.
+    pub last_answered: usize,
+    /// That of a message which waits for its reply, with the message. Otherwise the whole scene.
+    pub next_block: String,
+}
+
 impl Session {
+    pub fn block(&self) -> Option<&str> {
+        self.block.as_ref().filter(|_| !self.messages.is_empty()).map(|(_, text)| text.as_str())
+    }
+
     pub fn open(path: PathBuf) -> Result<Self> {
         let file = vault::read(&path)
             .with_context(|| format!("the session note {} cannot be read; create it first", path.display()))?;
@@ -50,7 +64,7 @@ impl Session {
         new.map(|file| self.text = file.text).is_some()
     }
 
-    /// Plays the note through from `start`. Returns what is new, and the latest block.
+    /// Plays the note through from `start`. Returns what is new, and how it ends.
     pub fn follow(
         &mut self,
         campaign: &Arc<Campaign>,
@@ -58,7 +72,7 @@ impl Session {
         checker: &Checker,
         vault_changed: bool,
         build: impl Fn(&Turn, Level) -> Result<Block, Problem>,
-    ) -> Result<(Vec<Event>, Option<String>)> {
+    ) -> Result<(Vec<Event>, Standings)> {
         let file = self.path.display().to_string();
         let source = Source::read(NotePath::new(&file), file.clone(), &self.text)?;
         let messages: Vec<String> = source.turns.iter().map(|it| it.exchange.message.clone()).collect();
@@ -66,7 +80,7 @@ impl Session {
         let unchanged = messages.iter().zip(&self.messages).take_while(|(now, before)| now == before).count();
         let mut story = Story::new(campaign, start, source.path.clone())?;
         let (mut events, mut shown, mut failure) = (Vec::new(), HashSet::new(), Ok(()));
-        let mut grounded = None;
+        let (mut grounded, mut findings) = (None, Vec::new());
         for (index, placed) in source.turns.iter().enumerate() {
             let mut look = |turn: &Turn, telling: &Telling| {
                 // A model that has not had this scene yet needs all of it.
@@ -99,13 +113,19 @@ impl Session {
                         (!self.findings.contains(&key)).then(|| Event::finding(index + 1, &file, &finding, &self.text)),
                     );
                     shown.insert(key);
+                    findings.push((index + 1, finding));
                 }
             };
             story.advance(&placed.exchange, Some(&mut look));
         }
         failure?;
         (self.findings, self.messages) = (shown, messages);
-        Ok((events, self.block.as_ref().filter(|_| !self.messages.is_empty()).map(|(_, text)| text.clone())))
+        let next_block = match source.turns.last().filter(|last| last.exchange.reply.is_empty()).zip(self.block()) {
+            Some((waiting, block)) => format!("{block}\n\n{}", waiting.exchange.message),
+            None => build(&story.begin(""), Level::Full)?.text,
+        };
+        let last_answered = source.turns.iter().rposition(|it| !it.exchange.reply.is_empty()).map_or(0, |at| at + 1);
+        Ok((events, Standings { story, findings, last_answered, next_block }))
     }
 }
 

@@ -94,6 +94,7 @@ impl Sorter<'_> {
             (Some(ground), _) => Some(reason(ground)),
             (_, Standing::Prep) => Some(Reason::Prep),
             (_, Standing::Compendium | Standing::Template | Standing::Tooling) => Some(Reason::Reference),
+            (_, Standing::Excluded) => Some(Reason::Excluded),
             _ if self.ahead.contains(&note.path) => Some(Reason::NotBegun),
             (_, Standing::NotCanon | Standing::SavedReply) if !self.wants_disowned(original) => Some(Reason::NotCanon),
             _ if page.front.faults.iter().any(|(_, fault)| fault.contains("over the limit")) => {

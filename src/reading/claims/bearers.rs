@@ -4,7 +4,7 @@ use crate::campaign::EntityId;
 use crate::reading::{By, Mention, Reading};
 use crate::syntax::{PhraseId, Role, patterns};
 
-patterns!("patterns.txt": WORKS_AS "works_as");
+patterns!("patterns.txt": IS_AFTERTHOUGHT "is_afterthought", WORKS_AS "works_as");
 
 impl Reading<'_> {
     /// The person whom a phrase renames, or is said to be: "Ann, the cook", "Ann is a cook", "her years as a cook".
@@ -13,6 +13,7 @@ impl Reading<'_> {
         let subject = || self.meant_by(*syntax.clause_at(head)?.subjects.first()?);
         match syntax[phrase].role {
             Role::Owner(_) => None,
+            _ if let Some(subject) = self.afterthought_of(phrase) => Some(subject),
             Role::Gloss(host) => self.mention_at(syntax[host].head),
             // In "Ann was my wife, Tom" he is only spoken to.
             Role::Object
@@ -46,6 +47,26 @@ impl Reading<'_> {
             };
             WORKS_AS.matches(syntax, &syntax[phrase].tokens).then(|| before.next().or_else(after)).flatten()
         })
+    }
+
+    /// "Tom drops into the corridor, a stooped man of sixty."
+    fn afterthought_of(&self, phrase: PhraseId) -> Option<&Mention> {
+        let (syntax, tokens) = (&self.syntax, &self.syntax[phrase].tokens);
+        let is_loose = match syntax[phrase].role {
+            Role::Gloss(host) => {
+                self.mention_at(syntax[host].head).is_none_or(|it| !self.is_person(it) || it.by == By::You)
+            }
+            role => role == Role::Loose,
+        };
+        if !is_loose || self.cast.topic.is_some() || !IS_AFTERTHOUGHT.matches(syntax, tokens) {
+            return None;
+        }
+        let before = self.mentions_in(self.prose().sentence_at(tokens.start).start..tokens.start);
+        let mut people = before.iter().filter(|it| self.is_third_person(it) && !syntax.word(it.last()).is_owner);
+        let subject = people.next().filter(|it| it.is_named() && self.clause_led_by(it).is_some())?;
+        let gender = self.mention_at(syntax[phrase].head).and_then(|it| it.gender);
+        (people.all(|it| it.id() == subject.id()) && gender.is_none_or(|it| self.may_be(subject, it)))
+            .then_some(subject)
     }
 
     /// In a note, whether a phrase stands alone and so describes its subject: "Moneylender. Owner of the mill."

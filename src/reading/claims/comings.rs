@@ -1,9 +1,9 @@
 //! Who leaves, joins the party, stays behind or dies.
 
 use super::{Claim, Force, Says};
-use crate::campaign::Gender;
+use crate::campaign::{EntityId, Gender};
 use crate::reading::{By, Frame, Mention, Reading};
-use crate::syntax::{Clause, Mode, PhraseId, Role, patterns};
+use crate::syntax::{Clause, Mode, PhraseId, Role, Tense, patterns};
 use crate::text::vocabulary::{EMPTYINGS, FALLEN_SIGNS, KILLINGS};
 
 patterns!("changes.txt": GOES_OFF "goes_off", IS_A_CORPSE "is_a_corpse", IS_CALLED_DEAD "is_called_dead", IS_DEAD "is_dead", IS_SENT_OFF "is_sent_off", IS_STILL "is_still", JOINS "joins", QUITS "quits", STAYS "stays");
@@ -26,6 +26,22 @@ impl Reading<'_> {
             .filter_map(|at| Some(self.bare_claim(Says::Empties, at..at + EMPTYINGS.starts_exactly(&tokens[at..])?.0)));
         let deaths = (0..tokens.len()).filter_map(|at| self.death_at(at));
         by_clause.chain(deaths).chain(self.mentions.iter().filter_map(|it| self.turn_of(it))).chain(empties).collect()
+    }
+
+    /// Those whom the text says outright have died, with the words.
+    pub fn deaths(&self) -> impl Iterator<Item = (EntityId, &Claim)> {
+        let told = self.claims().iter().filter(|it| it.says == Says::Dies && it.force == Force::Stated);
+        told.filter_map(|claim| Some((claim.about?, claim)))
+    }
+
+    /// In a note, whether its subject is said to have died. Nobody else may be named before a pronoun for them.
+    pub(in crate::reading) fn tells_death_of(&self, id: EntityId) -> bool {
+        let is_theirs = |claim: &Claim| {
+            let mut before = self.mentions_in(0..claim.tokens.start).iter();
+            claim.by.is_name() || !before.any(|it| self.is_person(it) && it.id() != Some(id))
+        };
+        let mut deaths = self.comings().into_iter().filter(|it| it.says == Says::Dies && it.force == Force::Stated);
+        self.syntax.tense == Tense::Past && deaths.any(|it| it.about == Some(id) && is_theirs(&it))
     }
 
     /// "Dead.", "He's dead," says another: it is whoever was shown last.

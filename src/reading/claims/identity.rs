@@ -4,7 +4,7 @@ use super::{Claim, Force, Says};
 use crate::campaign::{Aspect, EntityId, Gender, Trait};
 use crate::reading::{By, Mention, Reading};
 use crate::syntax::{Mode, PhraseId, Role, Sort, Tag, patterns};
-use crate::text::vocabulary::{AGE_WORDS, CLASSES, RANKS, SPECIES, TRADE_ENDINGS, TRADES};
+use crate::text::vocabulary::{AGE_WORDS, CLASSES, CROWDED_TRADES, RANKS, SPECIES, TRADE_ENDINGS, TRADES};
 use crate::text::{List, Span, stem};
 
 patterns!("patterns.txt": PICKS_OUT "picks_out");
@@ -54,7 +54,25 @@ impl Reading<'_> {
         {
             return found;
         }
-        for at in tokens.clone().filter(|at| !self.prose().tokens[*at].joined && !is_name(*at)) {
+        // "The Netted Nymph" is an inn, and "her old teacher" may have any trade.
+        let is_in_title = |at: usize| {
+            let is_capital = |at: usize| self.prose().tokens.get(at).is_some_and(|it| it.is_capitalised() && !it.opens);
+            at == head
+                && !is_name(head)
+                && is_capital(at)
+                && is_capital(at.wrapping_sub(1))
+                && self.cast.topic.is_none()
+                && SPECIES.has(syntax.key(at))
+        };
+        let is_to_someone = |at: usize| {
+            syntax[phrase].owner.is_some()
+                && TRADES.groups(syntax.key(at)).contains(&"teacher")
+                && self.cast.topic.is_none()
+        };
+        for at in tokens
+            .clone()
+            .filter(|at| !self.prose().tokens[*at].joined && !is_name(*at) && !is_in_title(*at) && !is_to_someone(*at))
+        {
             let words = &self.prose().tokens[at..tokens.end];
             for (aspect, list) in aspects() {
                 let listed =
@@ -123,6 +141,13 @@ impl Reading<'_> {
         }
     }
 
+    /// "You find Tom at the gate."
+    fn is_met(&self, mention: &Mention) -> bool {
+        let is_object = self.phrase_of(mention).is_some_and(|it| self.syntax[it].role == Role::Object);
+        let clause = self.syntax.clause_at(mention.last()).filter(|it| is_object && self.is_happening(it));
+        clause.is_some_and(|it| it.subjects.iter().any(|it| self.is_party(*it)))
+    }
+
     /// Whom "the dwarf" must stand for when no dwarf is here or has been brought in.
     fn stand_in(&self, mention: &Mention, traits: &[(Span, Trait)]) -> Option<EntityId> {
         let (syntax, prose, cast) = (&self.syntax, self.prose(), &self.cast);
@@ -154,12 +179,31 @@ impl Reading<'_> {
                 cast.present.contains(id) && !values.contains(&"human") && self.clause_led_by(mention).is_some()
             });
         }
-        if is_introduced || is_fixture || cast.present.iter().any(|id| self.known(*id).is(aspect, values)) {
+        // A narrator who calls the party "you" does not call one of them "the gnome" without naming them.
+        let says_you = self.mentions.iter().any(|it| it.by == By::You);
+        let mut others = cast
+            .present
+            .iter()
+            .copied()
+            .filter(|id| self.is_npc(*id) || !says_you)
+            .chain(self.mentions.iter().take(200).filter_map(|it| self.person(it)));
+        let may_be_another = others.any(|id| self.known(id).is(aspect, values));
+        if is_introduced || is_fixture || may_be_another {
             return None;
         }
         let (addressed, focus) =
             (cast.named.iter().copied().find(|id| cast.present.contains(id)), self.focus_at(mention.tokens.start));
-        let id = focus.map_or(addressed, |focus| self.person(focus)).filter(|id| cast.present.contains(id))?;
+        // Whoever the reply has just shown doing something is here, whatever the notes say.
+        let is_at_hand = |id: &EntityId| {
+            let shows = |it: &Mention| {
+                it.id() == Some(*id)
+                    && it.is_named()
+                    && self.is_narrated(it)
+                    && (self.clause_led_by(it).is_some() || self.is_met(it))
+            };
+            cast.present.contains(id) || self.mentions_before(mention.tokens.start).any(shows)
+        };
+        let id = focus.map_or(addressed, |focus| self.person(focus)).filter(is_at_hand)?;
         let follows =
             focus.is_some_and(|focus| prose.paragraph_at(focus.tokens.start).tokens.contains(&mention.tokens.start));
         let clause = self.clause_led_by(mention);
@@ -167,7 +211,13 @@ impl Reading<'_> {
         let is_alike = follows
             && (mention.tokens.start + 1..mention.last())
                 .any(|at| self.known(id).epithets.contains(&stem(syntax.key(at))));
-        let is_meant = match aspect == Aspect::Species || is_alike {
+        // Nobody of a class is a fixture of the scene, as a clerk is.
+        let is_class = |(_, what): &(Span, Trait)| matches!(what, Trait::Is(Aspect::Class, _));
+        let is_rare = follows
+            && traits.iter().any(is_class)
+            && self.known(id).values(Aspect::Class).next().is_some()
+            && !TRADES.groups(syntax.key(mention.last())).iter().any(|it| CROWDED_TRADES.has(it));
+        let is_meant = match aspect == Aspect::Species || is_alike || is_rare {
             true => clause.is_some() || syntax.word(mention.last()).is_owner,
             // Unnamed clerks and guards come and go, so a trade counts only when it carries on the same speech.
             false => clause.is_some_and(|it| self.tagged_by(it).is_some()) && (addressed == Some(id) || follows),

@@ -4,7 +4,7 @@ use super::{Claim, Says};
 use crate::campaign::{EntityId, Relation, Relative, Trait};
 use crate::reading::{By, Mention, Reading};
 use crate::syntax::{Clause, Mode, PhraseId, Role, patterns};
-use crate::text::vocabulary::{KEEPING_WORDS, KINLESS, PERSONS};
+use crate::text::vocabulary::{KEEPING_WORDS, KINLESS, PERSONS, PLACE_NOUNS};
 
 patterns!("patterns.txt": HAS_NONE "has_none", IS_LABELLED "is_labelled", LABELS "labels");
 
@@ -132,7 +132,21 @@ impl Reading<'_> {
             }?;
             Some(self.claim(Some(owner), by, Says::Is(Trait::Owns(place)), at..at + 1))
         };
-        (0..self.prose().tokens.len()).filter_map(read).collect()
+        // "The Anchor, Ann's inn".
+        let glossed = |phrase: PhraseId| {
+            let Role::Gloss(host) = self.syntax[phrase].role else { return None };
+            let (head, place) = (self.syntax[phrase].head, self.place(self.meant_by(host)?)?);
+            let owner =
+                self.meant_by(self.syntax[phrase].owner?).filter(|it| it.is_named() && head == it.tokens.end)?;
+            let claim = self.claim(
+                Some(self.person(owner)?),
+                owner.by,
+                Says::Is(Trait::Owns(place)),
+                owner.tokens.start..head + 1,
+            );
+            PLACE_NOUNS.has(self.syntax.key(head)).then(|| self.presumed(phrase, claim))
+        };
+        (0..self.prose().tokens.len()).filter_map(read).chain(self.syntax.phrase_ids().filter_map(glossed)).collect()
     }
 
     fn keeper(&self, mention: &Mention) -> Option<Keeper> {
@@ -148,9 +162,20 @@ impl Reading<'_> {
         self.cast.topic.filter(|id| !self.campaign[*id].kind.is_person())
     }
 
+    /// What "the place" or "the owner" is of: the one house that a reply has named.
+    fn place_spoken_of(&self, phrase: PhraseId) -> Option<EntityId> {
+        let start = self.syntax.start_of(phrase);
+        let houses = self.mentions_before(start).filter(|it| it.is_named()).filter_map(|it| self.place(it));
+        let mut houses: Vec<EntityId> = houses.filter(|id| !self.campaign.is_wide(*id)).collect();
+        houses.dedup();
+        let is_definite = matches!(self.syntax.key(start), "the" | "this") && self.cast.topic.is_none();
+        if let [only] = houses[..] { is_definite.then_some(only) } else { None }
+    }
+
     fn kept_by_noun(&self, phrase: PhraseId) -> Option<(Keeper, EntityId)> {
         let own = self.own_keeper().filter(|_| self.is_fragment(phrase));
-        let place = self.holder_of(phrase).map_or(self.own_place(), |it| self.place(it));
+        let at_hand = || self.own_place().or_else(|| self.place_spoken_of(phrase));
+        let place = self.holder_of(phrase).map_or_else(at_hand, |it| self.place(it));
         self.paired_with(phrase).map_or(own, |it| self.keeper(it)).zip(place)
     }
 
@@ -159,7 +184,11 @@ impl Reading<'_> {
         let (syntax, next, subject) = (&self.syntax, clause.verb + 1, clause.subjects.first().copied());
         let place = |phrase: PhraseId| {
             let own = self.own_place().filter(|_| syntax.key(syntax[phrase].head) == "it");
-            self.meant_by(phrase).and_then(|it| self.place(it)).or(own)
+            let is_generic = PLACE_NOUNS.has(syntax.key(syntax[phrase].head));
+            self.meant_by(phrase)
+                .and_then(|it| self.place(it))
+                .or(own)
+                .or_else(|| self.place_spoken_of(phrase).filter(|_| is_generic))
         };
         let keeper = |phrase: PhraseId| self.keeper(self.meant_by(phrase)?);
         let agent = syntax.phrases_in(next..next + 7).next().filter(|it| {

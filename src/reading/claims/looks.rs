@@ -73,6 +73,16 @@ impl Reading<'_> {
         let (syntax, sentence) = (&self.syntax, self.prose().sentence_at(at));
         let is_colour = |it: &usize| COLOURS.has(syntax.key(*it));
         let no_other = |it: &usize| !BODY_FEATURES.has(syntax.key(*it));
+        // "White hair and beard".
+        if syntax.key(at.wrapping_sub(1)) == "and"
+            && syntax.key(at.wrapping_sub(2)) == "hair"
+            && syntax.key(at) == "beard"
+        {
+            return self
+                .colouring(at - 2, feature)
+                .filter(|(tokens, _)| tokens.end < at)
+                .map(|(tokens, look)| (tokens.start..at + 1, look));
+        }
         let before = (sentence.start..at).rev().take(4).take_while(no_other).filter(is_colour);
         let mut colours: Vec<usize> = before.filter(|it| COLOURS_NEXT.matches_at(syntax, *it)).collect();
         if colours.is_empty() {

@@ -51,6 +51,8 @@ pub enum Says {
     Here {
         passes: bool,
     },
+    /// The place lies in this other one.
+    LiesIn(EntityId),
     /// They have gear of these groups.
     Has(&'static [&'static str]),
     Hurt,
@@ -128,6 +130,7 @@ impl Reading<'_> {
                 Self::companions,
                 Self::settings,
                 Self::venues,
+                Self::sitings,
                 Self::belongings,
                 Self::things,
                 Self::pronouns,

@@ -1,14 +1,15 @@
 //! Where the scene is said to be, as against the places that are only talked about.
 
 use super::{Claim, Force, Says};
+use crate::campaign::{Certainty, EntityId};
 use crate::reading::{By, Frame, Mention, Reading};
 use crate::syntax::{Clause, Form, Link, Mode, PhraseId, Role, Sort, Tag, patterns};
 use crate::text::Layout;
 use crate::text::vocabulary::{
-    DISTANCE_CUES, NEARNESS_CUES, POSTURE_VERBS, PREPOSITIONS, PRESENCE_CUES, SETTING_VERBS,
+    DISTANCE_CUES, NEARNESS_CUES, PLACE_KINDS, POSTURE_VERBS, PREPOSITIONS, PRESENCE_CUES, SETTING_VERBS,
 };
 
-patterns!("patterns.txt": IS_CALLED_HERE "is_called_here", IS_IN_A_STATE "is_in_a_state", IS_PASSED "is_passed", IS_SEEN_FROM_AFAR "is_seen_from_afar", IS_WHERE_WE_ARE "is_where_we_are", STANDS_ALONE "stands_alone", SCENE_LABEL "scene_label");
+patterns!("patterns.txt": IS_CALLED_HERE "is_called_here", IS_IN_A_STATE "is_in_a_state", FOLLOWS_SITED "follows_sited", LIES_IN_NEXT "lies_in_next", IS_PASSED "is_passed", IS_SEEN_FROM_AFAR "is_seen_from_afar", IS_WHERE_WE_ARE "is_where_we_are", STANDS_ALONE "stands_alone", SCENE_LABEL "scene_label");
 
 impl Reading<'_> {
     pub(super) fn settings(&self) -> Vec<Claim> {
@@ -24,6 +25,39 @@ impl Reading<'_> {
             })
         };
         self.mentions.iter().filter_map(setting).collect()
+    }
+
+    /// "The Anchor, over in Ashby", "Ashby's Anchor".
+    pub(super) fn sitings(&self) -> Vec<Claim> {
+        let places = self.mentions.iter().filter(|it| it.by == By::Name(Certainty::Sure));
+        let places: Vec<_> = places.filter_map(|it| Some((it, self.place(it)?))).collect();
+        let siting = |pair: &[(&Mention, EntityId)]| {
+            let [(inner, place), (outer, holder)] = pair else { return None };
+            if self.syntax.word(inner.last()).is_owner && inner.tokens.end == outer.tokens.start && outer.is_whole_name
+            {
+                return Some(self.claim(
+                    Some(*holder),
+                    outer.by,
+                    Says::LiesIn(*place),
+                    inner.tokens.start..outer.tokens.end,
+                ));
+            }
+            let is_sited =
+                LIES_IN_NEXT.matches(&self.syntax, &inner.tokens) && FOLLOWS_SITED.matches(&self.syntax, &outer.tokens);
+            let is_one_phrase = outer.tokens.start - inner.tokens.end <= 7 && !self.syntax.word(outer.last()).is_owner;
+            let mut between = inner.tokens.end..outer.tokens.start;
+            (is_sited
+                && is_one_phrase
+                && inner.is_whole_name
+                && !between.any(|at| self.syntax.tag(at) == Tag::Noun && !PLACE_KINDS.has(self.syntax.key(at))))
+            .then(|| self.claim(Some(*place), inner.by, Says::LiesIn(*holder), inner.tokens.start..outer.tokens.end))
+        };
+        // "Try the Anchor in Ashby" takes for granted what it does not state.
+        let has_verb = |claim: &Claim| {
+            claim.tokens.clone().any(|at| self.syntax.tag(at).is_finite() && self.mention_at(at).is_none())
+        };
+        let presumed = |claim: Claim| if has_verb(&claim) { claim } else { Claim { mode: Mode::Stated, ..claim } };
+        places.windows(2).filter_map(siting).map(presumed).collect()
     }
 
     /// Stated where the party is put in the place, and implied where it is shown as if it were to hand.

@@ -3,7 +3,7 @@
 use super::Claim;
 use crate::campaign::{Gender, Trait};
 use crate::reading::{By, Frame, Mention, Reading};
-use crate::syntax::{Link, Mode, PhraseId, Role, Tag, Tense, patterns};
+use crate::syntax::{Link, Mode, PhraseId, Role, Tag, Tense, finite_verb, patterns};
 use crate::text::vocabulary::BODY_FEATURES;
 
 patterns!("patterns.txt": IS_OWN_GESTURE "is_own_gesture");
@@ -96,7 +96,10 @@ impl Reading<'_> {
                         .iter()
                         .all(|object| self.is_bodily(syntax[*object].head) && syntax[*object].owner.is_none())
             });
-        let is_doubtful = between.rev().take(200).any(|it| is_new(&it))
+        // In "Patched Tom up and hid it in her desk" the subject goes unsaid.
+        let is_object = focus.tokens.start == sentence.start + 1 && finite_verb(syntax.key(sentence.start)).is_some();
+        let is_doubtful = is_object
+            || between.rev().take(200).any(|it| is_new(&it))
             || is_anyone_else && !is_subject && !is_own_body && focus.by == By::Pronoun
             || !is_close && (may_be_lead || is_spoken_of || is_anyone_else)
             || is_touched && (is_anyone_else || could_be_it(false))

@@ -1,16 +1,16 @@
 //! Audits played sessions: each turn is checked against the campaign as it stood then.
 
-mod baseline;
 mod charts;
 mod course;
 mod digest;
+mod known;
 mod marks;
 mod measures;
 mod past;
 mod point;
 mod session;
 
-pub use baseline::Baseline;
+pub use known::{baseline_of, excuse};
 pub use measures::Measures;
 use point::Point;
 use session::{Audited, Noted};

@@ -8,7 +8,7 @@ use serde::Serialize;
 use strum::IntoEnumIterator;
 
 use super::marks::{Judged, Marker};
-use super::{Point, baseline, past};
+use super::{Point, past};
 use crate::campaign::{Audience, Campaign, PassageId};
 use crate::check::Rule;
 use crate::check::{Checker, Evidence, Finding, Level};
@@ -16,6 +16,7 @@ use crate::judge::{self, Judge};
 use crate::model::{Progress, Usage};
 use crate::play::source::{Placed, Source};
 use crate::play::state::State;
+use crate::regression::baseline;
 use crate::regression::report::Mark;
 use crate::scene::Overrides;
 use crate::scene::SceneRecord;
@@ -244,7 +245,7 @@ impl Auditor<'_> {
             }
             let span = finding.start..finding.end;
             source.locate(line, &mut finding);
-            let fingerprint = baseline::fingerprint(found, marker.reply.prose());
+            let fingerprint = fingerprint(found, marker.reply.prose());
             Noted {
                 finding,
                 fingerprint,
@@ -285,4 +286,11 @@ fn usable<T>(
         }
         other => other.map(Some),
     }
+}
+
+/// Of the rule, the words and their sentence. Turns may shift, and messages be reworded.
+fn fingerprint(finding: &Finding, reply: &crate::text::Prose) -> String {
+    let mut sentences = reply.sentences.iter().map(|sentence| reply.bytes(&sentence.tokens));
+    let sentence = sentences.find(|bytes| finding.start < bytes.end).and_then(|bytes| reply.text.get(bytes));
+    baseline::fingerprint([finding.rule.name(), &finding.text, sentence.unwrap_or_default()])
 }

@@ -19,6 +19,10 @@ impl<'a> Annotation<'a> {
         let place = file.map(|file| (file, finding.line, finding.column));
         Self { level: finding.level, place, title: finding.rule.name().to_owned(), message: describe(finding) }
     }
+
+    pub fn at_line(level: Level, file: &'a str, line: usize, title: String, message: String) -> Self {
+        Self { level, place: Some((file, line, 1)), title, message }
+    }
 }
 
 impl fmt::Display for Annotation<'_> {

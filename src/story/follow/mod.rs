@@ -97,6 +97,7 @@ impl<'a> Turn<'a> {
         let mut reading = self.read_reply(reply, &self.scene);
         let mut seen = Sightings::new(self.campaign, &reading);
         let Outcome { trip, is_sure, rival } = Scales::new(self, &reading, &seen).outcome();
+        let is_sure = is_sure && (trip.is_some() || self.left.is_some() || self.state.guessed_from.is_none());
         // "The keeper" means someone else once the party is there.
         if let Some(place) = trip.as_ref().and_then(|it| it.to).filter(|place| Some(*place) != self.scene.place) {
             let present = [self.state.residents(self.campaign, place), self.state.scene.present.clone()].concat();

@@ -34,7 +34,8 @@ impl State {
                 let (here, home) =
                     (self.scene.place?, campaign.whereabouts(id).filter(|_| campaign[id].status() == Status::Active)?);
                 let is_guess = home.origin >= Origin::Folder || campaign.contains(home.place, here);
-                Some(Absence::Noted(home, is_guess))
+                // A link may mean anything, which is enough to put someone in a scene but not to keep them out.
+                (home.origin != Origin::Links).then_some(Absence::Noted(home, is_guess))
             }
         }
     }

@@ -200,6 +200,14 @@ pub fn keep_text(root: &Path, text: &str) -> Result<(), Problem> {
     Store::at(root)?.append("taken-back.md", text)
 }
 
+/// Whether a change that stands wrote to one note after another was last saved.
+pub fn has_written_since(root: &Path, note: &NotePath, other: &NotePath) -> bool {
+    let saved = root.join(other.as_str()).metadata().and_then(|file| file.modified()).ok();
+    let Ok(store) = Store::at(root) else { return false };
+    let entries = store.entries().unwrap_or_default();
+    entries.iter().find(|it| !it.is_undone && it.paths.contains(note)).is_some_and(|it| store.made_at(it.id) >= saved)
+}
+
 /// The changes on record, newest first.
 pub fn entries(root: &Path) -> Result<Vec<Entry>, Problem> {
     Store::at(root)?.entries()

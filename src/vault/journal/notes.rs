@@ -24,10 +24,11 @@ pub(super) fn locate(root: &Path, path: &str) -> Result<PathBuf, Problem> {
     Ok(found)
 }
 
-/// A journal comes with the vault and is data like the rest, so it may name notes alone.
+/// A journal comes with the vault and is data like the rest, so it may name only notes and the vault's settings.
 fn locate_note(root: &Path, path: &NotePath) -> Result<PathBuf, Problem> {
     let name = Path::new(path.as_str());
-    if !crate::vault::is_note(name) || name.iter().any(|step| step.to_string_lossy().starts_with('.')) {
+    let is_ours = crate::vault::is_note(name) || name == crate::vault::SETTINGS_FILE;
+    if !is_ours || name.iter().any(|step| step.to_string_lossy().starts_with('.')) {
         return Err(Problem::new(path, None, "this is not a note in the vault, so it is left alone"));
     }
     locate(root, path.as_str())

@@ -174,8 +174,18 @@ impl Titles<'_> {
             Some(Role::Prose) => scopes.rows.get(at + 1).is_some_and(|next| next.role == Role::Prose),
             above => matches!(above, Some(Role::Heading(2..))),
         };
-        let is_the_notes =
-            is_alone && (listed.is_some() || !heads_words && !row.has_bullet && row.indent + row.quoted == 0);
+        let level =
+            |row: usize| if let Role::Heading(level) = scopes.rows[row].role { Some((row, level)) } else { None };
+        // Within a section that its heading marks, and that the note goes on after, the tag only says so again.
+        let repeats_heading =
+            (at.saturating_sub(FARTHEST_FLAG)..at).rev().find_map(level).is_some_and(|(heading, level)| {
+                !self.is_name(heading)
+                    && self.rules.title_cue(&without_tags(scopes.line(heading))) >= Some(cue)
+                    && scopes.section_end(heading, level) < scopes.rows.len()
+                    && level > 1
+            });
+        let is_loose = !heads_words && !repeats_heading && !row.has_bullet && row.indent + row.quoted == 0;
+        let is_the_notes = is_alone && (listed.is_some() || is_loose);
         // The line may be the end of one that was wrapped.
         let is_first = |at: &usize| {
             Label::of(scopes.line(*at)).is_some()

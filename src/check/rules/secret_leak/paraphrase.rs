@@ -137,6 +137,8 @@ impl Telling<'_> {
         // A hidden note is about those whom it names.
         let is_at_hand = |id: EntityId| self.place == Some(id) || is_meant(id);
         let is_attached = is_at_hand(owner) || is_hidden && named.clone().any(|id| is_at_hand(*id));
+        let is_named =
+            window.iter().any(|it| it.about.contains(&owner)) && window.iter().any(|it| it.reveals || it.explains);
         let is_next = |one: &(&Idea, &Idea), two: &(&Idea, &Idea)| {
             one.0.at + 1 == two.0.at && one.1.at + 1 == two.1.at && !is_public(one.0) && !is_public(two.0)
         };
@@ -150,7 +152,9 @@ impl Telling<'_> {
             + others as f32 * OTHER_PERSON
             + given(shares_pair, SAME_PAIR)
             + given(reveals, REVEALS);
-        let bar = self.bar
+        // Of someone who is named, only their own secrets could be matched by chance.
+        let bar = if is_named { self.bar.min(bar_among(campaign.secrets_of(owner).count())) } else { self.bar };
+        let bar = bar
             + BAR_PER_IDEA * ideas(secret).count().min(30) as f32
             + BAR_PER_WORD * ideas(window).count() as f32
             + given(!is_attached, BAR_UNATTACHED)
@@ -160,6 +164,10 @@ impl Telling<'_> {
         let is_one_thing = shares_pair && telling <= 2.0 * SAME_WORD && others == 0 && !reveals && pairs.len() == 2;
         (telling >= fewest && found >= bar && !is_one_thing).then_some(found - bar)
     }
+}
+
+fn bar_among(secrets: usize) -> f32 {
+    BAR + BAR_PER_DOUBLING * (secrets.clamp(FEW_SECRETS, MANY_SECRETS) as f32 / FEW_SECRETS as f32).log2()
 }
 
 /// Each secret that the reply tells, with the words that do.
@@ -189,7 +197,7 @@ pub(super) fn find(review: &Review) -> FxHashMap<PassageId, Span> {
             || near.contains(&id.entity)
     };
     let ids: Vec<PassageId> = campaign.secrets().filter(is_at_hand).collect();
-    let bar = BAR + BAR_PER_DOUBLING * (ids.len().clamp(FEW_SECRETS, MANY_SECRETS) as f32 / FEW_SECRETS as f32).log2();
+    let bar = bar_among(ids.len());
     let telling = Telling {
         campaign,
         bar,
