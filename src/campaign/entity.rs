@@ -8,7 +8,7 @@ use super::annexes::Facet;
 use super::embeds::Embeds;
 use super::names::{Key, keys_of};
 use super::{Field, Kind, Origin, Status};
-use crate::text::{Span, bare_name};
+use crate::text::{Span, Trigger, bare_name};
 use crate::vault::cache::{Digest, Lazy};
 use crate::vault::visibility::known::KnownTo;
 use crate::vault::visibility::{self, Ground, Visibility};
@@ -37,7 +37,7 @@ impl Fact {
     /// The values, with a lone comma-separated string taken as a list.
     pub fn list(&self) -> Vec<&str> {
         match self.values.as_slice() {
-            [only] => only
+            [only] if !Trigger::is_pattern(only) => only
                 .split([',', ';'])
                 .map(|item| item.trim().trim_matches(['"', '“', '”']))
                 .filter(|item| !item.is_empty())

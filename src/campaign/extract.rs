@@ -4,6 +4,7 @@ use super::entity::{Tense, known_in};
 use super::outline::{Placed, field_of};
 use super::title::capitalised;
 use super::{Fact, Field, Kind, Origin, Passage, Secrecy};
+use crate::text::Trigger;
 use crate::text::vocabulary::{DEATH_KEYS, HOME_KEYS, PLANNED_MARKS, STAT_PHRASES, SUMMARY_HEADINGS};
 use crate::text::{List, Prose, Span, clip, fold_phrase};
 use crate::vault::visibility::known::{self, KnownTo};
@@ -22,8 +23,11 @@ pub(super) struct Extract {
 
 impl Extract {
     pub(super) fn add_key(&mut self, Keyed { entry, ground, is_plugin }: &Keyed, settings: &Settings) {
-        let texts =
-            entry.values.iter().map(|value| plain_text(value)).zip(entry.places.iter().map(|(_, span)| span.clone()));
+        // A pattern's marks are no markdown.
+        let is_trigger = field_of(&entry.key, settings).is_some_and(Field::is_trigger_list);
+        let text =
+            |value: &String| if is_trigger && Trigger::is_pattern(value) { value.clone() } else { plain_text(value) };
+        let texts = entry.values.iter().map(text).zip(entry.places.iter().map(|(_, span)| span.clone()));
         let (values, spans): (Vec<String>, Vec<Span>) = texts.filter(|(value, _)| !value.is_empty()).unzip();
         let links: Vec<String> = entry.values.iter().flat_map(|value| links_in(value)).collect();
         let (origin, key) = match is_plugin {

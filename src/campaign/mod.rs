@@ -35,6 +35,7 @@ mod standing;
 mod story;
 mod title;
 mod traits;
+mod triggers;
 pub mod withheld;
 mod wording;
 
@@ -108,6 +109,7 @@ pub struct Campaign {
     last_scene: OnceLock<Option<LastScene>>,
     overview: OnceLock<Option<EntityId>>,
     today: OnceLock<Option<u32>>,
+    summons: OnceLock<Vec<triggers::Summons>>,
 }
 
 impl Index<EntityId> for Campaign {
@@ -164,6 +166,7 @@ impl Campaign {
             last_scene: OnceLock::new(),
             overview: OnceLock::new(),
             today: OnceLock::new(),
+            summons: OnceLock::new(),
         };
         campaign.ahead = campaign.find_ahead();
         let is_pc = |id: &EntityId| campaign[*id].kind == Kind::Pc && !campaign[*id].is_hidden();

@@ -53,6 +53,13 @@ pub enum Field {
     Name,
     Aliases,
     Triggers,
+    /// A trigger counts only beside one of these, beside all of them, beside none, or unless all are there.
+    TriggersWith,
+    TriggersWithAll,
+    TriggersWithout,
+    TriggersWithoutAll,
+    /// The percentage of turns on which a note that is called for comes.
+    TriggerChance,
     /// The note is in every full context.
     Always,
     Status,
@@ -109,6 +116,36 @@ const _: () = assert!(Field::VARIANTS.len() <= u64::BITS as usize);
 impl Field {
     pub(super) fn bit(self) -> u64 {
         1 << self as u32
+    }
+
+    /// Whether it lists words or `/patterns/` to look for.
+    pub fn is_trigger_list(self) -> bool {
+        use Field::*;
+        matches!(self, Triggers | TriggersWith | TriggersWithAll | TriggersWithout | TriggersWithoutAll)
+    }
+
+    /// Whether play moves it, so that a change to it is the story going on and not a correction.
+    pub fn is_state(self) -> bool {
+        use Field::*;
+        matches!(
+            self,
+            Status
+                | Disposition
+                | Location
+                | Hp
+                | MaxHp
+                | Gold
+                | Level
+                | Companions
+                | Day
+                | Time
+                | Priority
+                | Resolved
+                | NarrativeState
+                | Conditions
+                | Inventory
+                | RecentContext
+        )
     }
 
     /// Whether the value is worth telling a narrator as it stands.

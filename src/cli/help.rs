@@ -11,7 +11,7 @@ const JOBS: &[(&str, &[&str])] = &[
     ("Ground and check", &["context", "check", "rules"]),
     ("Test", &["test", "audit"]),
     ("Change canon", &["go", "set", "accept", "respell", "reveal", "log", "undo"]),
-    ("Play", &["play", "recap", "roll", "simulate"]),
+    ("Play", &["model", "play", "recap", "roll", "simulate"]),
     ("Other tools", &["mcp", "serve", "import", "export", "completions"]),
 ];
 

@@ -85,6 +85,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
             if args.improve {
                 output::note("a lorebook or card is imported as it stands, so no model was asked");
             }
+            book.caveats().into_iter().for_each(output::warning);
             let (notes, kept) = book.notes(&root, &campaign, &planner);
             Import { summary: format!("Import {}", book.name), notes, kept, start: None, calls: Value::Null }
         }

@@ -37,6 +37,7 @@ mod setup;
 mod show;
 mod simulate;
 mod test;
+mod try_model;
 mod undo;
 mod watch;
 mod width;
@@ -124,6 +125,8 @@ enum Command {
     Play(play::Args),
     /// Have a model propose what a session changed, to accept piece by piece
     Recap(recap::Args),
+    /// Try a model's settings, and say how to mend them
+    Model(try_model::Args),
     /// Roll dice
     Roll(roll::Args),
     /// Play a whole table with stand-ins on a copy of the vault, and measure it
@@ -158,8 +161,10 @@ pub fn run() -> ExitCode {
     };
     let Cli { command, global } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     cache::sweep();
-    let reads_vault =
-        !matches!(command, Command::Init(_) | Command::Rules(_) | Command::Roll(_) | Command::Completions(_));
+    let reads_vault = !matches!(
+        command,
+        Command::Init(_) | Command::Rules(_) | Command::Roll(_) | Command::Model(_) | Command::Completions(_)
+    );
     let result = match command {
         _ if global.format == options::Format::Github
             && !matches!(command, Command::Check(_) | Command::Test(_) | Command::Audit(_) | Command::Doctor(_)) =>
@@ -187,6 +192,7 @@ pub fn run() -> ExitCode {
         Command::Mcp(args) => mcp::run(&args, &global),
         Command::Completions(args) => completions::run(&args, &global),
         Command::Serve(args) => serve::run(&args, &global),
+        Command::Model(args) => try_model::run(&args, &global),
         Command::Roll(args) => roll::run(&args, &global),
         Command::Go(args) => go::run(&args, &global),
         Command::Set(args) => set::run(&args, &global),

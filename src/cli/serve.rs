@@ -87,6 +87,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         model,
         guard: args.guard,
         stubborn: Default::default(),
+        chats: Default::default(),
         has_ledger: !args.no_ledger,
         overrides: args.scene.overrides(),
         gate,

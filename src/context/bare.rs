@@ -27,6 +27,7 @@ impl Block {
             text,
             included,
             omitted,
+            sources: kept.iter().filter_map(|piece| piece.source()).collect(),
             cut: pieces.len() - kept.len(),
             unheld: Vec::new(),
             story: Vec::new(),

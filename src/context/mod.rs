@@ -19,7 +19,7 @@ pub use recall::recall;
 pub use story::lines as story_lines;
 use view::View;
 
-use crate::campaign::Campaign;
+use crate::campaign::{Campaign, EntityId, PassageId};
 use crate::story::Turn;
 use crate::text::clip;
 use crate::vault::{NotePath, Problem};
@@ -77,6 +77,8 @@ pub struct Block {
     pub text: String,
     pub included: Vec<Reason>,
     pub omitted: Vec<Reason>,
+    /// Each name and passage in it.
+    pub sources: Vec<(EntityId, Option<PassageId>)>,
     /// How many pieces the budget left no room for.
     pub cut: usize,
     /// The notes that ask to be always in the context, and are not there whole.
@@ -117,7 +119,8 @@ impl Block {
             pieces.iter().filter(is_cut).filter_map(Piece::entity).map(|id| turn.campaign[id].path.clone()).collect();
         unheld.sort();
         unheld.dedup();
-        Ok(Self { level, text, included, omitted, cut: pieces.len() - kept.len(), unheld, story: lines })
+        let sources = kept.iter().filter_map(|piece| piece.source()).collect();
+        Ok(Self { level, text, included, omitted, sources, cut: pieces.len() - kept.len(), unheld, story: lines })
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = String> + '_ {

@@ -80,9 +80,13 @@ pub(super) struct Piece {
 
 impl Piece {
     pub fn entity(&self) -> Option<EntityId> {
+        self.source().map(|(id, _)| id)
+    }
+
+    pub fn source(&self) -> Option<(EntityId, Option<PassageId>)> {
         match self.content {
-            Content::Name(_, id) => Some(id),
-            Content::Passage(_, id) | Content::Lent(.., id) => Some(id.entity),
+            Content::Name(_, id) => Some((id, None)),
+            Content::Passage(_, id) | Content::Lent(.., id) => Some((id.entity, Some(id))),
             Content::Guidance => None,
         }
     }

@@ -5,11 +5,12 @@ use std::collections::HashMap;
 use super::Level;
 use super::piece::{Content, Section, Why};
 use super::select::{BACKGROUND, ESSENTIAL, NEEDED, Selection};
-use crate::campaign::{Aspect, Campaign, Certainty, EntityId, Field, Kind, PassageId, Query};
+use crate::campaign::{Aspect, Campaign, Certainty, EntityId, Kind, PassageId, Query};
 use crate::reading::{By, Mention, profile};
 use crate::story::Turn;
 use crate::text::vocabulary::{PERSON_NOUNS, QUESTION_WORDS, TRADES};
-use crate::text::{Prose, Term, stem};
+use crate::text::{Prose, stem};
+use crate::vault::cache::Digest;
 
 const MOST_NAMED: usize = 8;
 const MOST_HITS: usize = 10;
@@ -46,9 +47,17 @@ pub(super) fn add(selection: &mut Selection, level: Level) {
 }
 
 fn triggered<'c>(campaign: &'c Campaign, text: &'c Prose) -> impl Iterator<Item = EntityId> + 'c {
-    campaign.ids().filter(move |id| {
-        campaign[*id].list(Field::Triggers).filter_map(Term::new).any(|term| term.find(text).next().is_some())
-    })
+    campaign.summons().iter().filter(|it| it.is_triggered_by(text)).map(|it| it.id)
+}
+
+/// The notes whose conditions the message and the last reply do not meet.
+pub(super) fn barred(turn: &Turn) -> Vec<EntityId> {
+    let mut conditional = turn.campaign.summons().iter().filter(|it| it.is_conditional()).peekable();
+    let last = turn.state.past.own().last().filter(|_| conditional.peek().is_some());
+    let (message, reply) = (turn.message.prose(), Prose::read(last.map_or("", |it| &it.reply)));
+    // The same turn always rolls the same, so that a prompt can be made again.
+    let roll = |id: EntityId| (Digest::of((message.text, reply.text, turn.campaign[id].path.as_str())).0 % 100) as u8;
+    conditional.filter(|it| it.is_barred(&[message, &reply], roll(it.id))).map(|it| it.id).collect()
 }
 
 /// What the last few turns spoke of, on either side. A follow-up question seldom names its subject.

@@ -49,6 +49,8 @@ pub(super) fn select(turn: &Turn, level: Level) -> Vec<Piece> {
     let mut pieces = selection.pieces;
     let (campaign, current) = (turn.campaign, turn.campaign.current_scenario());
     pieces.retain(|piece| piece.entity().is_none_or(|id| campaign[id].stage().is_none() || Some(id) == current));
+    let barred = retrieve::barred(turn);
+    pieces.retain(|piece| piece.entity().is_none_or(|id| !barred.contains(&id)));
     // At equal rank notes take turns, so that a tight budget gives everyone a line.
     let mut turns: HashMap<_, usize> = HashMap::new();
     pieces.sort_by_cached_key(|piece| {
@@ -178,12 +180,7 @@ impl Selection<'_> {
     fn add_constants(&mut self) {
         const MOST_PASSAGES: usize = 200;
         let campaign = self.turn.campaign;
-        let is_constant = |id: &EntityId| {
-            campaign[*id].text(Field::Always).is_some_and(|it| matches!(it.to_lowercase().as_str(), "true" | "yes"))
-        };
-        for id in
-            campaign.ids().filter(|id| campaign[*id].has(Field::Always) && campaign.shows(*id)).filter(is_constant)
-        {
+        for id in campaign.summons().iter().filter(|it| it.is_constant).map(|it| it.id) {
             self.add(Content::Name(self.section_of(id), id), ESSENTIAL + 2, Why::Always);
             let all = campaign.passages(id).chain(campaign.embedded(id));
             for passage in all.filter(|it| !campaign[*it].is_done).take(MOST_PASSAGES) {

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::{conflict, quote_line};
-use crate::campaign::health::{Ailment, Diagnosis};
+use crate::campaign::health::{Ailment, Diagnosis, Quote};
 use crate::campaign::{Aspect, Campaign, Certainty, EntityId, Field, Kind, Known, PassageId, Trait, campaign_folders};
 use crate::reading::{Claim, Force, Reading, Says, profile};
 use crate::syntax::{Mode, Tag};
-use crate::text::vocabulary::{KIN, KINDRED_TRADES, SECOND_NATURES, SPECIES, TRADES};
+use crate::text::vocabulary::{HEDGES, KIN, KINDRED_TRADES, SECOND_NATURES, SPECIES, TRADES};
 use crate::text::{Prose, bare_name, fold_phrase, is_earthly, stem};
 
 /// A word is said of a name only if it stands within so many tokens of it.
@@ -59,12 +59,9 @@ fn said_of_others(campaign: &Campaign, id: PassageId) -> Vec<Statement> {
         let (Some(about), Says::Is(what)) = (claim.about, &claim.says) else { return None };
         let is_kin = matches!(what, Trait::Kin(..));
         let word = claim.tokens.clone().map(|at| reading.prose().key(at)).rfind(|word| is_trait(word))?.to_owned();
-        // In a third note "her sister" could be anyone's, and "her late husband" may have a namesake.
-        let is_loose = |at: usize| {
-            let key = reading.prose().key(at);
-            key == "late"
-                || reading.syntax.tag(at) == Tag::Possessive && !matches!(what, Trait::Kin(_, of) if *of == own)
-        };
+        // In a third note "her sister" could be anyone's.
+        let is_loose =
+            |at: usize| reading.syntax.tag(at) == Tag::Possessive && !matches!(what, Trait::Kin(_, of) if *of == own);
         (is_compared(what)
             && !(is_kin && claim.tokens.clone().any(is_loose))
             && (is_kin || about != own)
@@ -127,6 +124,13 @@ fn compare(campaign: &Campaign, Statement { note, known: said, word }: &Statemen
         return None;
     }
     let quotes = vec![quote_line(campaign, *note, said.line), quote_line(campaign, source, known.line)];
+    let has = |quote: &Quote, is_wanted: &dyn Fn(&str) -> bool| fold_phrase(&quote.text).split(' ').any(is_wanted);
+    // Children are named for the dead, so "her late husband" may have a namesake.
+    let is_of_the_dead = relative.is_some() && quotes.iter().any(|quote| has(quote, &|word| word == "late"));
+    let is_hedged = quotes.iter().any(|quote| has(quote, &|word| HEDGES.has(word)));
+    if is_of_the_dead || is_hedged {
+        return None;
+    }
     let (matter, field) = match &said.what {
         Trait::Is(aspect, values) => {
             let (own, other) = (profile(campaign, about), profile(campaign, *note));

@@ -6,7 +6,7 @@ use super::names::Unknown;
 use super::{conflict, quote, quote_line};
 use crate::campaign::health::{Ailment, Diagnosis, Quote};
 use crate::campaign::{Campaign, EntityId, Kind, PassageId};
-use crate::text::vocabulary::TITLES;
+use crate::text::vocabulary::{KIN, TITLES};
 use crate::text::{Prose, count, fold, is_earthly, is_ordinary, words};
 
 /// Shorter names are a letter apart by chance.
@@ -67,9 +67,10 @@ fn is_slip(campaign: &Campaign, passage: PassageId, wrong: &str, right: &str, be
     // A table of names for strangers is bound to have some that are near.
     let is_listed = prose.tokens.iter().filter(|it| it.is_word() && !it.is_capitalised()).count() * 4
         < prose.tokens.len()
-        && campaign[passage.entity].kind > Kind::Thread
         && campaign[passage.entity].kind != Kind::Session;
+    let is_relative = campaign[passage].label.as_deref().is_some_and(|label| KIN.is_in(label));
     match slip(&wrong, &right) {
+        Slip::Ending if is_relative => false,
         Slip::Plural => false,
         Slip::Ending => is_whole_name && !is_earthly(&wrong),
         _ if is_whole_name || is_own_note => true,

@@ -4,33 +4,37 @@ use std::ops::ControlFlow;
 
 use serde_json::{Value, json};
 
-use super::draft::{Draft, Stop};
+use super::draft::Draft;
 use super::request::without_nulls;
 use super::server::Server;
+use super::stop::Stop;
 use super::{Error, Message, Request, Role, schema};
+
+/// Other providers go up to 2, and so do chat clients' sliders.
+const HOTTEST: f64 = 1.0;
+
+pub(super) fn blocks(text: &str, is_marked: bool) -> Value {
+    let mark = is_marked.then(|| json!({ "type": "ephemeral" }));
+    json!([without_nulls(json!({ "type": "text", "text": text, "cache_control": mark }))])
+}
 
 pub(super) fn body(server: &Server, request: &Request, max_tokens: usize) -> Value {
     let mut turns = request.turns();
+    let mut marked = request.last_repeated_turn();
     // The first turn must be the user's.
     if turns.first().is_none_or(|turn| turn.role != Role::User) {
         turns.insert(0, Message::user("Begin."));
+        marked = marked.map(|at| at + 1);
     }
-    // It refuses to go on from words that end in a space.
-    if let Some(prefill) = turns.last_mut().filter(|last| last.role == Role::Assistant) {
-        prefill.text.truncate(prefill.text.trim_end().len());
-    }
-    // One mark keeps the system prompt cached across a compaction; the other moves on with the history.
-    let blocks = |text: &str, is_marked: bool| {
-        let mark = is_marked.then(|| json!({ "type": "ephemeral" }));
-        json!([without_nulls(json!({ "type": "text", "text": text, "cache_control": mark }))])
-    };
     // A lone message with no system prompt is a question that will not be built on, and caching costs extra.
     let is_conversation = !request.system.is_empty();
-    let message = |(at, turn): (usize, &Message)| json!({ "role": turn.role, "content": blocks(&turn.text, is_conversation && at + 1 == turns.len()) });
+    // One mark keeps the system prompt cached across a compaction; the other moves on with the history.
+    let message = |(at, turn): (usize, &Message)| json!({ "role": turn.role, "content": blocks(&turn.text, is_conversation && marked == Some(at)) });
+    let stops: Vec<&String> = request.sampling.stop.iter().filter(|stop| !stop.trim().is_empty()).collect();
     let format = |shape| json!({ "format": { "type": "json_schema", "schema": schema::plain(shape) } });
     // Newer models refuse all sampling, so only a person's own choice is sent.
     let chosen = Some(&request.sampling).filter(|sampling| sampling.is_chosen);
-    let temperature = server.temperature.or(chosen.and_then(|chosen| chosen.temperature));
+    let temperature = server.temperature.or(chosen.and_then(|chosen| chosen.temperature)).map(|it| it.min(HOTTEST));
     without_nulls(json!({
         "model": server.model,
         "max_tokens": max_tokens,
@@ -41,7 +45,7 @@ pub(super) fn body(server: &Server, request: &Request, max_tokens: usize) -> Val
         // Some models take only one of the two.
         "top_p": chosen.and_then(|chosen| chosen.top_p).filter(|_| temperature.is_none()),
         "top_k": chosen.and_then(|chosen| chosen.top_k).filter(|top_k| *top_k > 0),
-        "stop_sequences": (!request.sampling.stop.is_empty()).then_some(&request.sampling.stop),
+        "stop_sequences": (!stops.is_empty()).then_some(stops),
         "output_config": request.schema.as_ref().map(format),
     }))
 }
@@ -53,7 +57,7 @@ pub(super) fn read(event: &Value, draft: &mut Draft) -> Result<ControlFlow<()>, 
         "content_block_delta" => write(&event["delta"], draft)?,
         "message_delta" => {
             count(&event["usage"], draft);
-            draft.stop = event["delta"]["stop_reason"].as_str().map(stop).or(draft.stop);
+            draft.stop = event["delta"]["stop_reason"].as_str().map(Stop::of).transpose()?.or(draft.stop);
         }
         "message_stop" => {
             draft.stop.get_or_insert(Stop::Finished);
@@ -63,28 +67,21 @@ pub(super) fn read(event: &Value, draft: &mut Draft) -> Result<ControlFlow<()>, 
         "message" => {
             event["content"].as_array().into_iter().flatten().try_for_each(|block| write(block, draft))?;
             count(&event["usage"], draft);
-            draft.stop = Some(stop(event["stop_reason"].as_str().unwrap_or_default()));
+            draft.stop = Some(event["stop_reason"].as_str().map_or(Ok(Stop::Finished), Stop::of)?);
         }
         _ => {}
     }
     Ok(ControlFlow::Continue(()))
 }
 
-fn write(block: &Value, draft: &mut Draft) -> Result<(), Error> {
+/// Mistral sends parts of the same shape.
+pub(super) fn write(block: &Value, draft: &mut Draft) -> Result<(), Error> {
     match block["type"].as_str().unwrap_or_default() {
         "text" | "text_delta" => draft.write(block["text"].as_str().unwrap_or_default())?,
         "thinking" | "thinking_delta" | "redacted_thinking" => draft.reason(),
         _ => {}
     }
     Ok(())
-}
-
-fn stop(reason: &str) -> Stop {
-    match reason {
-        "max_tokens" | "model_context_window_exceeded" | "pause_turn" => Stop::CutOff,
-        "refusal" => Stop::Refused,
-        _ => Stop::Finished,
-    }
 }
 
 /// Counts are running totals, and a later event may repeat only some of them.

@@ -5,17 +5,22 @@ use std::time::Duration;
 use super::error::Kind;
 use super::keys::Keys;
 use super::reasoning::{Part, Splitter};
+use super::stop::Stop;
 use super::{Error, Progress, Reply, Usage};
 use crate::text::printable;
 
 /// Far more than any reply, and little enough that one without end is stopped.
 const LARGEST_REPLY: usize = 1 << 20;
 
+/// How a reply joins the text before it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Stop {
-    Finished,
-    CutOff,
-    Refused,
+pub(super) enum Join {
+    /// There is none.
+    Fresh,
+    /// It goes on from the very letter, so the space that it starts with counts.
+    Seamless,
+    /// It was asked in words to go on, and so starts with no space of its own.
+    Spaced,
 }
 
 /// What one try has brought.
@@ -38,8 +43,7 @@ pub(super) struct Draft<'a> {
     pub usage: Option<Usage>,
     pub stop: Option<Stop>,
     pub refusal: String,
-    /// It goes on from earlier text, so the space that it starts with counts.
-    pub is_continuation: bool,
+    pub join: Join,
 }
 
 impl<'a> Draft<'a> {
@@ -54,7 +58,7 @@ impl<'a> Draft<'a> {
             usage: None,
             stop: None,
             refusal,
-            is_continuation: false,
+            join: Join::Fresh,
         }
     }
 
@@ -85,8 +89,11 @@ impl<'a> Draft<'a> {
     fn take(&mut self, part: Part) {
         match part {
             Part::Text(text) => {
-                let text =
-                    if self.attempt.text.is_empty() && !self.is_continuation { text.trim_start() } else { &text };
+                let is_first = self.attempt.text.is_empty();
+                let text = if is_first && self.join != Join::Seamless { text.trim_start() } else { &text };
+                if is_first && self.join == Join::Spaced && !text.is_empty() {
+                    self.attempt.text.push(' ');
+                }
                 self.attempt.text.push_str(text);
                 if self.is_holding_back() {
                     (self.progress)(Progress::Thinking);
@@ -154,8 +161,7 @@ impl<'a> Draft<'a> {
         let text = self.close().to_owned();
         let is_cut_off = self.stop == Some(Stop::CutOff);
         if is_cut_off && (text.is_empty() || self.is_holding_back()) {
-            return Err(Error::new("the model ran out of tokens before it began its reply")
-                .mend("Raise --window, or choose a model that reasons less"));
+            return Err(Error::starved("the model ran out of tokens before it began its reply"));
         }
         if text.is_empty() {
             return Err(Error::new("the reply is empty").with_kind(Kind::Empty));

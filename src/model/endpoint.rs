@@ -1,11 +1,13 @@
 //! Where a provider listens, and how it wants its key.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use reqwest::Url;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 
 use super::Error;
+
+const OLLAMA_PORT: &str = "11434";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString, strum::EnumIter)]
 #[strum(serialize_all = "lowercase")]
@@ -81,6 +83,26 @@ fn is_same_server(address: &str, url: &Url) -> bool {
     Url::parse(address.trim()).is_ok_and(|address| address.origin() == url.origin())
 }
 
+/// `OLLAMA_HOST` as Ollama's own clients read it: the scheme, the host and the port may each be left out.
+fn ollama_address(variable: &str) -> Result<Option<String>, Error> {
+    let address = match variable.trim_matches([' ', '"', '\'']) {
+        "" => return Ok(None),
+        whole if whole.contains("://") => whole.to_owned(),
+        ip if ip.parse::<Ipv6Addr>().is_ok() => format!("http://[{ip}]:{OLLAMA_PORT}"),
+        bare => {
+            let (host, path) = bare.split_once('/').unwrap_or((bare, ""));
+            let (host, port) = host.rsplit_once(':').filter(|_| !host.ends_with(']')).unwrap_or((host, OLLAMA_PORT));
+            format!("http://{}:{port}/{path}", if host.is_empty() { "127.0.0.1" } else { host })
+        }
+    };
+    let mut url = Url::parse(&address).map_err(|_| Error::new("OLLAMA_HOST is no address; write it like box:11434"))?;
+    // People set it to this for the server to listen everywhere, and Windows cannot connect there.
+    if matches!(url.host_str(), Some("0.0.0.0" | "[::]")) {
+        _ = url.set_ip_host(Ipv4Addr::LOCALHOST.into());
+    }
+    Ok(Some(url.into()))
+}
+
 pub(super) struct Endpoint {
     pub provider: Provider,
     pub url: Url,
@@ -92,7 +114,9 @@ pub(super) struct Endpoint {
 impl Endpoint {
     pub fn new(provider: Provider, base: Option<&str>) -> Result<Self, Error> {
         // The address is not repeated, since it may hold a password.
-        let mut url = Url::parse(base.unwrap_or(provider.home()))
+        let host = std::env::var("OLLAMA_HOST").ok().filter(|_| provider == Provider::Ollama && base.is_none());
+        let host = host.as_deref().map(ollama_address).transpose()?.flatten();
+        let mut url = Url::parse(base.or(host.as_deref()).unwrap_or(provider.home()))
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https"))
             .ok_or_else(|| Error::new("the base URL is not a web address; write it like http://localhost:1234/v1"))?;
@@ -162,7 +186,6 @@ mod tests {
     #[test]
     fn completes_a_base_url() {
         for (provider, base, whole) in [
-            (Ollama, None, "http://127.0.0.1:11434/api/chat"),
             (OpenAi, None, "https://api.openai.com/v1/chat/completions"),
             (OpenRouter, None, "https://openrouter.ai/api/v1/chat/completions"),
             (Anthropic, None, "https://api.anthropic.com/v1/messages"),
@@ -192,6 +215,24 @@ mod tests {
         ] {
             assert_eq!(provider.owns(&Url::parse(base).unwrap()), is_own, "{base}");
         }
+    }
+
+    #[test]
+    fn reads_ollamas_variable_as_its_clients_do() {
+        for (variable, address) in [
+            (" ", None),
+            ("box", Some("http://box:11434/")),
+            ("'box:8'", Some("http://box:8/")),
+            (":8", Some("http://127.0.0.1:8/")),
+            ("0.0.0.0", Some("http://127.0.0.1:11434/")),
+            ("::1", Some("http://[::1]:11434/")),
+            ("[::1]", Some("http://[::1]:11434/")),
+            ("box/llm", Some("http://box:11434/llm")),
+            ("https://box", Some("https://box/")),
+        ] {
+            assert_eq!(ollama_address(variable).unwrap().as_deref(), address, "{variable}");
+        }
+        assert!(ollama_address("box:many").is_err());
     }
 
     #[test]

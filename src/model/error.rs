@@ -13,6 +13,8 @@ pub(super) enum Kind {
     Passing,
     /// The server objects to something in the request.
     Invalid,
+    /// Reasoning used up the reply's tokens.
+    Starved,
     /// The model had nothing to say.
     Empty,
     Lasting,
@@ -39,6 +41,10 @@ impl Error {
         Self::new(format!("the prompt is too long: {cause}"))
             .with_kind(Kind::Overflow)
             .mend("Set --window to what the model can take")
+    }
+
+    pub(super) fn starved(cause: impl Into<String>) -> Self {
+        Self::new(cause).with_kind(Kind::Starved).mend("Raise --window, or choose a model that reasons less")
     }
 
     pub(super) fn stalled(silence: std::time::Duration) -> Self {

@@ -19,7 +19,9 @@ pub(super) fn within(event: &Value, endpoint: &Endpoint) -> Option<Error> {
 
 pub(super) fn of_status(status: u16, body: &str, endpoint: &Endpoint) -> Error {
     let body = serde_json::from_str(body).unwrap_or_else(|_| Value::from(body));
-    read(Some(status.into()), body.get("error").unwrap_or(&body), endpoint)
+    // Gemini wraps it in a list.
+    let body = body.get(0).unwrap_or(&body);
+    read(Some(status.into()), body.get("error").unwrap_or(body), endpoint)
 }
 
 fn read(status: Option<u64>, error: &Value, endpoint: &Endpoint) -> Error {
@@ -38,6 +40,7 @@ fn read(status: Option<u64>, error: &Value, endpoint: &Endpoint) -> Error {
         _ if status == Some(413) || (status != Some(429) && says(OVERFLOW)) => Error::overflow(cause),
         Some(408 | 409 | 429 | 500..) => Error::passing(cause),
         None if says(PASSING) => Error::passing(cause),
+        Some(400) if says(&["output limit was reached"]) => Error::starved(cause),
         Some(400 | 422) => Error::new(cause).with_kind(Kind::Invalid),
         Some(401 | 403) if let Some(withheld) = endpoint.withheld_key() => Error::new(cause).mend(withheld),
         Some(401) => Error::new(cause).mend(format!("Check {}", endpoint.provider.key_variable())),

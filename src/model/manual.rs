@@ -88,6 +88,7 @@ mod tests {
         let chat = Chat { system: "Rules.".to_owned(), messages: messages.clone() };
         let messages = [messages, vec![Message::user("I enter.")]].concat();
         let mut request = Request {
+            passing: 0,
             system: chat.system.clone(),
             messages,
             max_tokens: 9,

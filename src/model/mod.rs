@@ -21,6 +21,8 @@ mod retry;
 mod schema;
 mod server;
 pub mod shape;
+mod stop;
+mod trial;
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -35,7 +37,7 @@ pub use json::{Answer, Malformed};
 pub use request::{Message, Progress, Reply, Request, Role, Sampling, Usage};
 
 use command::Program;
-use draft::Draft;
+use draft::{Draft, Join};
 use endpoint::{Endpoint, Provider};
 use manual::Manual;
 use server::Server;
@@ -48,6 +50,8 @@ const SMALL_WINDOW: usize = 8192;
 const LARGE_WINDOW: usize = 32_768;
 /// A small machine can take minutes to read a prompt.
 const TIMEOUT: Duration = Duration::from_secs(600);
+
+const GO_ON: &str = "Go on from exactly where your last message stops. Repeat none of it.";
 
 /// What the user may set besides the model's name.
 #[derive(Default)]
@@ -160,8 +164,22 @@ impl Model {
 
     /// What to tell the user, if they have set a key that this model's server is not given.
     pub fn withheld_key(&self) -> Option<String> {
+        self.server()?.endpoint.withheld_key()
+    }
+
+    /// Where its server is, without any password.
+    pub fn address(&self) -> Option<String> {
+        self.server().map(|server| server.endpoint.shown())
+    }
+
+    /// Whether a prompt that is too long might be cut without a word.
+    fn may_cut_prompts(&self) -> bool {
+        self.server().is_some_and(Server::may_cut_prompts)
+    }
+
+    fn server(&self) -> Option<&Server> {
         match &*self.source {
-            Source::Server(server) => server.endpoint.withheld_key(),
+            Source::Server(server) => Some(server),
             Source::Program(_) | Source::Manual(_) => None,
         }
     }
@@ -174,8 +192,18 @@ impl Model {
     pub fn ask(&self, request: &Request, progress: &mut dyn FnMut(Progress)) -> Result<Reply, Error> {
         self.caller.calls.fetch_add(1, Relaxed);
         let mut draft = Draft::new(progress, request.schema.is_some(), self.omits_opening_tag.load(Relaxed));
-        draft.is_continuation = request.prefill().is_some();
-        let outcome = self.fill(request, &mut draft);
+        let is_claude = self.server().is_some_and(Server::is_claude);
+        let outcome = match request.prefill() {
+            // From 4.6 on, Claude refuses a conversation that ends with its own words.
+            Some(prefill) if is_claude => {
+                draft.join = if prefill.ends_with(char::is_whitespace) { Join::Fresh } else { Join::Spaced };
+                self.fill(&request.followed_by([Message::user(GO_ON)]), &mut draft)
+            }
+            prefill => {
+                draft.join = prefill.map_or(Join::Fresh, |_| Join::Seamless);
+                self.fill(request, &mut draft)
+            }
+        };
         self.omits_opening_tag.fetch_or(draft.omits_opening_tag(), Relaxed);
         outcome.and_then(|()| draft.into_reply()).map_err(|error| error.of(&self.name))
     }
@@ -199,9 +227,10 @@ impl Model {
         // Servers count reasoning against the limit, which callers set with only the reply in mind.
         let with_room = request.max_tokens.saturating_add((self.window / 2).min(8192));
         if !self.caller.needs_room.load(Relaxed) {
-            server.ask(request, request.max_tokens, draft, &self.caller)?;
-            if !draft.was_starved() {
-                return Ok(());
+            match server.ask(request, request.max_tokens, draft, &self.caller) {
+                Ok(()) if draft.was_starved() => {}
+                Err(error) if error.kind == error::Kind::Starved => {}
+                done => return done,
             }
             self.caller.needs_room.store(true, Relaxed);
             draft.start_again("reasoning used up the reply's tokens", Duration::ZERO);

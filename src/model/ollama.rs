@@ -4,9 +4,10 @@ use std::ops::ControlFlow;
 
 use serde_json::{Value, json};
 
-use super::draft::{Draft, Stop};
+use super::draft::Draft;
 use super::request::without_nulls;
 use super::server::Server;
+use super::stop::Stop;
 use super::{Error, Request, Usage};
 
 pub(super) fn body(server: &Server, request: &Request, max_tokens: usize) -> Value {
@@ -35,7 +36,7 @@ pub(super) fn read(event: &Value, draft: &mut Draft) -> Result<ControlFlow<()>, 
     if event["done"] != true {
         return Ok(ControlFlow::Continue(()));
     }
-    draft.stop = Some(if event["done_reason"] == "length" { Stop::CutOff } else { Stop::Finished });
+    draft.stop = Some(event["done_reason"].as_str().filter(|it| !it.is_empty()).map_or(Ok(Stop::Finished), Stop::of)?);
     let input = event["prompt_eval_count"].as_u64().unwrap_or(0);
     draft.usage = event["eval_count"].as_u64().map(|output| Usage { input, output, cached: 0 });
     Ok(ControlFlow::Break(()))

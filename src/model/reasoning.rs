@@ -1,7 +1,8 @@
 //! Parts a reply from reasoning that is written into it between tags, as the pieces arrive.
 
-const OPENING: &[&str] = &["<think>", "<thinking>"];
-const CLOSING: &[&str] = &["</think>", "</thinking>"];
+/// The last two of each are Gemma's.
+const OPENING: &[&str] = &["<think>", "<thinking>", "<thought>", "<|channel>"];
+const CLOSING: &[&str] = &["</think>", "</thinking>", "</thought>", "<channel|>"];
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Part {

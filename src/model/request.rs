@@ -71,6 +71,8 @@ pub struct Request {
     /// May be empty.
     pub system: String,
     pub messages: Vec<Message>,
+    /// How many of the last messages the next request will not repeat. Caching those would cost extra for nothing.
+    pub passing: usize,
     /// For the reply alone. A model that turns out to reason is given more.
     pub max_tokens: usize,
     /// A JSON Schema for the reply, with an object at the top.
@@ -82,7 +84,7 @@ impl Request {
     /// One question, with no system prompt or history.
     pub fn single(prompt: String, max_tokens: usize, schema: Option<Value>, temperature: f64) -> Self {
         let sampling = Sampling { temperature: Some(temperature), ..Sampling::default() };
-        Self { system: String::new(), messages: vec![Message::user(prompt)], max_tokens, schema, sampling }
+        Self { system: String::new(), messages: vec![Message::user(prompt)], passing: 0, max_tokens, schema, sampling }
     }
 
     /// The start of the reply, when the request ends with the model's own words for it to go on from.
@@ -90,16 +92,20 @@ impl Request {
         self.messages.last().filter(|last| last.role == Role::Assistant).map(|last| last.text.as_str())
     }
 
-    /// The messages, with neighbours of one role joined, since many models need the roles to alternate.
+    /// With messages that are for this call alone.
+    #[must_use]
+    pub fn followed_by<const N: usize>(&self, messages: [Message; N]) -> Self {
+        Self { messages: [&self.messages[..], &messages].concat(), passing: self.passing + N, ..self.clone() }
+    }
+
     pub(super) fn turns(&self) -> Vec<Message> {
-        let mut turns: Vec<Message> = Vec::new();
-        for message in self.messages.iter().filter(|message| !message.text.trim().is_empty()) {
-            match turns.last_mut() {
-                Some(last) if last.role == message.role => last.text.extend(["\n\n", &message.text]),
-                _ => turns.push(message.clone()),
-            }
-        }
-        turns
+        joined(&self.messages)
+    }
+
+    /// The index of the last of the `turns` that the next request will repeat whole.
+    pub(super) fn last_repeated_turn(&self) -> Option<usize> {
+        let repeated = joined(self.messages.get(..self.messages.len().saturating_sub(self.passing))?);
+        self.turns().iter().zip(&repeated).take_while(|(now, next)| now == next).count().checked_sub(1)
     }
 
     /// A list of `{role, content}`, led by the system prompt.
@@ -108,6 +114,18 @@ impl Request {
         let turns = self.turns().into_iter().map(|turn| json!({ "role": turn.role, "content": turn.text }));
         system.into_iter().chain(turns).collect()
     }
+}
+
+/// Neighbours of one role are joined, since many models need the roles to alternate.
+fn joined(messages: &[Message]) -> Vec<Message> {
+    let mut turns: Vec<Message> = Vec::new();
+    for message in messages.iter().filter(|message| !message.text.trim().is_empty()) {
+        match turns.last_mut() {
+            Some(last) if last.role == message.role => last.text.extend(["\n\n", &message.text]),
+            _ => turns.push(message.clone()),
+        }
+    }
+    turns
 }
 
 /// An object without its null values, since servers tell "absent" from "null".

@@ -9,13 +9,14 @@ use reqwest::Client;
 use reqwest::redirect::Policy;
 use serde_json::Value;
 
-use super::draft::{Draft, Stop};
+use super::draft::Draft;
 use super::endpoint::{Endpoint, Provider};
 use super::error::{Error, Kind};
 use super::events::{Event, Events};
 use super::http::{Body, Http};
 use super::keys::Keys;
 use super::retry::Advice;
+use super::stop::Stop;
 use super::{Caller, Cancel, Request, anthropic, fault, ollama, openai};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -102,14 +103,21 @@ impl Server {
         }
     }
 
+    pub fn is_claude(&self) -> bool {
+        self.endpoint.provider == Provider::Anthropic || self.model.to_lowercase().contains("claude")
+    }
+
+    pub fn may_cut_prompts(&self) -> bool {
+        !self.endpoint.is_hosted && self.endpoint.provider != Provider::Ollama
+    }
+
     /// Some compatible servers cut a long prompt without a word, and the canon rules go first.
     fn ensure_fit(&self, request: &Request) -> Result<(), Error> {
         /// More than prose takes, so that only a prompt which surely overflows is held back.
         const CHARACTERS_PER_TOKEN: usize = 5;
         let texts = request.messages.iter().map(|message| &message.text).chain([&request.system]);
         let tokens = texts.map(|text| text.chars().count()).sum::<usize>() / CHARACTERS_PER_TOKEN;
-        let would_say = self.endpoint.is_hosted || self.endpoint.provider == Provider::Ollama;
-        if would_say || tokens <= self.window {
+        if !self.may_cut_prompts() || tokens <= self.window {
             return Ok(());
         }
         Err(Error::overflow(format_args!("{tokens} tokens or more, for a window of {}", self.window)))
@@ -236,7 +244,7 @@ mod tests {
             stop: vec!["END".into()],
             ..Sampling::default()
         };
-        Request { system: "Rules.".to_owned(), messages, max_tokens: 50, schema: None, sampling }
+        Request { system: "Rules.".to_owned(), messages, passing: 0, max_tokens: 50, schema: None, sampling }
     }
 
     #[test]

@@ -245,5 +245,6 @@ fn second_try(
     let prefill = request.messages.pop_if(|last| last.role == Role::Assistant);
     let whole = format!("{}{}", prefill.as_ref().map_or("", |prefill| &prefill.text), draft.text);
     request.messages.extend([Message::assistant(whole), Message::user(correction)].into_iter().chain(prefill));
+    request.passing += 2;
     Ok((request, passages))
 }

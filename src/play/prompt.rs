@@ -125,7 +125,14 @@ pub fn request(
     messages: Vec<Message>,
 ) -> Result<Request, Problem> {
     let system = prompts.narrator(campaign)?;
-    Ok(Request { system, messages, max_tokens: window.reply(), schema: None, sampling: Sampling::default() })
+    Ok(Request {
+        system,
+        messages,
+        passing: 0,
+        max_tokens: window.reply(),
+        schema: None,
+        sampling: Sampling::default(),
+    })
 }
 
 /// Adds what the narrator may invent, and asks for the ledger.

@@ -25,12 +25,12 @@ pub struct Comparison {
 impl Comparison {
     pub fn new(runs: [(String, Report); 2]) -> Self {
         let [first, second] = runs.map(|(label, report)| {
-            let canon = Rate::of(report.cases.iter().flat_map(Verdict::trials).map(Sample::is_canon));
+            let canon = Rate::of(report.cases.iter().flat_map(Verdict::trials).map(Sample::is_canon))
+                .filter(|_| report.compliance.is_some());
             Side { label, canon, report }
         });
         let difference =
             second.report.compliance.zip(first.report.compliance).map(|(after, before)| after.less(before));
-        let is_whole = first.report.errors + second.report.errors == 0;
-        Self { sides: [first, second], difference: difference.filter(|_| is_whole) }
+        Self { sides: [first, second], difference }
     }
 }

@@ -161,7 +161,7 @@ impl Capture {
     fn expect_what_is_found(&mut self, stage: &Stage, path: &NotePath) -> Result<()> {
         let suite = Suite::parse(Path::new(path.as_str()), &self.yaml()?)?;
         for case in &suite.cases {
-            let script = Script::new(Job { stage, suite: &suite, case })?;
+            let script = Script::new(Job { stage, suite: &suite, case }, None)?;
             let turns = script.grade(&script.stored(None)?, Author::Other, None).turns;
             let errors = turns.iter().flat_map(|turn| &turn.findings).filter(|finding| finding.level == Level::Error);
             self.rules.extend(errors.map(|finding| finding.rule.name()));

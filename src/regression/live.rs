@@ -88,12 +88,16 @@ impl Live<'_> {
     }
 
     fn plan<'a>(&self, job: Job<'a>, kept: Option<&Entry>) -> Result<Plan<'a>> {
-        let (script, model) = (Script::new(job)?, self.narrator.name());
-        let usable = kept.filter(|entry| self.only_missing && entry.samples.len() >= self.repeat);
-        let usable = usable.and_then(|entry| entry.inputs.as_ref()).filter(|inputs| inputs.model == model);
-        let freshness = usable.map(|inputs| inputs.freshness(&script)).transpose()?;
-        if !job.case.tests_reply() || matches!(freshness, Some(Freshness::Fresh)) {
+        let (script, model) = (Script::new(job, None)?, self.narrator.name());
+        if !job.case.tests_reply() {
             return Ok(Plan::Replay(Box::new(script)));
+        }
+        let usable = kept.filter(|entry| self.only_missing && entry.samples.len() >= self.repeat);
+        if let Some(inputs) = usable.and_then(|entry| entry.inputs.as_ref()).filter(|inputs| inputs.model == model) {
+            let as_recorded = Script::new(job, inputs.pinned(job))?;
+            if matches!(inputs.freshness(&as_recorded)?, Freshness::Fresh) {
+                return Ok(Plan::Replay(Box::new(as_recorded)));
+            }
         }
         let briefing = script.briefing(Reader::of(self.narrator))?;
         let blank = || Entry { inputs: Some(Inputs::new(&script, &briefing, model)), samples: Vec::new() };
@@ -110,6 +114,9 @@ impl Live<'_> {
             let scored = caller.score(script, &mut take, self.judge);
             if let Some(entry) = entry {
                 let mut entry = entry.lock().unwrap_or_else(PoisonError::into_inner);
+                if let Some(basis) = entry.inputs.as_mut().and_then(|inputs| inputs.basis.as_mut()) {
+                    take.iter().flat_map(|said| &said.reply).for_each(|it| basis.pin_those_in(script.campaign(), it));
+                }
                 entry.samples.push(take.clone());
                 recording::save(script.job, entry.clone())?;
             }

@@ -4,6 +4,7 @@ mod ask;
 mod assertion;
 pub mod audit;
 pub mod baseline;
+mod basis;
 mod case;
 mod compare;
 mod digest;

@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::ask::{Caller, Event, Events};
+use super::basis::Difference;
 use super::grade::Author;
 use super::inputs::Freshness;
 use super::recording::{self, Entry, Recordings, Said, Take};
@@ -31,8 +32,9 @@ impl<'a> Replay<'a> {
         let caller = Caller::new(self.events);
         (self.events)(Event::Planned(jobs.len()));
         let verdicts = pool::map(self.threads.unwrap_or_else(pool::cores), jobs, |job| {
-            let verdict =
-                Verdict::of(*job, |verdict| self.judge(&Script::new(*job)?, recordings.of(*job), &caller, verdict));
+            let kept = recordings.of(*job);
+            let basis = kept.filter(|_| job.case.tests_reply()).and_then(|entry| entry.inputs.as_ref()?.pinned(*job));
+            let verdict = Verdict::of(*job, |verdict| self.judge(&Script::new(*job, basis)?, kept, &caller, verdict));
             (self.events)(Event::Sampled(&job.case.name));
             verdict
         });
@@ -62,10 +64,11 @@ impl<'a> Replay<'a> {
                 match inputs.freshness(script)? {
                     Freshness::Fresh => {}
                     Freshness::Older(notice) => verdict.notices.push(notice),
-                    Freshness::Stale(what) => {
-                        let message = format!("changed since the recording: {what}; record again with --record");
-                        verdict.source = Some(Source::Recorded);
-                        verdict.fail([Remark::new("stale", message)]);
+                    Freshness::Stale(what, differences) => {
+                        let lead = format!("changed since the recording: {what}; record again with --record");
+                        let lines = [lead].into_iter().chain(differences.iter().flat_map(Difference::lines));
+                        (verdict.source, verdict.is_stale) = (Some(Source::Recorded), true);
+                        verdict.fail([Remark::new("stale", lines.collect::<Vec<_>>().join("\n"))]);
                         return Ok(());
                     }
                 }

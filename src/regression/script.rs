@@ -2,14 +2,16 @@
 
 use anyhow::Result;
 
+use super::basis::{Basis, Drawn};
 use super::step::Step;
 use super::{Grounding, Job};
+use crate::campaign::Campaign;
 use crate::context::{Block, Budget, Level};
 use crate::model::{Message, Model, Request};
 use crate::play::prompt::{self, Cue, Window};
-use crate::scene::SceneRecord;
+use crate::scene::{Overrides, SceneRecord};
 use crate::story::{Conversation, Exchange, Story, Turn};
-use crate::vault::{NotePath, Problem};
+use crate::vault::Problem;
 
 /// All that a prompt depends on of its model.
 #[derive(Debug, Clone, Copy)]
@@ -36,7 +38,9 @@ pub(super) struct Briefing {
     /// With the system prompt and no messages.
     pub blank: Request,
     pub cues: Vec<String>,
-    pub drawn_on: Vec<NotePath>,
+    pub drawn: Drawn,
+    /// Before the first turn, and of each.
+    pub scenes: Vec<SceneRecord>,
 }
 
 impl Reader {
@@ -52,10 +56,25 @@ impl Beat<'_> {
 }
 
 impl<'a> Script<'a> {
-    pub fn new(job: Job<'a>) -> Result<Self> {
+    /// In today's state, or in that of `basis`. A case's own `state` outranks both.
+    pub fn new(job: Job<'a>, basis: Option<&Basis>) -> Result<Self> {
         let Job { stage, case, .. } = job;
-        let campaign = stage.campaign_with(&stage.resolve(&case.state)?);
-        Ok(Self { job, start: Story::of(&campaign, &case.scene, &Conversation::default())? })
+        let mut amendments = basis.map(|basis| basis.amendments(&stage.campaign)).unwrap_or_default();
+        amendments.extend(stage.resolve(&case.state)?);
+        let campaign = stage.campaign_with(&amendments);
+        let mut start = Story::of(&campaign, &case.scene, &Conversation::default())?;
+        // A scene that no character's note gives moves with the sessions, and no amendment holds it.
+        let now = SceneRecord::of(&campaign, &start.state().scene);
+        let is_open = case.scene.at.is_none() && case.scene.with.is_none();
+        if let Some(then) = basis.and_then(|it| it.scenes.first()).filter(|then| is_open && then.at != now.at) {
+            let opening = Overrides { at: then.at.clone(), with: Some(then.present.clone()), ..case.scene.clone() };
+            start = Story::of(&campaign, &opening, &Conversation::default()).unwrap_or(start);
+        }
+        Ok(Self { job, start })
+    }
+
+    pub fn campaign(&self) -> &Campaign {
+        self.start.campaign()
     }
 
     /// Each turn, given the replies to those before it. A turn with no reply changes only what its message does.
@@ -99,7 +118,9 @@ impl<'a> Script<'a> {
     fn briefing_after(&self, reader: Reader, replies: &[String], is_sent: bool) -> Result<Briefing, Problem> {
         let has_ledger = is_sent && reader.window.has_room_for_ledger();
         let stage = self.job.stage;
-        let (mut cues, mut drawn_on) = (Vec::new(), Vec::new());
+        let campaign = self.campaign();
+        let (mut cues, mut drawn) = (Vec::new(), Drawn::new());
+        let mut scenes = vec![SceneRecord::of(campaign, &self.start.state().scene)];
         for beat in &self.beats(replies.iter().map(|it| Some(it.as_str()))) {
             let (turn, block) = (beat.turn(), self.block(beat, Some(reader))?);
             let cue = Cue::new(&turn, &block.text);
@@ -110,14 +131,18 @@ impl<'a> Script<'a> {
             };
             let cue = if has_ledger { cue.with_ledger(&turn, block.level) } else { cue };
             cues.push(cue.render(&stage.prompts)?);
-            drawn_on.extend(block.included.into_iter().map(|reason| reason.path));
+            scenes.push(SceneRecord::of(turn.campaign, &turn.scene));
+            for (id, passage) in block.sources.into_iter().filter(|(id, _)| !turn.campaign.is_guest(*id)) {
+                let own = drawn.entry(id).or_default();
+                own.extend(passage.filter(|it| !own.contains(it)));
+            }
         }
-        let campaign = self.start.campaign();
-        drawn_on.extend(campaign.overview().map(|id| campaign[id].path.clone()));
+        scenes.dedup();
+        campaign.overview().into_iter().for_each(|id| _ = drawn.entry(id).or_default());
         let mut blank = prompt::request(campaign, &stage.prompts, reader.window, Vec::new())?;
         if is_sent {
             prompt::instruct(&mut blank, campaign, &stage.prompts, has_ledger)?;
         }
-        Ok(Briefing { reader, blank, cues, drawn_on })
+        Ok(Briefing { reader, blank, cues, drawn, scenes })
     }
 }

@@ -22,7 +22,7 @@ pub(super) struct Pin {
 }
 
 /// A link that means this entity and no other.
-fn link(campaign: &Campaign, id: EntityId) -> String {
+pub(super) fn link(campaign: &Campaign, id: EntityId) -> String {
     let entity = &campaign[id];
     format!("[[{}#{name}|{name}]]", entity.path.without_extension(), name = entity.name)
 }

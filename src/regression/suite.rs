@@ -10,12 +10,14 @@ use super::step::Reply;
 use crate::vault::yaml::{Node, Yaml};
 use crate::vault::{self, Decoded, Problem};
 
-const SUITE_KEYS: &[&str] = &["vault", "defaults", "cases"];
+const SUITE_KEYS: &[&str] = &["vault", "pinned", "defaults", "cases"];
 
 #[derive(Debug)]
 pub struct Suite {
     pub path: PathBuf,
     pub vault: Option<PathBuf>,
+    /// Its recordings replay in the state that they were made in.
+    pub is_pinned: bool,
     pub cases: Vec<Case>,
 }
 
@@ -72,7 +74,7 @@ impl Suite {
         let shown = path.display().to_string();
         let value = Yaml::of_file(&shown, text)?;
         let root = Node::root(&value, &shown);
-        let mut suite = Self { path: path.to_owned(), vault: None, cases: Vec::new() };
+        let mut suite = Self { path: path.to_owned(), vault: None, is_pinned: true, cases: Vec::new() };
         let (mut defaults, mut cases) = (Case::default(), Vec::new());
         if value.is_list() {
             cases = root.items();
@@ -86,6 +88,7 @@ impl Suite {
             for node in root.entries(SUITE_KEYS)? {
                 match node.key.as_str() {
                     "vault" => suite.vault = Some(suite.folder().join(node.text()?.replace('\\', "/"))),
+                    "pinned" => suite.is_pinned = node.flag()?,
                     "defaults" => defaults = Case::defaults(&node)?,
                     _ => cases = node.items(),
                 }

@@ -85,6 +85,9 @@ pub struct Verdict {
     /// It has failed in a way that no share of good replies makes up for.
     #[serde(skip)]
     is_broken: bool,
+    /// Its recording was not replayed.
+    #[serde(skip)]
+    pub(super) is_stale: bool,
     /// Its samples are bad on purpose.
     #[serde(skip)]
     is_example: bool,
@@ -95,7 +98,7 @@ pub struct Report {
     pub passed: usize,
     pub failed: usize,
     pub errors: usize,
-    /// The share of samples that passed.
+    /// The share of samples that passed, if every case ran.
     pub compliance: Option<Rate>,
     pub min_compliance: Option<f64>,
     pub usage: Option<Usage>,
@@ -198,11 +201,13 @@ impl Verdict {
 impl Report {
     pub fn new(cases: Vec<Verdict>, usage: Option<Usage>) -> Self {
         let count = |outcome| cases.iter().filter(|case| case.outcome == outcome).count();
+        let have_all_run = cases.iter().all(|case| !case.is_stale && case.outcome != Outcome::Error);
+        let trials = cases.iter().filter(|_| have_all_run).flat_map(Verdict::trials);
         Self {
             passed: count(Outcome::Passed),
             failed: count(Outcome::Failed),
             errors: count(Outcome::Error),
-            compliance: Rate::of(cases.iter().flat_map(Verdict::trials).map(|each| each.outcome == Outcome::Passed)),
+            compliance: Rate::of(trials.map(|each| each.outcome == Outcome::Passed)),
             min_compliance: None,
             usage,
             cases,

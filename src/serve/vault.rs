@@ -7,11 +7,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
+use crate::campaign::health::Diagnosis;
 use crate::campaign::{Audience, Campaign, Library};
+use crate::continuity;
 use crate::play::source::Source;
 use crate::scene::Overrides;
-use crate::story::{Conversation, Memo, Story};
+use crate::story::{Conversation, Memo, Story, without_speaker};
 use crate::text::clip;
+use crate::vault::cache::Digest;
 use crate::vault::{self, NotePath, Problem, visibility};
 
 pub struct Vault {
@@ -19,13 +22,18 @@ pub struct Vault {
     held: Mutex<Held>,
     memo: Memo,
     /// By the text of their replies, since a client sends back only that. The newer half, then the older.
-    ledgers: Mutex<[HashMap<String, Vec<String>>; 2]>,
+    ledgers: Mutex<[HashMap<Digest, Vec<String>>; 2]>,
 }
 
 struct Held {
     library: Library,
     /// Those built since the notes last changed.
     campaigns: Vec<(Audience, Arc<Campaign>)>,
+}
+
+/// A client tidies the spaces, quotes and markup of a reply before it sends it back.
+fn letters(reply: &str) -> Digest {
+    Digest::of(reply.chars().filter(|it| it.is_alphanumeric()).collect::<String>())
 }
 
 impl Vault {
@@ -52,13 +60,19 @@ impl Vault {
         Ok(campaign)
     }
 
+    /// What is wrong with the notes themselves.
+    pub fn examine(&self, audience: Audience) -> Result<Vec<Diagnosis>, Problem> {
+        let campaign = self.campaign(audience)?;
+        Ok(continuity::examine(&self.held.lock().unwrap_or_else(PoisonError::into_inner).library, &campaign))
+    }
+
     pub fn keep_ledger(&self, reply: &str, ledger: Vec<String>) {
         const HALF: usize = 2000;
         let [newer, older] = &mut *self.ledgers.lock().unwrap_or_else(PoisonError::into_inner);
         if newer.len() >= HALF {
             *older = std::mem::take(newer);
         }
-        newer.insert(reply.trim().to_owned(), ledger);
+        newer.insert(letters(reply), ledger);
     }
 
     /// The story after a conversation, ready for its next message.
@@ -70,7 +84,11 @@ impl Vault {
     ) -> Result<Story> {
         let ledgers = self.ledgers.lock().unwrap_or_else(PoisonError::into_inner);
         for turn in conversation.turns.iter_mut().filter(|turn| turn.ledger.is_empty()) {
-            turn.ledger = ledgers.iter().find_map(|half| half.get(&turn.reply)).cloned().unwrap_or_default();
+            let kept = |reply: &str| {
+                let key = letters(reply);
+                ledgers.iter().find_map(|half| half.get(&key))
+            };
+            turn.ledger = kept(&turn.reply).or_else(|| kept(without_speaker(&turn.reply))).cloned().unwrap_or_default();
         }
         drop(ledgers);
         let mut story = self.memo.follow(campaign, opening, conversation)?;

@@ -13,7 +13,7 @@ pub enum Speaker {
     Narrator,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Line {
     pub speaker: Speaker,
     pub text: String,

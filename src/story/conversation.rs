@@ -54,6 +54,26 @@ impl Exchange {
     }
 }
 
+/// Whether all of a message is talk about the game. An aside in brackets may have play after it.
 pub fn is_out_of_character(message: &str) -> bool {
-    words(message).next().is_some_and(|first| message[first].eq_ignore_ascii_case("ooc"))
+    let is_aside = |text: &str| {
+        let Some(first) = words(text).next().filter(|first| text[first.clone()].eq_ignore_ascii_case("ooc")) else {
+            return false;
+        };
+        let (before, after) = (&text[..first.start], &text[first.end..]);
+        // "(OOC) Who is she?" closes its bracket at once, and is a label for all that follows.
+        let closed = after.split_once([')', ']']).filter(|(inside, _)| words(inside).next().is_some());
+        !before.contains(['(', '[']) || closed.is_none_or(|(_, rest)| words(rest).next().is_none())
+    };
+    is_aside(message) || is_aside(without_speaker(message))
+}
+
+/// A message without the "Name:" that a chat client puts before it.
+pub fn without_speaker(message: &str) -> &str {
+    const MOST_WORDS: usize = 4;
+    let is_name = |name: &str| {
+        (1..=MOST_WORDS).contains(&words(name).take(MOST_WORDS + 1).count())
+            && !name.contains(['\n', '.', '"', '(', '['])
+    };
+    message.split_once(':').filter(|(name, _)| is_name(name)).map_or(message, |(_, rest)| rest.trim_start())
 }

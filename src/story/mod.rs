@@ -25,7 +25,7 @@ use anyhow::Result;
 
 pub use chat_log::{Line, Speaker, read_chat_log};
 pub use clock::Clock;
-pub use conversation::{Conversation, Exchange, Kept, is_out_of_character};
+pub use conversation::{Conversation, Exchange, Kept, is_out_of_character, without_speaker};
 pub use event::{Change, Event, Fact, whereabouts};
 pub use follow::{Absence, Telling};
 pub use memo::Memo;

@@ -13,6 +13,7 @@ mod recall;
 mod stack;
 mod term;
 mod token;
+mod trigger;
 pub mod vocabulary;
 
 pub use defuse::{Defuser, defused, defused_json};
@@ -29,6 +30,7 @@ pub use recall::Recall;
 pub use stack::{Stack, is_same_thing};
 pub use term::Term;
 pub use token::{Clitic, Emphasis, Shape, Token};
+pub use trigger::Trigger;
 
 /// A range of bytes, or of token indices.
 pub type Span = std::ops::Range<usize>;

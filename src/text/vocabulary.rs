@@ -71,6 +71,7 @@ lists! {
         COPY_WORDS "copy_words",
         DEVICE_WORDS "device_words";
     "data/grammar.txt":
+        HEDGES "hedges",
         ABSTRACT_ENDINGS "abstract_endings",
         NUMBER_WORDS "number_words",
         ABBREVIATIONS "abbreviations",
@@ -205,6 +206,8 @@ lists! {
         PRESENCE_CUES "presence_cues",
         REUNION_WORDS "reunion_words",
         REVEAL_CUES "reveal_cues",
+        CLIENT_INSTRUCTIONS "client_instructions",
+        CLIENT_PRODUCTS "client_products",
         SCAFFOLDING "scaffolding",
         SCENE_CUES "scene_cues",
         FRAME_CUES "frame_cues",

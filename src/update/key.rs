@@ -52,10 +52,11 @@ impl Key {
 
     pub(super) fn is_list(&self) -> bool {
         use Field::*;
-        matches!(
-            self.field,
-            Some(Tags | Aliases | Triggers | NeverSays | KnownTo | IntroducedTo | Companions | Conditions | Inventory)
-        )
+        self.field.is_some_and(Field::is_trigger_list)
+            || matches!(
+                self.field,
+                Some(Tags | Aliases | NeverSays | KnownTo | IntroducedTo | Companions | Conditions | Inventory)
+            )
     }
 
     /// Someone's home is where they are until they move, but a move does not change their home.

@@ -25,6 +25,17 @@ const ONE: &str = "sessions/Session 1.md";
 const TWO: &str = "sessions/Session 2.md";
 
 #[test]
+fn a_table_of_names_a_namesake_and_a_guess_are_no_conflicts() {
+    let vault = village()
+        .with("npcs/tolliver.md", "# Tolliver Brask\n\nTolliver Brask is a baker.\n\n- father: Tollivey Brask\n")
+        .with("npcs/tolliver-ideas.md", "# Tolliver Brask\n\n- Role: could be a priest\n")
+        .with("npcs/kasimund.md", "# Kasimund\n")
+        .with("lore/names.md", "# Names\n\nMen: Aldwyn, Kazimund, Orrec, Sterrin\n");
+    let kinds = vault.run_json(&["doctor"]).json()["problems"].to_string();
+    assert_lacks(&kinds, &["Kazimund", "Tollivey", "differing-facts"]);
+}
+
+#[test]
 fn each_conflict_shows_both_lines_and_its_command_mends_it() {
     let rows: [(&str, Notes); 11] = [
         ("differing-facts", &[("lore/Fair.md", "The fair is opened by Garth Bly, a halfling.\n")]),

@@ -57,7 +57,7 @@ fn every_link_leads_to_a_file_and_a_heading() {
     let slug = |heading: &str| {
         heading.trim().to_lowercase().replace(|c: char| c.is_ascii_punctuation() && c != '-', "").replace(' ', "-")
     };
-    each(docs.chain(["README.md".to_owned()]), |path| {
+    each(docs.filter(|path| path.ends_with(".md")).chain(["README.md".to_owned()]), |path| {
         let (text, folder) = (page(&path), if path.starts_with("docs") { "docs" } else { "." });
         let links = pulldown_cmark::Parser::new(&text).filter_map(|event| match event {
             pulldown_cmark::Event::Start(pulldown_cmark::Tag::Link { dest_url, .. }) => Some(dest_url),

@@ -86,7 +86,7 @@ fn a_round_trip_changes_nothing_in_any_encoding() {
 fn keys_call_an_entry_up_unless_it_is_disabled() {
     let vault = village();
     assert_line(&import(&vault, "book.json", world().to_string()).stdout, &["Old Pike", "disabled"]);
-    assert_has(&vault.block(&["I open the sluice"]), &["Otters nest", "The player may cross"]);
+    assert_has(&vault.block(&["I open the sluice to the flood"]), &["Otters nest", "The player may cross"]);
     assert_has(&vault.block(&["I wave at the herons"]), &["none may be netted"]);
     assert_lacks(&vault.block(&["What did the old pike swallow?"]), &["crown"]);
 }
@@ -316,4 +316,47 @@ fn a_book_keeps_its_own_fields_when_its_first_entry_is_in_the_vault_already() {
     let vault = village().with("../fens.json", book.to_string());
     vault.run(&["import", "../fens.json", "--yes"]).exits(0);
     assert_has(&vault.run(&["export", "--lorebook", "--book", "fens"]).exits(0).stdout, &["Of the fens"]);
+}
+
+#[test]
+fn an_entry_is_used_when_its_own_conditions_say_so() {
+    let both = |logic: u8| json!({ "keysecondary": ["night", "marsh"], "selectiveLogic": logic });
+    let rows = [
+        (json!({ "key": [], "constant": true }), ["I sit."].as_slice(), [].as_slice()),
+        (json!({ "probability": 0 }), &[], &["I watch the mist.", "Do bells ring under water?"]),
+        (json!({ "probability": 0, "useProbability": false }), &["I watch the mist."], &[]),
+        (both(0), &["Mist at night."], &["Mist at noon.", "Night falls on the marsh."]),
+        (both(1), &["Mist at night."], &["Mist on the marsh at night."]),
+        (both(2), &["Mist at noon."], &["Mist at night."]),
+        (both(3), &["Mist on the marsh at night."], &["Mist at night."]),
+        (json!({ "keysecondary": ["night"], "selective": false }), &["Mist at noon."], &[]),
+        (json!({ "key": [r"/\bfo+g{1,2}\b/i"] }), &["FOOOG rolls in."], &["A fogey sits."]),
+        (json!({ "key": ["Rose"], "caseSensitive": true }), &["I board the Rose."], &["I pick a rose."]),
+        (json!({ "matchWholeWords": false }), &["I am mistaken."], &["I sit."]),
+    ];
+    each(rows, |(fields, used, unused)| {
+        let mut entry = json!({ "uid": 0, "key": ["mist"], "comment": "Omen", "content": "Bells ring under water." });
+        entry.as_object_mut().unwrap().extend(fields.as_object().cloned().unwrap());
+        let book = json!({ "entries": { "0": entry } });
+        let vault = with(&book);
+        used.iter().for_each(|message| assert_has(&vault.block(&[message]), &["Bells ring"]));
+        unused.iter().for_each(|message| assert_lacks(&vault.block(&[message]), &["Bells ring"]));
+        assert_eq!(exported(&vault, &[]), book);
+    });
+}
+
+#[test]
+fn the_import_names_what_will_not_decide_and_a_comment_is_no_lore() {
+    let content = "Bells ring.{{// too\ngrim? }} They stop at dawn.";
+    let book = json!({ "entries": { "0": { "key": ["/(?<=sea )mist/"], "comment": "Omen", "content": content, "sticky": 3 } } });
+    let vault = Vault::new();
+    let told = import(&vault, "book.json", book.to_string()).exits(0).stderr;
+    assert_line(&told, &["`sticky`", "Omen"]);
+    assert_line(&told, &["look-around", "Omen"]);
+    assert_has(&vault.block(&["What is the Omen?"]), &["Bells ring. They stop at dawn."]);
+    vault.write("lore/omen.md", vault.read("lore/omen.md").replace("\n\nBells ring.", "\n\nHorns blow."));
+    vault.run(&["set", "Omen", "always", "true"]).exits(0);
+    let entry = exported(&vault, &[])["entries"]["0"].take();
+    assert_eq!(entry["content"], "{{// too\ngrim? }}\nHorns blow. They stop at dawn.");
+    assert_eq!(entry["constant"], true);
 }

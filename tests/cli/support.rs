@@ -106,7 +106,9 @@ impl Vault {
         let mut command = Command::new(env!("CARGO_BIN_EXE_canon"));
         command.args(args).current_dir(self.root());
         let is_providers = |name: &str| name.ends_with("_API_KEY") || name.ends_with("_BASE_URL");
-        let is_own = |name: &str| name.starts_with("CANON_") || is_providers(name) || name == "CLICOLOR_FORCE";
+        let is_own = |name: &str| {
+            name.starts_with("CANON_") || is_providers(name) || ["CLICOLOR_FORCE", "OLLAMA_HOST"].contains(&name)
+        };
         for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_own)) {
             command.env_remove(name);
         }

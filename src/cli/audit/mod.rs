@@ -36,6 +36,9 @@ pub struct Args {
     judge: bool,
     #[command(flatten)]
     baseline: BaselineArgs,
+    /// Pass, and say so, if the vault has no transcript
+    #[arg(long, conflicts_with = "transcripts")]
+    if_any: bool,
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
@@ -51,6 +54,10 @@ pub struct Args {
 
 pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     let root = global.root(None)?;
+    if args.if_any && root.is_dir() && transcripts_in(&root).is_empty() {
+        output::note("no note has `type: transcript`, so nothing was audited");
+        return Ok(Exit::Clean);
+    }
     args.reports.spare_notes(&[&root])?;
     let known = args.baseline.read(&root)?;
     let model = args.judge.then(|| args.model.require()).transpose()?;

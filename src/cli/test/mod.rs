@@ -41,6 +41,9 @@ pub struct Args {
     /// Pass the run if this share of samples passes, such as 0.95, and fail it if not
     #[arg(long, value_name = "SHARE", value_parser = share, conflicts_with_all = ["compare", "context_only"])]
     min_compliance: Option<f64>,
+    /// Pass, and say so, if the vault has no regression/ folder
+    #[arg(long, conflicts_with_all = ["paths", "add_from"])]
+    if_any: bool,
     /// List the selected cases, and run none
     #[arg(long, conflicts_with = "Reports")]
     list: bool,
@@ -84,6 +87,10 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     if let Some((note, turn)) = args.add_from.as_deref().zip(args.turn) {
         return add::run(note, turn, &args.paths, global);
     }
+    if args.if_any && global.root(None)?.is_dir() && !default_folder(global)?.exists() {
+        output::note("there is no regression/ folder, so nothing was tested");
+        return Ok(Exit::Clean);
+    }
     let suites = args.suites(global)?;
     let selection = args.filters.select(&suites, global)?;
     if args.list {
@@ -102,7 +109,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
         output::warning(format_args!("the cache cannot be written, so --failed will not know of this run: {error}"));
     }
     if report.min_compliance.is_some() && report.compliance.is_none() {
-        output::warning("no reply was tested, so --min-compliance does not apply");
+        output::warning("no reply was tested or a case did not run, so --min-compliance does not apply");
     }
     report.usage.into_iter().for_each(output::note);
     let digest = report.digest();

@@ -78,7 +78,7 @@ pub fn comparison(comparison: &Comparison) -> String {
         Outcome::Error => "could not run".to_owned(),
         _ => format!("{}/{}", case.passes(), case.samples.len()),
     };
-    let rate = |rate: Option<Rate>| rate.map_or("no samples".to_owned(), |rate| rate.to_string());
+    let rate = |rate: Option<Rate>| rate.map_or("not all ran".to_owned(), |rate| rate.to_string());
     let mut rows = vec![[String::new(), first.label.clone(), second.label.clone()]];
     let pairs = first.report.cases.iter().zip(&second.report.cases);
     rows.extend(pairs.map(|(one, other)| [clip(&one.name, 40), tally(one), tally(other)]));

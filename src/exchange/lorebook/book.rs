@@ -100,7 +100,7 @@ impl Book {
         let read = |(at, (slot, entry)): (u64, (Option<String>, Value))| {
             let shown = slot.as_deref().map_or(at.to_string(), wording::name);
             let mut entry =
-                Entry::read(entry).map_err(|why| anyhow!("entry {shown} is damaged: {why}; mend or delete it"))?;
+                Entry::read(entry, at).map_err(|why| anyhow!("entry {shown} is damaged: {why}; mend or delete it"))?;
             let uid = entry.uid().unwrap_or(at);
             if slot.is_none() {
                 entry.set("uid", uid);

@@ -30,13 +30,26 @@ const EXTENSIONS: &[(&str, &str)] = &[
     ("sticky", "sticky"),
     ("cooldown", "cooldown"),
     ("delay", "delay"),
+    ("outlet_name", "outletName"),
+    ("match_persona_description", "matchPersonaDescription"),
+    ("match_character_description", "matchCharacterDescription"),
+    ("match_character_personality", "matchCharacterPersonality"),
+    ("match_character_depth_prompt", "matchCharacterDepthPrompt"),
+    ("match_scenario", "matchScenario"),
+    ("match_creator_notes", "matchCreatorNotes"),
+    ("triggers", "triggers"),
+    ("ignore_budget", "ignoreBudget"),
 ];
-const RENAMED: &[(&str, &str)] = &[
-    ("keys", "key"),
-    ("secondary_keys", "keysecondary"),
-    ("insertion_order", "order"),
-    ("case_sensitive", "caseSensitive"),
+/// The flags that have other text than the chat searched for keys.
+pub(super) const SCANNED: &[&str] = &[
+    "matchPersonaDescription",
+    "matchCharacterDescription",
+    "matchCharacterPersonality",
+    "matchCharacterDepthPrompt",
+    "matchScenario",
+    "matchCreatorNotes",
 ];
+const RENAMED: &[(&str, &str)] = &[("keys", "key"), ("secondary_keys", "keysecondary"), ("insertion_order", "order")];
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -56,8 +69,8 @@ impl Entry {
         Self(fields.as_object().cloned().unwrap_or_default())
     }
 
-    /// An entry of World Info, or of a card's book.
-    pub fn read(value: Value) -> Result<Self> {
+    /// An entry of World Info, or the one at `index` in a card's book.
+    pub fn read(value: Value, index: u64) -> Result<Self> {
         let Value::Object(fields) = value else { bail!("it is not an object") };
         ensure!(["content", "key", "keys"].iter().any(|name| fields.contains_key(*name)), "it has no keys or content");
         let is_word = |key: &Value| key.is_string() || key.is_number();
@@ -74,19 +87,24 @@ impl Entry {
         }
         let is_of_card =
             !fields.contains_key("key") && ["keys", "enabled"].iter().any(|name| fields.contains_key(*name));
-        Ok(if is_of_card { Self::of_card(fields) } else { Self(fields) })
+        Ok(if is_of_card { Self::of_card(fields, index) } else { Self(fields) })
     }
 
-    fn of_card(mut fields: Object) -> Self {
-        let mut entry = Self::new(fields.get("name").and_then(Value::as_str).unwrap_or_default(), &[], "");
-        entry.set("selective", false);
+    /// As SillyTavern's `convertCharacterBook` does it, which heeds neither `use_regex` nor the card's `case_sensitive`.
+    fn of_card(mut fields: Object, index: u64) -> Self {
+        let comment = fields.get("comment").and_then(Value::as_str).unwrap_or_default();
+        let mut entry = Self::new(comment, &[], "");
+        let defaults = json!({
+            "selective": false, "addMemo": !comment.is_empty(), "displayIndex": index, "role": 0, "sticky": null,
+            "cooldown": null, "delay": null, "outletName": "", "triggers": [], "ignoreBudget": false, "extensions": {},
+        });
+        entry.0.extend(defaults.as_object().cloned().unwrap_or_default());
+        EXTENSIONS.iter().filter(|(_, ours)| SCANNED.contains(ours)).for_each(|(_, ours)| entry.set(ours, false));
         for (theirs, ours) in RENAMED {
             entry.0.extend(fields.remove(*theirs).filter(|it| !it.is_null()).map(|value| ((*ours).to_owned(), value)));
         }
         entry.set("disable", fields.remove("enabled") == Some(Value::Bool(false)));
-        if let Some(position) = fields.remove("position") {
-            entry.set("position", position.as_u64().unwrap_or(u64::from(position == "after_char")));
-        }
+        entry.set("position", u64::from(fields.remove("position").is_none_or(|it| it != "before_char")));
         let extension = |(theirs, ours): &(&str, &str)| {
             let value = fields.get("extensions")?.get(theirs).filter(|value| !value.is_null())?;
             Some(((*ours).to_owned(), value.clone()))
@@ -126,19 +144,32 @@ impl Entry {
         self.text("content")
     }
 
+    pub fn get(&self, field: &str) -> &Value {
+        self.0.get(field).unwrap_or(&Value::Null)
+    }
+
     pub fn keys(&self) -> Vec<String> {
-        match self.0.get("key") {
-            Some(Value::Array(keys)) => {
-                keys.iter().map(|key| key.as_str().map_or(key.to_string(), str::to_owned)).collect()
-            }
-            _ => self.text("key").split(',').map(str::trim).filter(|key| !key.is_empty()).map(str::to_owned).collect(),
+        self.list("key")
+    }
+
+    pub fn list(&self, field: &str) -> Vec<String> {
+        match self.get(field) {
+            Value::Array(keys) => keys.iter().map(|key| key.as_str().map_or(key.to_string(), str::to_owned)).collect(),
+            _ => self.text(field).split(',').map(str::trim).filter(|key| !key.is_empty()).map(str::to_owned).collect(),
         }
     }
 
+    fn has_decorator(&self, decorator: &str) -> bool {
+        self.content().lines().any(|line| line.trim() == decorator)
+    }
+
+    pub fn is_constant(&self) -> bool {
+        self.get("constant") == true || self.has_decorator("@@activate")
+    }
+
     pub fn is_disabled(&self) -> bool {
-        let has = |decorator| self.content().lines().any(|line| line.trim() == decorator);
-        self.0.get("disable") == Some(&Value::Bool(true))
-            || self.0.get("enabled") == Some(&Value::Bool(false))
-            || (has("@@dont_activate") && !has("@@activate"))
+        self.get("disable") == true
+            || self.get("enabled") == false
+            || (self.has_decorator("@@dont_activate") && !self.has_decorator("@@activate"))
     }
 }

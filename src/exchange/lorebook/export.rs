@@ -9,11 +9,11 @@ use rayon::prelude::*;
 
 use super::entry::Entry;
 use super::record::{Cover, Record, Source};
-use super::wording::{self, Wording};
+use super::wording::Wording;
 use super::{Object, own};
 use crate::campaign::{Audience, Campaign, Field, Kind, Note, Standing, field_of};
 use crate::exchange::players::{Handout, LeftOut, Purpose};
-use crate::text::fold_phrase;
+use crate::text::{Trigger, fold_phrase};
 use crate::vault::visibility::holds_secret;
 use crate::vault::{self, Frontmatter, NotePath, Settings};
 
@@ -122,11 +122,9 @@ impl Page {
         let front = Frontmatter::read(&self.text);
         let is_list = |key: &str| matches!(field_of(key, settings), Some(Field::Triggers | Field::Aliases));
         let listed = front.entries.iter().filter(|entry| is_list(&entry.key)).flat_map(|entry| &entry.values);
-        let triggers: Vec<String> = listed.flat_map(|value| value.split(',')).map(|it| it.trim().to_owned()).collect();
-        let keys = wording::keys(&original.keys(), &triggers);
-        if keys != original.keys() {
-            entry.set_both("key", keys.clone(), "keys", keys);
-        }
+        let triggers = listed
+            .flat_map(|value| if Trigger::is_pattern(value) { vec![&**value] } else { value.split(',').collect() });
+        entry.follow(entity, &triggers.map(|it| it.trim().to_owned()).collect::<Vec<_>>());
         let is_disabled = Standing::is_disowned(&self.text);
         if is_disabled != original.is_disabled() {
             entry.set_both("disable", is_disabled, "enabled", !is_disabled);

@@ -3,6 +3,7 @@
 //! An imported note ends in a record of the entry as it came. Export starts from that record, and
 //! changes only what has been changed in the note.
 
+mod activation;
 mod book;
 mod entry;
 mod export;

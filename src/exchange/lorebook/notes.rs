@@ -1,6 +1,6 @@
 //! A book as notes for one vault.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -47,13 +47,29 @@ impl Book {
                 continue;
             }
             let source = Source::Entry { slot: slot.clone(), entry: entry.clone(), cover: cover.take() };
-            let triggers = entry.keys().iter().flat_map(|key| wording::triggers(key)).collect();
-            let keys =
-                list("triggers", triggers).into_iter().chain(entry.is_disabled().then(|| Part::Yaml(DISABLED.into())));
+            let lists = entry.trigger_lists().filter_map(|(field, words)| list(&field.to_string(), words));
+            let flags = entry.settings().chain(entry.is_disabled().then(|| DISABLED.to_owned())).map(Part::Yaml);
+            let keys = lists.chain(flags);
             let body = keys.chain(self.prose(entry.content())).collect();
             notes.push(namer.named(self.note(title, Kind::Lore, body, source), at + 1));
         }
         (notes, kept)
+    }
+
+    /// A line for each setting that will not decide here when an entry is used.
+    pub fn caveats(&self) -> Vec<String> {
+        const MOST_NAMED: usize = 5;
+        let mut entries: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        for (_, entry) in self.entries.iter().filter(|(_, entry)| !entry.is_disabled()) {
+            entry.unheeded().into_iter().for_each(|what| entries.entry(what).or_default().push(self.title(entry)));
+        }
+        let line = |(what, mut titles): (String, Vec<String>)| {
+            let more = titles.len().saturating_sub(MOST_NAMED);
+            titles.truncate(MOST_NAMED);
+            titles.extend((more > 0).then(|| format!("and {more} more")));
+            format!("{what} is kept for export, but will not decide when these are used: {}", titles.join(", "))
+        };
+        entries.into_iter().map(line).collect()
     }
 
     /// The notes of this book that the vault has, by each entry's slot and title.
@@ -109,7 +125,7 @@ fn records<'a>(root: &Path, campaign: &'a Campaign) -> HashMap<&'a NotePath, Rec
 fn list(key: &str, mut words: Vec<String>) -> Option<Part> {
     let mut seen = HashSet::new();
     words.retain(|word| seen.insert(fold(word)));
-    let quoted: Vec<String> = words.iter().map(|word| format!("\"{word}\"")).collect();
+    let quoted: Vec<String> = words.iter().map(|word| serde_json::json!(word).to_string()).collect();
     (!words.is_empty()).then(|| Part::Yaml(format!("{key}: [{}]", quoted.join(", "))))
 }
 

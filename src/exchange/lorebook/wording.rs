@@ -1,12 +1,13 @@
 //! An entry's words as a note has them, and the way back.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
 use crate::campaign::capitalised;
-use crate::text::{fold, printable};
+use crate::text::{Trigger, printable};
 use crate::vault::{escaped, unescaped};
 
 /// In bytes. It leaves room for a number, within what a file's name may take.
@@ -14,6 +15,14 @@ const LONGEST_NAME: usize = 60;
 
 static SPEAKER: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?i)\{\{(char|user)\}\}|<(bot|char|user)>").ok());
+
+/// SillyTavern sends a model neither `{{// this}}` nor `{{//}}this{{///}}`.
+static COMMENT: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"(?s)\{\{//\}\}.*?\{\{///\}\}|\{\{//.*?\}\}").ok());
+
+fn uncommented(content: &str) -> Cow<'_, str> {
+    COMMENT.as_ref().map_or(content.into(), |comment| comment.replace_all(content, ""))
+}
 
 /// Words with no markup, on one line.
 fn plain(text: &str, marks: &str) -> String {
@@ -30,10 +39,9 @@ pub(super) fn name(title: &str) -> String {
     capitalised(cut.trim_matches(|c: char| c.is_ascii_punctuation() || c == ' ' || c == '’'))
 }
 
-/// The triggers that stand for a key. Of a regular expression, only plain alternatives carry over.
+/// The plain words of a key. Of a regular expression, those are its plain alternatives.
 pub(super) fn triggers(key: &str) -> Vec<String> {
-    let pattern = key.trim().strip_prefix('/').and_then(|rest| rest.rsplit_once('/'));
-    let words = match pattern.filter(|(_, flags)| flags.chars().all(|flag| "gimsuy".contains(flag))) {
+    let words = match Trigger::pattern(key) {
         Some((pattern, _)) => {
             let pattern = pattern.replace("\\b", "").replace("s?", "");
             let pattern = pattern.trim_start_matches("(?:").trim_matches(['(', ')', '^', '$']);
@@ -44,15 +52,6 @@ pub(super) fn triggers(key: &str) -> Vec<String> {
         None => vec![plain(key, "'’-.&*")],
     };
     words.into_iter().filter(|words| words.contains(char::is_alphanumeric)).collect()
-}
-
-/// The keys for a note's triggers. A key whose triggers are all still there stays as it was written.
-pub(super) fn keys(original: &[String], now: &[String]) -> Vec<String> {
-    let has = |triggers: &[String], wanted: &String| triggers.iter().any(|trigger| fold(trigger) == fold(wanted));
-    let kept: Vec<String> =
-        original.iter().filter(|key| triggers(key).iter().all(|it| has(now, it))).cloned().collect();
-    let covered: Vec<String> = kept.iter().flat_map(|key| triggers(key)).collect();
-    kept.into_iter().chain(now.iter().filter(|trigger| !has(&covered, trigger)).cloned()).collect()
 }
 
 /// Turns content into a note's text for one character.
@@ -86,7 +85,7 @@ impl Wording<'_> {
 
     pub fn text(self, content: &str) -> String {
         let lines: Vec<String> =
-            content.lines().filter(|line| !is_decorator(line)).map(|line| self.line(line)).collect();
+            uncommented(content).lines().filter(|line| !is_decorator(line)).map(|line| self.line(line)).collect();
         lines.join("\n").trim_matches('\n').to_owned()
     }
 
@@ -97,13 +96,17 @@ impl Wording<'_> {
         if worded(text) == worded(&self.text(original)) {
             return original.to_owned();
         }
-        let sources: HashMap<String, &str> = original.lines().map(|line| (self.line(line), line)).collect();
+        let sources: HashMap<String, &str> =
+            original.lines().map(|line| (self.line(&uncommented(line)), line)).collect();
         let restored = |line: &str| match sources.get(line.trim_end()).filter(|_| !line.trim().is_empty()) {
             Some(source) => (*source).to_owned(),
             None => unescaped(line),
         };
         let decorators = original.lines().filter(is_decorator).map(str::to_owned);
-        decorators.chain(text.trim().lines().map(restored)).collect::<Vec<_>>().join("\n")
+        let body = text.trim().lines().map(restored).collect::<Vec<_>>().join("\n");
+        let comments = COMMENT.iter().flat_map(|comment| comment.find_iter(original)).map(|it| it.as_str().to_owned());
+        let lost: Vec<String> = comments.filter(|comment| !body.contains(comment)).collect();
+        decorators.chain(lost).chain([body]).collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -115,12 +118,5 @@ mod tests {
     fn a_pattern_gives_its_plain_alternatives() {
         assert_eq!(triggers(r"/\b(?:eels?|weir pool|a.c)\b/i"), ["eel", "weir pool"]);
         assert_eq!(triggers("either/or"), ["either or"]);
-    }
-
-    #[test]
-    fn only_the_keys_of_deleted_triggers_go() {
-        let [original, now] = [["/a.c/", "[Eel]", "pike"].as_slice(), &["Eel", "carp"]]
-            .map(|words| words.iter().map(ToString::to_string).collect::<Vec<_>>());
-        assert_eq!(keys(&original, &now), ["/a.c/", "[Eel]", "carp"]);
     }
 }

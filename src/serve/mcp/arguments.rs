@@ -20,8 +20,14 @@ pub fn checked(schema: &JsonObject, mut arguments: JsonObject) -> Result<Value> 
     // Models write null or "" for an argument that they mean to leave out.
     arguments.retain(|_, value| !value.is_null() && value.as_str().is_none_or(|text| !text.trim().is_empty()));
     for (name, property) in properties {
-        match (arguments.get(name), property.get("default")) {
-            (Some(value), _) => check(name, property, value)?,
+        match (arguments.get_mut(name), property.get("default")) {
+            (Some(value), _) => {
+                // To JSON Schema 500.0 is an integer, and some clients have no other kind of number.
+                if let Some(whole) = value.as_f64().filter(|it| it.fract() == 0.0 && *it >= 0.0) {
+                    *value = (whole as u64).into();
+                }
+                check(name, property, value)?;
+            }
             (None, Some(default)) => _ = arguments.insert(name.clone(), default.clone()),
             (None, None) => ensure!(
                 !required.contains(&name.as_str()),

@@ -114,6 +114,46 @@ tools:
           session: *session
 
   - offer:
+      name: canon_story
+      title: Follow the story
+      description: >-
+        Get where a game stands after its turns so far: the `scene` with its place and people, `when` it is, and the
+        `changes` that play has made and the notes do not have yet, such as deaths, gifts and losses. Call this when you
+        resume a game, or are unsure who is here or what the party still carries.
+      annotations: *reads
+      inputSchema:
+        type: object
+        additionalProperties: false
+        required: [session]
+        properties: &moment { session: *session, at: *at, with: *with, pc: *pc }
+
+  - offer:
+      name: canon_brief
+      title: Prepare the evening
+      description: >-
+        Get one page for the next session: what happened last time, where and when the party is, who is here and near,
+        the open threads by urgency, pending moments, and who and what has gone quiet. Call this first when the user
+        wants to prepare a session or asks where things stand.
+      annotations: *reads
+      inputSchema: { type: object, additionalProperties: false, properties: *moment }
+
+  - offer:
+      name: canon_doctor
+      title: Check the notes
+      description: >-
+        Check the campaign's notes against each other: two notes that disagree about someone, the dead who still act, a
+        name spelt two ways, a resolved thread that is still open, broken links. Each of the `problems` has `quotes` of
+        the lines at odds, and often a `mend`, which is a command for the user to run. Call this when the user asks
+        whether their notes are consistent.
+      annotations: *reads
+      inputSchema:
+        type: object
+        additionalProperties: false
+        properties:
+          offset: { type: integer, default: 0, description: How many problems to skip. }
+          limit: { type: integer, minimum: 1, maximum: 100, default: 25, description: The most problems to give. }
+
+  - offer:
       name: canon_show
       title: Look up a name
       description: >-

@@ -73,6 +73,9 @@ impl Session {
         let answer = match tool {
             "canon_context" => self.context(&from_value(arguments)?),
             "canon_check" => self.check(&from_value(arguments)?),
+            "canon_story" => self.story(&from_value(arguments)?),
+            "canon_brief" => self.brief(&from_value(arguments)?),
+            "canon_doctor" => self.doctor(&from_value(arguments)?),
             "canon_show" => self.show(&from_value(arguments)?),
             "canon_search" => self.search(&from_value(arguments)?),
             "canon_list" => self.list(&from_value(arguments)?),

@@ -9,9 +9,10 @@ use serde_json::{Value, json};
 use super::Session;
 use super::fit::MOST_BLOCK_TOKENS;
 use crate::answer::{self, Located};
+use crate::brief::Brief;
 use crate::campaign::{Audience, Campaign, Kind};
 use crate::check::{Checker, Evidence};
-use crate::context::{Block, Budget, Level, Prompts};
+use crate::context::{Block, Budget, Level, Prompts, story_lines};
 use crate::lookup::{self, Profile};
 use crate::play::dice::Dice;
 use crate::scene::Overrides;
@@ -19,7 +20,7 @@ use crate::serve::vault::Vault;
 use crate::story::Story;
 
 #[derive(Deserialize)]
-struct Moment {
+pub struct Moment {
     #[serde(default)]
     message: String,
     at: Option<String>,
@@ -70,6 +71,12 @@ pub struct List {
 }
 
 #[derive(Deserialize)]
+pub struct Doctor {
+    offset: usize,
+    limit: usize,
+}
+
+#[derive(Deserialize)]
 pub struct Roll {
     dice: String,
 }
@@ -100,6 +107,23 @@ impl Session {
             }
         }
         Ok(answer::check(findings.iter().map(|finding| Located { file: "-", finding })))
+    }
+
+    pub(super) fn story(&self, moment: &Moment) -> Result<Value> {
+        let story = moment.story(&self.vault, &self.campaign()?)?;
+        let turn = story.stay("");
+        Ok(json!({ "scene": answer::scene(&turn), "when": turn.state.clock.describe(), "changes": story_lines(&turn) }))
+    }
+
+    pub(super) fn brief(&self, moment: &Moment) -> Result<Value> {
+        let story = moment.story(&self.vault, &self.vault.campaign(Audience::Narrator)?)?;
+        let whole = (self.audience == Audience::GameMaster).then(|| self.campaign()).transpose()?;
+        Ok(json!(Brief::of(&story.stay(""), whole.as_deref())))
+    }
+
+    pub(super) fn doctor(&self, args: &Doctor) -> Result<Value> {
+        let all = self.vault.examine(self.audience)?;
+        Ok(json!({ "total": all.len(), "problems": all.iter().skip(args.offset).take(args.limit).collect::<Vec<_>>() }))
     }
 
     pub(super) fn show(&self, args: &Show) -> Result<Value> {

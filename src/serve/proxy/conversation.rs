@@ -1,8 +1,9 @@
 //! Reads a client's messages as a game: what has been played, and what is asked for now.
 
+use super::instruction::{Instruction, is_narration};
+use crate::context::tokens_in;
 use crate::model::Message;
 use crate::story::{Line, Speaker, is_out_of_character};
-use crate::text::words;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
@@ -20,11 +21,13 @@ pub struct Chat {
     pub preamble: Vec<String>,
     /// What comes between those and the message.
     pub history: Vec<Line>,
-    /// The player's last words, if there are any.
+    /// The player's words that have no reply yet, if there are any.
     pub message: String,
-    /// What follows them: instructions, or a reply to go on with.
+    /// What follows them: instructions, or the unfinished start of the reply.
     pub sequel: Vec<Line>,
     pub purpose: Purpose,
+    /// The client will add the reply to the last one.
+    pub is_continued: bool,
 }
 
 /// Many models take a system message only at the start, so a later one keeps its place as the user's.
@@ -32,8 +35,23 @@ pub fn to_message(line: &Line) -> Message {
     if line.speaker == Speaker::Narrator { Message::assistant(&line.text) } else { Message::user(&line.text) }
 }
 
-fn opens_with(text: &str, word: &str) -> bool {
-    words(text).next().and_then(|first| text.get(first)).is_some_and(|first| first.eq_ignore_ascii_case(word))
+fn is_finished(reply: &str) -> bool {
+    reply.trim_end_matches([' ', '\n', '"', '”', '’', '\'', '*', '_', ')', ']']).ends_with(['.', '!', '?', '…', '。'])
+}
+
+/// Some clients send their instructions as the user's, for models that take no system message in a chat.
+fn unmask_instructions(lines: &mut [Line]) {
+    for at in (1..lines.len()).rev() {
+        let Line { speaker, text } = &lines[at];
+        let is_set_apart = lines[at - 1].speaker == Speaker::Player || text.trim_start().starts_with(['[', '<']);
+        match speaker {
+            Speaker::System => {}
+            Speaker::Player if is_set_apart && Instruction::opening(text).is_some() => {
+                lines[at].speaker = Speaker::System
+            }
+            _ => break,
+        }
+    }
 }
 
 impl Chat {
@@ -42,27 +60,55 @@ impl Chat {
         // An empty message from the player still hands the word to the narrator.
         let passes = lines.last().is_some_and(|last| last.speaker == Speaker::Player && last.text.trim().is_empty());
         lines.retain(|line| !line.text.trim().is_empty());
+        unmask_instructions(&mut lines);
         // With nothing but system messages, the last is the question.
         let opening =
             lines.iter().position(|line| line.speaker != Speaker::System).unwrap_or(lines.len().checked_sub(1)?);
-        let preamble = lines.drain(..opening).map(|line| line.text).collect();
+        let preamble: Vec<String> = lines.drain(..opening).map(|line| line.text).collect();
         lines.extend(passes.then(|| Line { speaker: Speaker::Player, text: String::new() }));
-        let last = lines.iter().rposition(|line| line.speaker == Speaker::Player);
-        let sequel = lines.split_off(last.map_or(0, |at| at + 1));
-        let message = lines.pop().map(|line| line.text).unwrap_or_default();
-        let instructions = || sequel.iter().rev().take_while(|line| line.speaker == Speaker::System);
-        let is_turn_over = last.is_none() || sequel.iter().any(|line| line.speaker == Speaker::Narrator);
-        let purpose = if is_turn_over
-            && instructions().count() > 0
-            && !instructions().any(|line| opens_with(&line.text, "continue"))
-        {
-            Purpose::Background
-        } else if is_out_of_character(&message) {
-            Purpose::OutOfCharacter
-        } else {
-            Purpose::Story
+        let is_prefill = |line: &Line| line.speaker == Speaker::Narrator && !is_finished(&line.text);
+        let prefill = lines.pop_if(|last| is_prefill(last));
+        let spoken = lines.iter().rposition(|line| line.speaker != Speaker::System).map_or(0, |at| at + 1);
+        let is_turn_over = lines[..spoken].last().is_none_or(|last| last.speaker == Speaker::Narrator);
+        // What the narrator has said in a system message since then is history too.
+        let told = lines[spoken..].iter().take_while(|line| is_turn_over && spoken > 0 && is_narration(&line.text));
+        let mut sequel = lines.split_off(spoken + told.count());
+        let message = lines.pop_if(|_| !is_turn_over).map(|line| line.text).unwrap_or_default();
+        // An extension's own call has one instruction, and the matter for it as the user's message.
+        let is_raw = preamble.len() == 1 && lines.is_empty() && sequel.is_empty();
+        let last = sequel.last().map(|line| &line.text).or(preamble.first().filter(|_| is_raw));
+        let asked = last.and_then(|text| Instruction::within(text));
+        let purpose = match asked {
+            Some(Instruction::Chore) => Purpose::Background,
+            Some(Instruction::Halt) if is_turn_over => Purpose::Background,
+            _ if is_out_of_character(&message) => Purpose::OutOfCharacter,
+            _ => Purpose::Story,
         };
-        Some(Self { preamble, history: lines, message, sequel, purpose })
+        let is_continued =
+            is_turn_over && sequel.iter().any(|line| Instruction::opening(&line.text) == Some(Instruction::Continue));
+        sequel.extend(prefill);
+        Some(Self { preamble, history: lines, message, sequel, purpose, is_continued })
+    }
+
+    /// The history as the game knows it, in which the client's notes have no part.
+    pub fn played(&self) -> Vec<Line> {
+        let played = |line: &Line| match line.speaker {
+            Speaker::System => is_narration(&line.text).then(|| Line { speaker: Speaker::Narrator, ..line.clone() }),
+            _ => Some(line.clone()),
+        };
+        self.history.iter().filter_map(played).collect()
+    }
+
+    /// How many messages of the history the next request will open with. An author's note keeps its distance from the
+    /// end, and so moves at every turn.
+    pub fn settled(&self) -> usize {
+        const DEEPEST_NOTE: usize = 6;
+        let mut recent = self.history.iter().enumerate().skip(self.history.len().saturating_sub(DEEPEST_NOTE));
+        recent.find(|(_, line)| line.speaker == Speaker::System).map_or(self.history.len(), |(at, _)| at)
+    }
+
+    pub fn tokens(&self) -> usize {
+        self.preamble.iter().chain(self.history.iter().map(|line| &line.text)).map(|text| tokens_in(text)).sum()
     }
 
     /// What has been said that is no part of the turns so far.

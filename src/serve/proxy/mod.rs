@@ -4,12 +4,14 @@
 //! from the conversation that the request holds.
 
 mod chat;
+mod chats;
 mod commands;
 mod completion;
 mod conversation;
 mod failure;
 mod fields;
 mod gate;
+mod instruction;
 mod narrate;
 mod order;
 
@@ -22,6 +24,7 @@ use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use axum::{Router, middleware};
 
+use chats::Chats;
 use failure::Failure;
 pub use gate::Gate;
 
@@ -46,6 +49,7 @@ pub struct Proxy {
     pub model: Option<Model>,
     pub guard: Guard,
     pub stubborn: crate::play::Stubborn,
+    pub chats: Chats,
     /// The narrator is asked what each reply changed.
     pub has_ledger: bool,
     /// Where every conversation starts, unless a request says otherwise.

@@ -12,8 +12,11 @@ use crate::context::{Block, Level, Prompts, recall, tokens_in};
 use crate::model::{self, Message, Model, Request, Usage};
 use crate::play::prompt::{self, Cue, Window};
 use crate::play::{Draft, Events, Guard, Told, allow_names};
-use crate::story::{Conversation, Episode, Exchange, Line, Speaker, Turn};
+use crate::story::{Conversation, Episode, Exchange, Line, Speaker, Turn, without_speaker};
 use crate::text::{Position, clip};
+
+/// No client's context is so small that it would drop messages from a request of fewer tokens.
+const FULLEST_UNTRIMMED: usize = 1000;
 
 pub struct Narration {
     pub reply: Draft,
@@ -34,7 +37,9 @@ pub fn narrate(
     let campaign = proxy.vault.campaign(Audience::Narrator)?;
     let (prompts, checker) = (Prompts::load(proxy.vault.root())?, Checker::new(&campaign.settings)?);
     let opening = proxy.opening(&campaign, &order.overrides)?;
-    let mut played = Conversation { turns: Line::exchanges(&conversation.history), ..Conversation::default() };
+    let sent = conversation.played();
+    let (sent_lines, lines) = (sent.len(), proxy.chats.whole(sent, conversation.tokens() >= FULLEST_UNTRIMMED));
+    let mut played = Conversation { turns: Line::exchanges(&lines), ..Conversation::default() };
     let mut story = proxy.vault.story(&campaign, &opening, &mut played)?;
     conversation.asides().for_each(|text| story.hear(text));
     let is_story = conversation.purpose == Purpose::Story;
@@ -45,7 +50,7 @@ pub fn narrate(
     };
     let window = Window(model.window());
     let has_ledger = is_story && proxy.has_ledger && window.has_room_for_ledger();
-    let (request, dropped) = request(order, &turn, &prompts, window, has_ledger)?;
+    let (request, dropped) = request(order, &turn, &prompts, window, has_ledger, lines.len() > sent_lines)?;
     let review = |text: &str| {
         let mut findings = check_sequel(&checker, &turn, request.prefill().unwrap_or_default(), text);
         // Outside the story, only secrets matter.
@@ -70,7 +75,12 @@ pub fn narrate(
     if is_story {
         // Followed now, so that an edit to the notes before the next request comes after it.
         let reply = format!("{}{}", request.prefill().unwrap_or_default(), told.reply.text);
-        proxy.vault.keep_ledger(&reply, std::mem::take(&mut told.reply.ledger));
+        let ledger = std::mem::take(&mut told.reply.ledger);
+        if let Some(last) = played.turns.last().filter(|_| conversation.is_continued) {
+            let whole = format!("{}{reply}", without_speaker(&last.reply));
+            proxy.vault.keep_ledger(&whole, [&last.ledger[..], &ledger].concat());
+        }
+        proxy.vault.keep_ledger(&reply, ledger);
         played.turns.push(Exchange::new(played.turns.len() + 1, conversation.message.trim(), reply.trim()));
         proxy.vault.story(&campaign, &opening, &mut played)?;
     }
@@ -93,15 +103,17 @@ fn request(
     prompts: &Prompts,
     window: Window,
     has_ledger: bool,
+    was_trimmed: bool,
 ) -> Result<(Request, usize), Failure> {
     /// Messages go this many at a time, so that a provider's cache of the rest lasts for more than a turn.
     const STEP: usize = 4;
     /// The turns that any window has room for.
     const SURELY_SENT: usize = 2;
-    let Chat { preamble, history, message, sequel, purpose } = &order.conversation;
+    let Chat { preamble, history, message, sequel, purpose, .. } = &order.conversation;
     // The client's history holds no earlier block, so each must be full.
     let is_shown = |it: &Episode| it.number + SURELY_SENT > turn.state.past.own().last().map_or(0, |last| last.number);
-    let is_cramped = history.iter().map(|line| tokens_in(&to_message(line).text)).sum::<usize>() > window.0 / 4;
+    let is_cramped =
+        was_trimmed || history.iter().map(|line| tokens_in(&to_message(line).text)).sum::<usize>() > window.0 / 4;
     let memories = if is_cramped { recall(turn, &is_shown, window.memories()) } else { Vec::new() };
     let block = Block::build(turn, Level::Full, window.block(turn.campaign).beside(&memories.concat()), prompts)?;
     let mut blank = prompt::request(turn.campaign, prompts, window, Vec::new())?;
@@ -127,7 +139,9 @@ fn request(
         let dropped = history.len() - messages.len();
         messages.push(Message::user(&cue));
         messages.extend(sequel.iter().map(to_message));
-        (Request { messages, ..blank.clone() }, dropped)
+        // The client sends the player's words back without their block.
+        let passing = (history.len() - order.conversation.settled() + 1 + sequel.len()).min(messages.len());
+        (Request { messages, passing, ..blank.clone() }, dropped)
     };
     let cuts: Vec<usize> = (0..history.len()).step_by(STEP).collect();
     Ok(without(STEP * cuts.partition_point(|oldest| !window.holds(&without(*oldest).0))))

@@ -352,10 +352,37 @@ impl<'t> Scales<'t> {
                 && (self.seen.iter().any(is_stranger) || self.any(is_elsewhere))
     }
 
+    /// Where the reply says outright that the party has come, with no word after it of going on or being elsewhere.
+    fn told_arrival(&self) -> Option<EntityId> {
+        let (campaign, claims) = (self.turn.campaign, self.reply.claims());
+        // "An hour later you stand in the Mill" is a cut to another scene, where without the hour it is a slip.
+        let cut = claims.iter().filter(|it| matches!(it.says, Says::Elapses(_))).map(|it| it.tokens.start).min();
+        let is_arrival = |it: &&Claim| match it.says {
+            Says::Reaches => true,
+            Says::Here { passes: false } => it.by.is_name() && cut.is_some_and(|cut| cut < it.tokens.start),
+            _ => false,
+        };
+        let arrival = claims.iter().filter(is_arrival).max_by_key(|it| it.tokens.start)?;
+        let (place, sentence) = (arrival.about?, self.reply.prose().sentence_at(arrival.tokens.start));
+        let goes_on = |it: &Claim| {
+            let is_elsewhere =
+                matches!(it.says, Says::Here { .. } | Says::Appears | Says::Titled) && it.about != Some(place);
+            it.tokens.start >= sentence.end
+                && (is_elsewhere || matches!(it.says, Says::Travels(Leg::Journey) | Says::Quits))
+        };
+        let is_around = self.here().is_some_and(|here| here == place || campaign.contains(place, here));
+        // Of a town, it may be any part that they come to.
+        let is_plain = !is_around && !campaign.is_wide(place) && !campaign.is_only_lore(place);
+        (is_plain && !claims.iter().any(goes_on)).then_some(place)
+    }
+
     pub fn outcome(&self) -> Outcome {
         let certain = |trip| Outcome { trip, is_sure: true, rival: None };
         let is_set_here =
             |it: &Claim| matches!(it.says, Says::Here { passes: false } | Says::Appears) && it.about == self.here();
+        if let Some(place) = self.told_arrival() {
+            return certain(Some(self.trip(Some(place))));
+        }
         let stays_put =
             self.legs.is_empty() && self.turn.left.is_none() && self.here().is_some() && self.any(is_set_here);
         if stays_put && !scene::has_motion(&self.turn.message.prose().tokens) || !self.is_in_question() {

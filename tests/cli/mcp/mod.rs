@@ -28,6 +28,9 @@ fn the_flags_decide_which_tools_and_arguments_there_are() {
     let reading = [
         "canon_context at budget light message pc session with",
         "canon_check at draft! message pc session with",
+        "canon_story at pc session! with",
+        "canon_brief at pc session with",
+        "canon_doctor limit offset",
         "canon_show name! offset",
         "canon_search limit query!",
         "canon_list kind limit offset",
@@ -60,7 +63,7 @@ fn everything_offered_is_described_and_names_only_tools_that_are_offered() {
         assert!(instructions.len() < 2000);
         for (index, tool) in items(&tools).iter().enumerate() {
             let hints = &tool["annotations"];
-            assert_eq!(hints["readOnlyHint"], index < 6, "{tool}");
+            assert_eq!(hints["readOnlyHint"], index < 9, "{tool}");
             assert!(hints["destructiveHint"].is_boolean() && hints["idempotentHint"].is_boolean(), "{tool}");
             let arguments = tool["inputSchema"]["properties"].as_object().unwrap().values();
             assert!(arguments.chain([tool]).all(|each| text(&each["description"]).ends_with(['.', '"'])), "{tool}");
@@ -208,4 +211,22 @@ fn calls_sent_together_run_in_order_and_the_end_of_input_ends_the_server() {
     assert_has(&run.stderr, &["npcs/Odo.md"]);
     assert_eq!(vault.run(&["mcp"]).exits(0).stdout, "");
     vault.run(&["mcp", "--vault", "nowhere"]).refuses(&["nowhere", "--vault"]);
+}
+
+#[test]
+fn the_story_the_brief_and_the_notes_own_check_are_tools() {
+    let vault = template().with("lore/tides.md", "# Tides\n\nSee [[The Ebb Table]].\n");
+    let mut client = Client::start(&vault, &[]);
+    let story = client.call("story", json!({ "session": "> I go to the docks.\n\nTobiah Quennell is killed.\n" }));
+    assert_eq!(story["scene"]["place"]["name"], "The Docks");
+    assert_has(&story["changes"].to_string(), &["dead: Tobiah Quennell"]);
+    let brief = client.call("brief", json!({})).to_string();
+    assert_has(&brief, &["The Fading Muffle"]);
+    assert_lacks(&brief, &["emeralds"]);
+    assert_has(
+        &Client::start(&vault, &["--secrets"]).call("brief", json!({ "at": "Varn House" })).to_string(),
+        &["emeralds"],
+    );
+    assert_has(&client.call("doctor", json!({ "limit": 5.0 }))["problems"].to_string(), &["The Ebb Table"]);
+    assert_has(&client.refusal("doctor", json!({ "limit": 5.5 })), &["whole number"]);
 }

@@ -101,7 +101,7 @@ fn a_stream_that_breaks_is_asked_for_again_and_its_start_is_forgotten() {
 
 #[test]
 fn a_finished_reply_survives_the_loss_of_its_usage() {
-    let finish = Wire::OpenAi.event(json!({ "choices": [{ "finish_reason": "a_new_reason" }], "obfuscation": "x" }));
+    let finish = Wire::OpenAi.event(json!({ "choices": [{ "finish_reason": "stop" }], "obfuscation": "x" }));
     let server = Server::new(Wire::OpenAi).sends(Response::ok(Wire::OpenAi.text(ANSWER) + &finish).then(Then::HangUp));
     assert_lacks(&assert_answered(ask(&server, &[])).stderr, &["tokens"]);
 }

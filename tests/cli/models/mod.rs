@@ -6,6 +6,7 @@ use crate::server::{Response, Server, Wire};
 use crate::support::*;
 
 mod faults;
+mod quirks;
 
 const REPLY: &str = "The wheel hums a café tune.";
 const ANSWER: &str = r#"{"findings": [{"kind": "mechanic", "quote": "hums a café tune", "against": "Cobb Mill", "reason": "Wheels… don’t."}]}"#;

@@ -145,6 +145,6 @@ fn models_and_prompt_folders_are_compared() {
 fn sides_that_ran_different_cases_are_given_no_difference() {
     let server = narrator(&["A fire."; 3]);
     let found = ask(&with_suite(&FIRE.repeat(2)), &server, &["--compare", "bare", "full"]).exits(2).json();
-    assert_eq!(found["sides"][1]["compliance"]["total"], 1);
+    assert_eq!(found["sides"][1]["compliance"], Value::Null);
     assert_eq!(found["difference"], Value::Null);
 }

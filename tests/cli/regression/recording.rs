@@ -39,7 +39,6 @@ fn a_change_to_what_the_model_read_makes_it_stale() {
     let rows = [
         (SUITE, "- name: hearth\n  message: I stand up.\n", "the case"),
         ("npcs/marlena.md", "---\nlocation: the-salty-sigil\n---\n# Marlena\n", "npcs/marlena.md"),
-        ("npcs/odo.md", "---\nlocation: the-salty-sigil\n---\n# Odo\n", "npcs/odo.md"),
         ("prompts/narrator.md", "Be terse.", "prompts/narrator.md"),
         ("canon.yaml", "budget: 300\n", "canon.yaml"),
     ];
@@ -47,6 +46,48 @@ fn a_change_to_what_the_model_read_makes_it_stale() {
         let vault = recorded(FIRE).with(path, text);
         assert_line(&vault.run(&["test", "--min-compliance", "0"]).exits(1).stdout, &["stale", named, "--record"]);
     });
+}
+
+const EVENING: [&[&str]; 7] = [
+    &["log", "The crane fell."],
+    &["go", "The Docks"],
+    &["set", "Jake", "gold", "3"],
+    &["set", "campaign", "day", "6"],
+    &["set", "Marlena", "status", "dead"],
+    &["set", "Hesper Dunmow", "status", "dead"],
+    &["accept", "Odo", "--as", "npc", "--at", "The Salty Sigil"],
+];
+
+#[test]
+fn an_evening_of_play_leaves_it_fresh_and_a_changed_fact_does_not() {
+    let vault = with_suite(&format!("{FIRE}  context_excludes: [Odo]\n"));
+    let reply = "Marlena stirs the fire. Hesper Dunmow walks in and nods.";
+    ask(&vault, &narrator(&[reply]), &["--record"]).exits(0);
+    EVENING.iter().for_each(|change| drop(vault.run(change).exits(0)));
+    assert_eq!(vault.json(&["test"])["cases"][0]["notices"], json!([]));
+    edit(&vault, "npcs/marlena.md", "Human innkeeper", "Human bookseller");
+    let told = vault.run(&["test"]).exits(1).stdout;
+    assert_line(&told, &["- Human innkeeper"]);
+    assert_line(&told, &["+ Human bookseller"]);
+    assert_lacks(&told, &["timeline.md"]);
+}
+
+#[test]
+fn a_suite_that_is_not_pinned_says_what_play_changed_and_gives_no_rate() {
+    let vault = recorded(&format!("pinned: false\ncases:\n{FIRE}")).with("regression/t.yaml", "- reply: Rain.\n");
+    EVENING[..1].iter().chain(&EVENING[2..3]).for_each(|change| drop(vault.run(change).exits(0)));
+    let told = vault.run(&["test"]).exits(1).stdout;
+    assert_has(&told, &["+ The crane fell.", "- Jake's gold: 50", "+ Jake's gold: 3"]);
+    assert_lacks(&told, &["%"]);
+}
+
+#[test]
+fn a_fact_that_has_become_a_secret_is_not_quoted() {
+    let vault = recorded(FIRE);
+    edit(&vault, "npcs/marlena.md", "Human innkeeper", "## Secrets\n\nHuman innkeeper");
+    let told = vault.run(&["test"]).exits(1).stdout;
+    assert_has(&told, &["a line that is withheld"]);
+    assert_lacks(&told, &["Human innkeeper"]);
 }
 
 #[test]

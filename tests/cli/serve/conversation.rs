@@ -85,7 +85,7 @@ fn a_reply_is_continued_and_checked_across_the_join() {
     let requests = server.requests();
     assert_eq!(requests[1].messages()[2], ("assistant", "Bram Hallick waves at you."));
     assert!(requests.iter().all(|request| request.messages().last() == Some(&("assistant", "Bram Hallick"))));
-    assert_eq!(content(&proxy.say(&["I sit.", REPLY])), "", "a model may have nothing to add");
+    assert_eq!(content(&proxy.say(&["I sit.", "assistant: Rain falls"])), "", "a model may have nothing to add");
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod commands;
 mod conversation;
 mod guard;
 mod protocol;
+mod sillytavern;
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
