@@ -11,17 +11,16 @@ mod context;
 mod continuity;
 mod exchange;
 mod judge;
-mod lookup;
 mod model;
 mod play;
-#[cfg(test)]
-mod properties;
 mod reading;
 mod regression;
 mod scene;
 mod serve;
 mod story;
 mod syntax;
+#[cfg(test)]
+mod testing;
 mod text;
 mod update;
 mod vault;

@@ -6,7 +6,7 @@ mod recency;
 
 use serde::Serialize;
 
-pub use page::{Line, NOTE_HEADER, Part};
+pub use page::{NOTE_HEADER, Part, Row};
 use recency::Recency;
 
 use crate::campaign::{Campaign, EntityId, Field, Kind, PassageId, Status};

@@ -14,7 +14,7 @@ pub enum Part<'b> {
     Link(&'b Link),
 }
 
-pub struct Line<'b> {
+pub struct Row<'b> {
     /// 0 is a paragraph, 1 an item of a list, and 2 an item within that.
     pub depth: usize,
     pub parts: Vec<Part<'b>>,
@@ -22,11 +22,11 @@ pub struct Line<'b> {
 
 pub struct Section<'b> {
     pub title: &'static str,
-    pub lines: Vec<Line<'b>>,
+    pub lines: Vec<Row<'b>>,
     pub is_secret: bool,
 }
 
-impl<'b> Line<'b> {
+impl<'b> Row<'b> {
     fn at(depth: usize) -> Self {
         Self { depth, parts: Vec::new() }
     }
@@ -70,19 +70,19 @@ impl<'b> Line<'b> {
 }
 
 impl Person {
-    fn lines(&self) -> Vec<Line<'_>> {
+    fn lines(&self) -> Vec<Row<'_>> {
         let mood = self.disposition.as_ref().map(|it| format!("({it})"));
-        let first = Line::at(1).link(&self.link).then(" ", mood.as_ref()).then_link(", at ", self.at.as_ref());
-        let voice = self.voice.iter().map(|voice| Line::at(2).text(format!("Voice: {voice}")));
+        let first = Row::at(1).link(&self.link).then(" ", mood.as_ref()).then_link(", at ", self.at.as_ref());
+        let voice = self.voice.iter().map(|voice| Row::at(2).text(format!("Voice: {voice}")));
         let met =
-            self.last_met.iter().map(|it| Line::at(2).text("Last in ").link(&it.session).then(": ", Some(&it.text)));
+            self.last_met.iter().map(|it| Row::at(2).text("Last in ").link(&it.session).then(": ", Some(&it.text)));
         [first.then(": ", self.about.as_ref())].into_iter().chain(voice).chain(met).collect()
     }
 }
 
 impl Thread {
-    fn line(&self) -> Line<'_> {
-        let line = Line::at(1).text(if self.urgent { "Urgent: " } else { "" }).link(&self.link);
+    fn line(&self) -> Row<'_> {
+        let line = Row::at(1).text(if self.urgent { "Urgent: " } else { "" }).link(&self.link);
         let last = self.last_touched.as_ref().filter(|last| self.since.as_ref().is_some_and(|it| it.id != last.id));
         let line = line.then_link(", since ", self.since.as_ref()).then_link(", last in ", last);
         line.then(": ", self.about.as_ref())
@@ -97,12 +97,12 @@ impl Brief {
     /// Those that have anything to say.
     pub fn sections(&self) -> Vec<Section<'_>> {
         let last_time = self.last_time.iter().flat_map(|last| {
-            let source = Line::at(0).text(if last.is_the_end { "The end of " } else { "From " }).link(&last.source);
-            [source.text(":")].into_iter().chain(last.lines.iter().map(|text| Line::at(1).text(text)))
+            let source = Row::at(0).text(if last.is_the_end { "The end of " } else { "From " }).link(&last.source);
+            [source.text(":")].into_iter().chain(last.lines.iter().map(|text| Row::at(1).text(text)))
         });
-        let more = (self.more_threads > 0).then(|| Line::at(1).text(format!("and {} more", self.more_threads)));
+        let more = (self.more_threads > 0).then(|| Row::at(1).text(format!("and {} more", self.more_threads)));
         let quiet = self.quiet.iter().map(|it| {
-            Line::at(1)
+            Row::at(1)
                 .link(&it.link)
                 .text(", last in ")
                 .link(&it.last_in)
@@ -110,9 +110,9 @@ impl Brief {
         });
         let secrets = self.secrets.iter().flatten().map(|secret| {
             let knowers = (!secret.known_to.is_empty()).then(|| format!("(Known to {}.)", secret.known_to.join(", ")));
-            Line::at(1).link(&secret.of).then(": ", Some(&secret.text)).then(" ", knowers.as_ref())
+            Row::at(1).link(&secret.of).then(": ", Some(&secret.text)).then(" ", knowers.as_ref())
         });
-        let none = self.secrets.as_ref().is_some_and(Vec::is_empty).then(|| Line::at(0).text("None of these has one."));
+        let none = self.secrets.as_ref().is_some_and(Vec::is_empty).then(|| Row::at(0).text("None of these has one."));
         let people = |people| <[Person]>::iter(people).flat_map(Person::lines).collect();
         let open = |title, lines| Section { title, lines, is_secret: false };
         let all = [
@@ -125,7 +125,7 @@ impl Brief {
             open("Open threads", self.threads.iter().map(Thread::line).chain(more).collect()),
             open(
                 "Pending moments",
-                self.moments.iter().map(|it| Line::at(1).link(&it.of).then(": ", Some(&it.text))).collect(),
+                self.moments.iter().map(|it| Row::at(1).link(&it.of).then(": ", Some(&it.text))).collect(),
             ),
             open("Gone quiet", quiet.collect()),
             Section { title: "Secrets within reach", lines: secrets.chain(none).collect(), is_secret: true },
@@ -133,13 +133,13 @@ impl Brief {
         all.into_iter().filter(|section| !section.lines.is_empty()).collect()
     }
 
-    fn whereabouts(&self) -> Vec<Line<'_>> {
+    fn whereabouts(&self) -> Vec<Row<'_>> {
         let when = self.when.as_ref().map(|when| format!("{}. ", capitalised(when))).unwrap_or_default();
         let line = match self.place.split_first() {
             Some((place, outer)) => {
-                outer.iter().fold(Line::at(0).text(when).link(place), |line, it| line.text(", in ").link(it)).text(".")
+                outer.iter().fold(Row::at(0).text(when).link(place), |line, it| line.text(", in ").link(it)).text(".")
             }
-            None => Line::at(0).text(when + "The notes do not say where the party is."),
+            None => Row::at(0).text(when + "The notes do not say where the party is."),
         };
         let guess = self.guessed_from.as_ref().filter(|_| !self.place.is_empty());
         let line =
@@ -147,7 +147,7 @@ impl Brief {
         let line = self.last_seen_at.iter().fold(line, |line, place| {
             line.text(" But the last session's notes have the party at ").link(place).text(".")
         });
-        [line].into_iter().chain(self.description.iter().map(|text| Line::at(0).text(text))).collect()
+        [line].into_iter().chain(self.description.iter().map(|text| Row::at(0).text(text))).collect()
     }
 
     pub fn to_note(&self) -> String {
@@ -155,7 +155,7 @@ impl Brief {
         for Section { title, lines, is_secret } in self.sections() {
             let runs = lines.chunk_by(|a, b| a.depth > 0 && b.depth > 0);
             let body = runs
-                .map(|run| run.iter().map(Line::markdown).collect::<Vec<_>>().join("\n"))
+                .map(|run| run.iter().map(Row::markdown).collect::<Vec<_>>().join("\n"))
                 .collect::<Vec<_>>()
                 .join("\n\n");
             // Folded, since the screen may be seen across the table.

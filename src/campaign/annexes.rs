@@ -3,26 +3,11 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
-use strum::EnumString;
-
+use super::schema::Facet;
 use super::{Campaign, Entity, EntityId, Fact, Field, Kind, Origin};
 use crate::text::vocabulary::{COLLECTION_WORDS, FACETS, KIND_WORDS, SHARED_WORDS};
-use crate::text::{bare_name, fold_phrase, words};
+use crate::text::{FastMap, bare_name, fold_phrase, words};
 use crate::vault::NotePath;
-
-/// Which side of a person a note keeps to. The least is the likeliest to speak for them.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, EnumString, Serialize, Deserialize)]
-#[strum(serialize_all = "lowercase")]
-pub(super) enum Facet {
-    Sheet,
-    Story,
-    /// Art prompts and plans for levelling, which are nothing to a narrator.
-    Aside,
-    /// Loot and funds.
-    Goods,
-}
 
 impl Facet {
     /// From the last words of a note's name, or else from those that its file's name adds.
@@ -90,7 +75,7 @@ fn by_folder(entities: &[Arc<Entity>], taken: &[(usize, usize)]) -> Vec<(usize, 
             .enumerate()
             .filter(|(at, it)| it.kind == Kind::Pc && !it.is_hidden() && taken.iter().all(|pair| pair.1 != *at))
     };
-    let mut homes: FxHashMap<String, usize> = FxHashMap::default();
+    let mut homes: FastMap<String, usize> = FastMap::default();
     for (at, pc) in pcs() {
         let (folder, name) = (pc.path.folder(), fold_phrase(&pc.name));
         let last = fold_phrase(folder.rsplit('/').next().unwrap_or_default());
@@ -133,7 +118,7 @@ fn by_prefix(entities: &[Arc<Entity>], taken: &[(usize, usize)]) -> Vec<(usize, 
 fn by_section(entities: &[Arc<Entity>], taken: &[(usize, usize)]) -> Vec<(usize, usize)> {
     let is_named = |it: &Entity| (Kind::Pc..=Kind::Item).contains(&it.kind) && !it.is_hidden();
     let is_section = |it: &Entity| it.kind_origin == Some(Origin::Heading);
-    let mut notes: FxHashMap<(Kind, String), Vec<usize>> = FxHashMap::default();
+    let mut notes: FastMap<(Kind, String), Vec<usize>> = FastMap::default();
     let key = |it: &Entity| (it.kind.max(Kind::Npc), bare_name(&it.name));
     let sections = || entities.iter().enumerate().filter(|(_, it)| is_section(it) && is_named(it));
     notes.extend(sections().map(|(_, it)| (key(it), Vec::new())));
@@ -156,7 +141,7 @@ fn by_section(entities: &[Arc<Entity>], taken: &[(usize, usize)]) -> Vec<(usize,
 
 fn by_facet(entities: &[Arc<Entity>]) -> Vec<(usize, usize)> {
     let is_candidate = |entity: &Entity| entity.kind.is_person() && !entity.is_hidden();
-    let mut groups: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+    let mut groups: FastMap<String, Vec<usize>> = FastMap::default();
     for (at, entity) in entities.iter().enumerate().filter(|(_, it)| it.facet.is_some() && is_candidate(it)) {
         groups.entry(bare_name(subject(&entity.name))).or_default().push(at);
     }
@@ -166,11 +151,11 @@ fn by_facet(entities: &[Arc<Entity>]) -> Vec<(usize, usize)> {
     let people =
         entities.iter().enumerate().filter(|(_, it)| is_candidate(it) && it.kind_origin != Some(Origin::Heading));
     let people: Vec<(usize, String)> = people.map(|(at, it)| (at, bare_name(subject(&it.name)))).collect();
-    let mut by_word: FxHashMap<&str, Vec<&(usize, String)>> = FxHashMap::default();
+    let mut by_word: FastMap<&str, Vec<&(usize, String)>> = FastMap::default();
     for person in &people {
         person.1.split(' ').for_each(|word| by_word.entry(word).or_default().push(person));
     }
-    let mut pairs: FxHashMap<usize, usize> = FxHashMap::default();
+    let mut pairs: FastMap<usize, usize> = FastMap::default();
     for (name, at) in groups.iter().flat_map(|(name, members)| members.iter().map(move |at| (name, *at))) {
         let has_all = |whole: &str, part: &str| part.split(' ').all(|word| whole.split(' ').any(|it| it == word));
         let near = name.split(' ').next_back().and_then(|word| by_word.get(word)).into_iter().flatten();

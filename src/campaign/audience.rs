@@ -1,21 +1,13 @@
 //! What the marks in the notes come to today, and so what each audience is shown.
 
+use super::Audience;
 use super::entity::known_in;
+use super::tables::Table;
 use super::{Campaign, Entity, EntityId, Field, Kind, PassageId, Secrecy};
-use crate::text::fold_phrase;
 use crate::text::vocabulary::PARTY_WORDS;
+use crate::text::{fold_phrase, padded};
 use crate::vault::visibility::known::KnownTo;
 use crate::vault::visibility::{Cue, Ground, Visibility};
-
-/// Who will see what is drawn from the campaign.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Audience {
-    /// A narrator whose prompt passes through the player's hands. It lacks the notes listed under `narrator`.
-    Player,
-    /// A model, or a tool that feeds one.
-    Narrator,
-    GameMaster,
-}
 
 impl Campaign {
     /// A secret that the party knows is open, and so is a day that has come.
@@ -33,7 +25,7 @@ impl Campaign {
     }
 
     pub fn visibility_of(&self, id: PassageId) -> Visibility {
-        let marked = &self[id.entity].gist.marked;
+        let marked = &self[id.entity].header.marked;
         let found = marked.binary_search_by_key(&id.index, |(at, _)| *at);
         found.map_or(Visibility::Open, |at| self.visibility(&marked[at].1))
     }
@@ -90,7 +82,7 @@ impl Campaign {
 
     /// The entity's passages that a mark covers, or once did.
     pub(super) fn marked(&self, entity: EntityId) -> impl Iterator<Item = PassageId> + '_ {
-        self[entity].gist.marked.iter().map(move |(index, _)| PassageId { entity, index: *index })
+        self[entity].header.marked.iter().map(move |(index, _)| PassageId { entity, index: *index })
     }
 
     /// The entity's unrevealed secrets, whoever the audience is. Those of a later scenario are not yet in play.
@@ -102,12 +94,10 @@ impl Campaign {
         self.worded_secrets().iter().map(|(id, _)| *id)
     }
 
-    /// Each unrevealed secret with its folded words, which every reply is compared with.
-    pub fn worded_secrets(&self) -> &[(PassageId, Vec<String>)] {
-        let worded = |id: PassageId| {
-            let folded = fold_phrase(&self[id].text);
-            (id, folded.split(' ').map(|word| word.strip_suffix("'s").unwrap_or(word).to_owned()).collect())
-        };
-        self.secrets.get_or_init(|| self.every_id().flat_map(|id| self.secrets_of(id)).map(worded).collect())
+    /// Each unrevealed secret with its words as `padded` gives them, which every reply is compared with.
+    pub fn worded_secrets(&self) -> &[(PassageId, String)] {
+        let gather =
+            || self.every_id().flat_map(|id| self.secrets_of(id)).map(|id| (id, padded(&self[id].text))).collect();
+        self.secrets.get_or_init(|| self.tables.get_or::<Vec<_>>(Table::Secrets, gather))
     }
 }

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::entity::link_key;
 use super::names::{Names, keys_of};
+use super::tables::Table;
 use super::{Audience, Campaign, Entity, EntityId, Kind, Standing};
-use crate::text::bare_name;
+use crate::text::{FastMap, bare_name};
 use crate::vault::cache::Digest;
 use crate::vault::link_name;
 use crate::vault::visibility::Visibility;
@@ -19,26 +18,28 @@ impl Campaign {
     pub(super) fn draw_curtain(&mut self) {
         if self.audience != Audience::GameMaster {
             let hidden: Vec<EntityId> = self.every_id().filter(|id| !self.shows(*id)).collect();
-            self.unname_links(&hidden);
+            for (id, entity) in self.tables.get_or(Table::Unnamed, || self.with_links_unnamed(&hidden)) {
+                self.entities[id.0] = entity;
+            }
             self.leave_names(&hidden);
         }
     }
 
     /// Open text may link to a hidden note, and the link's text is that note's name.
-    fn unname_links(&mut self, hidden: &[EntityId]) {
+    fn with_links_unnamed(&self, hidden: &[EntityId]) -> Vec<(EntityId, Arc<Entity>)> {
         let prep =
             self.notes().filter(|note| note.standing == Standing::Prep).map(|note| vec![note.path.stem().to_owned()]);
         let named =
             hidden.iter().map(|id| &self[*id]).filter(|entity| entity.kind_origin != Some(super::Origin::Heading));
         let named = named
             .map(|it| [it.path.stem(), &it.name].map(str::to_owned).into_iter().chain(it.aliases.clone()).collect());
-        let mut names: FxHashMap<Digest, Vec<String>> = FxHashMap::from_iter([(Digest::default(), Vec::new())]);
+        let mut names: FastMap<Digest, Vec<String>> = FastMap::from_iter([(Digest::default(), Vec::new())]);
         for own in prep.chain(named) {
             own.iter().for_each(|name| names.entry(Digest::of(bare_name(name))).or_default().extend(own.clone()));
         }
         let links_in = |id: &EntityId| {
-            let gist = &self[*id].gist;
-            gist.has_telling_link || names.len() > 1 && gist.links.iter().any(|link| names.contains_key(link))
+            let header = &self[*id].header;
+            header.has_telling_link || names.len() > 1 && header.links.iter().any(|link| names.contains_key(link))
         };
         let unnamed = |id: EntityId| {
             let mut entity = self[id].clone();
@@ -58,11 +59,9 @@ impl Campaign {
                 passage.label.iter_mut().chain([&mut passage.text]).for_each(|text| unname(text, &passage.links));
             }
             entity.fill(facts, passages);
-            (id, entity)
+            (id, Arc::new(entity))
         };
-        for (id, entity) in self.ids().filter(links_in).map(unnamed).collect::<Vec<_>>() {
-            self.entities[id.0] = Arc::new(entity);
-        }
+        self.ids().filter(links_in).map(unnamed).collect()
     }
 
     /// A place or person whose only note is withheld can still be the scene, under its whole name and with no facts.
@@ -80,7 +79,7 @@ impl Campaign {
             let kind = std::mem::replace(&mut entity.kind, Kind::Note);
             entity.aliases.clear();
             entity.drop_facts();
-            (entity.gist.keys, entity.kind) = (keys_of(entity), kind);
+            (entity.header.keys, entity.kind) = (keys_of(entity), kind);
         }
         if !named.is_empty() {
             self.names.backstage = Some(Box::new(Names::new(named.iter().map(|id| (*id, &self[*id])))));

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
+use super::entity::Embeds;
 use super::{Campaign, Entity, EntityId, PassageId};
 use crate::text::fold_phrase;
 use crate::vault::cache::Digest;
@@ -12,14 +11,6 @@ use crate::vault::{Block, Form, Page};
 /// An embedded note may embed others, down to this depth.
 const DEEPEST: usize = 3;
 const MOST_EMBEDS: usize = 20;
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(super) struct Embeds {
-    /// What an entity's open text embeds, as written.
-    pub targets: Vec<String>,
-    /// The lines that each heading and block id stands for. A note's first entity has them all.
-    pub anchors: Vec<(Digest, Range<usize>)>,
-}
 
 fn anchor_key(anchor: &str) -> Digest {
     Digest::of((anchor.starts_with('^'), fold_phrase(anchor)))
@@ -84,7 +75,7 @@ impl Campaign {
                 }
             }
         }
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = crate::text::FastSet::default();
         found.retain(|id| seen.insert(*id));
         found
     }

@@ -1,18 +1,24 @@
 //! What a note says about one person, place or thing.
 
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
-use super::annexes::Facet;
-use super::embeds::Embeds;
-use super::names::{Key, keys_of};
+use super::names::Key;
+use super::schema::Facet;
 use super::{Field, Kind, Origin, Status};
 use crate::text::{Span, Trigger, bare_name};
 use crate::vault::cache::{Digest, Lazy};
 use crate::vault::visibility::known::KnownTo;
 use crate::vault::visibility::{self, Ground, Visibility};
 use crate::vault::{NotePath, Settings, link_name};
+use std::ops::Range;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Embeds {
+    /// What an entity's open text embeds, as written.
+    pub targets: Vec<String>,
+    /// The lines that each heading and block id stands for. A note's first entity has them all.
+    pub anchors: Vec<(Digest, Range<usize>)>,
+}
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Fact {
@@ -124,23 +130,23 @@ pub struct Entity {
     pub facts: Lazy<Vec<Fact>>,
     /// Includes secrets. Outside this module, go through `Campaign::passages`.
     pub(super) passages: Lazy<Vec<Passage>>,
-    pub(super) gist: Gist,
+    pub(super) header: Header,
     pub(super) facet: Option<Facet>,
     pub(super) embeds: Lazy<Embeds>,
 }
 
 /// What is asked of every entity in a vault, kept apart so that its facts and passages need not be decoded.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub(super) struct Gist {
+pub(super) struct Header {
     /// A bit for each field that has a fact.
-    fields: u64,
-    status: Option<Status>,
-    is_urgent: bool,
+    pub fields: u64,
+    pub status: Option<Status>,
+    pub is_urgent: bool,
     pub passages: usize,
     /// Each marked passage, by its place among the passages.
     pub marked: Vec<(usize, Secrecy)>,
     /// The folded names of the notes that it links to.
-    pub links: Lazy<Vec<Digest>>,
+    pub links: Box<[Digest]>,
     /// One of those links tells by itself that it leads to something hidden.
     pub has_telling_link: bool,
     pub keys: Vec<Key>,
@@ -165,42 +171,8 @@ pub(super) fn link_key(link: &str) -> Digest {
 }
 
 impl Entity {
-    /// Takes new facts and passages.
-    pub(super) fn fill(&mut self, facts: Vec<Fact>, passages: Vec<Passage>) {
-        let reads = |fact: &Fact| Status::read(&fact.text());
-        let places = |fact: &&Fact| matches!(fact.field, Field::Location | Field::Parent);
-        let marked = passages.iter().enumerate().filter(|(_, passage)| passage.secrecy.ground.is_some());
-        let links = facts.iter().flat_map(|fact| &fact.links).chain(passages.iter().flat_map(|passage| &passage.links));
-        let links: BTreeSet<Digest> = links.map(|link| link_key(link)).collect();
-        self.gist = Gist {
-            fields: facts.iter().fold(0, |fields, fact| fields | fact.field.bit()),
-            is_urgent: facts.iter().any(|fact| {
-                matches!(fact.field, Field::Status | Field::Priority) && reads(fact) == Some(Status::Urgent)
-            }),
-            passages: passages.len(),
-            marked: marked.map(|(at, passage)| (at, passage.secrecy.clone())).collect(),
-            has_telling_link: links.contains(&Digest::default()),
-            links: Vec::from_iter(links).into(),
-            placings: facts.iter().filter(places).cloned().collect::<Vec<_>>().into(),
-            ..Gist::default()
-        };
-        (self.facts, self.passages) = (facts.into(), passages.into());
-        self.gist.status = self.status_fact().and_then(reads);
-        self.gist.keys = keys_of(self);
-    }
-
-    pub(super) fn drop_facts(&mut self) {
-        let Gist { passages, marked, .. } = std::mem::take(&mut self.gist);
-        (self.facts, self.gist) = (Lazy::default(), Gist { passages, marked, ..Gist::default() });
-    }
-
-    pub(super) fn set_kind(&mut self, kind: Kind, origin: Origin) {
-        (self.kind, self.kind_origin) = (kind, Some(origin));
-        self.gist.keys = keys_of(self);
-    }
-
     pub fn has(&self, field: Field) -> bool {
-        self.gist.fields & field.bit() != 0
+        self.header.fields & field.bit() != 0
     }
 
     fn facts_of(&self, field: Field) -> impl Iterator<Item = &Fact> {
@@ -237,7 +209,7 @@ impl Entity {
             let texts: Vec<&str> = parts.iter().map(|part| part.text.as_str()).collect();
             Some(Secret { text: texts.join(" "), line: *line, span: span.clone(), known_to: secrecy.known_to.clone() })
         };
-        let passages: &[Passage] = if self.gist.marked.is_empty() { &[] } else { &self.passages };
+        let passages: &[Passage] = if self.header.marked.is_empty() { &[] } else { &self.passages };
         passages.chunk_by(|_, next| next.is_sequel).filter_map(whole).collect()
     }
 
@@ -260,13 +232,13 @@ impl Entity {
     }
 
     pub fn status(&self) -> Status {
-        match (self.kind, self.gist.status) {
+        match (self.kind, self.header.status) {
             (Kind::Location, Some(Status::Dead | Status::Historical)) => Status::Historical,
             (Kind::Npc | Kind::Pc, Some(Status::Dead | Status::Historical)) => Status::Dead,
             (Kind::Npc | Kind::Pc, Some(Status::Missing)) => Status::Missing,
             (Kind::Pc, Some(Status::Retired)) => Status::Retired,
             (Kind::Thread, Some(Status::Resolved | Status::Retired)) => Status::Resolved,
-            (Kind::Thread, _) if self.gist.is_urgent => Status::Urgent,
+            (Kind::Thread, _) if self.header.is_urgent => Status::Urgent,
             _ => Status::Active,
         }
     }

@@ -2,13 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::entity::link_key;
 use super::{Campaign, EntityId, Field, Kind, Origin, Status, withheld};
 use crate::text::vocabulary::NOWHERE;
-use crate::text::{bare_name, fold_phrase, nearest};
+use crate::text::{FastMap, bare_name, fold_phrase, nearest};
 use crate::vault::cache::Digest;
 use crate::vault::{NotePath, Problem, SETTINGS_FILE, link, plain_text};
 
@@ -106,7 +105,7 @@ fn unknown_locations(campaign: &Campaign) -> Vec<Problem> {
             Kind::Npc | Kind::Pc => Field::Location,
             _ => return None,
         };
-        let fact = entity.gist.placings.iter().find(|fact| fact.field == field)?;
+        let fact = entity.header.placings.iter().find(|fact| fact.field == field)?;
         let written = fact.text();
         if fact.origin == Origin::Heading
             || !campaign.referents(fact, id, &[Kind::Location]).is_empty()
@@ -188,7 +187,7 @@ fn broken_links(campaign: &Campaign) -> Vec<Problem> {
         (!link::is_attachment(&name) && !name.is_empty() && !files.contains(&folded)).then_some((name, folded))
     };
     // Whether a link leads anywhere does not depend on where it stands.
-    let mut verdicts: FxHashMap<&str, Option<(String, String)>> = FxHashMap::default();
+    let mut verdicts: FastMap<&str, Option<(String, String)>> = FastMap::default();
     let mut missing: BTreeMap<String, (usize, Problem)> = BTreeMap::new();
     for passage in campaign.ids().flat_map(|id| campaign.passages(id)) {
         let path = &campaign[passage.entity].path;

@@ -10,9 +10,10 @@ use super::note::Note;
 use super::progress::{Progress, SILENT};
 use super::search::Store;
 use super::shelf::{Shelf, Shelved};
+use super::tables::Tables;
 use super::{Audience, Campaign, Kind, rulebooks};
 use crate::vault::cache::{Cache, Digest};
-use crate::vault::{self, Decoded, Frontmatter, NotePath, Problem, Settings, Stale, Stamp, visibility};
+use crate::vault::{self, Copies, Decoded, Frontmatter, NotePath, Problem, Settings, Stale, Stamp, visibility};
 
 pub struct Library {
     root: PathBuf,
@@ -108,7 +109,11 @@ impl Library {
         let settings = &self.settings;
         self.unreadable.extend(settings.idle_patterns(&self.root, files.iter().map(|(path, _)| path)));
         let is_wanted = |path: &NotePath| settings.admits(path) && !self.ignored.contains(path);
-        let mut copies = vault::stale_copies(&self.root, files.iter().map(|(path, _)| path));
+        let listing = Copies::key(&files);
+        let kept = self.cache.as_ref().and_then(|cache| cache.load::<Copies>(Copies::CACHED, listing));
+        let (found, is_worth_keeping) =
+            kept.filter(|it| it.holds_for(&files)).map_or_else(|| Copies::find(&self.root, &files), |it| (it, false));
+        let mut copies = found.stale.clone();
         copies.retain(|path, _| is_wanted(path));
         let mut old =
             std::mem::replace(&mut self.shelf, Shelf { settings: Digest::of(&settings.source), notes: Vec::new() });
@@ -126,17 +131,23 @@ impl Library {
         gone.extend(old);
 
         let tick = (self.progress)("Reading notes", jobs.len());
+        let is_sorted = jobs.is_empty();
         let read = jobs.into_par_iter().map(|(known, path, stamp)| shelve(known, path, &stamp, settings));
         let mut changed = Vec::new();
         for (shelved, is_new) in read.inspect(|_| tick()).collect::<Vec<_>>() {
             changed.extend(is_new.then(|| shelved.note.path.clone()));
             self.shelf.notes.push(shelved);
         }
-        self.shelf.notes.sort_by(|a, b| a.note.path.cmp(&b.note.path));
+        if !is_sorted {
+            self.shelf.notes.sort_by(|a, b| a.note.path.cmp(&b.note.path));
+        }
         if !changed.is_empty() || !gone.is_empty() {
             changed.extend(self.sort_out_rulebooks());
         }
-        self.index = Arc::new(self.shelf.publish(self.cache.as_ref(), &self.index, self.progress));
+        self.index = Arc::new(self.shelf.publish(self.cache.as_ref(), &self.index, listing, self.progress));
+        if let Some(cache) = self.cache.as_ref().filter(|cache| is_worth_keeping && cache.exists()) {
+            cache.save(Copies::CACHED, listing, &found);
+        }
         changed.extend(gone.iter().map(|known| known.note.path.clone()));
         changed.extend(copies.keys().filter(|path| !self.copies.contains_key(path)).cloned());
         self.copies = copies;
@@ -174,7 +185,9 @@ impl Library {
         for note in self.ignored.iter().filter_map(|path| self.without_prose(path)) {
             notes.insert(notes.partition_point(|other| other.path < note.path), Arc::new(note));
         }
-        Arc::new(Campaign::with_index(notes, Arc::clone(&self.settings), audience, Arc::clone(&self.index)))
+        let cache = self.cache.clone().filter(|cache| notes.len() == self.shelf.notes.len() && cache.exists());
+        let tables = cache.map(|cache| Tables::new(cache, self.shelf.state(), audience)).unwrap_or_default();
+        Arc::new(Campaign::with_index(notes, Arc::clone(&self.settings), audience, Arc::clone(&self.index), tables))
     }
 
     /// A note that is being checked is no evidence for its own prose, but its place or person still exists.

@@ -8,9 +8,10 @@ mod collection;
 mod embeds;
 mod entity;
 mod extract;
+mod header;
 pub mod health;
+mod implied;
 mod library;
-mod marks;
 mod memory;
 mod names;
 mod neighbours;
@@ -33,6 +34,7 @@ mod shelf;
 mod shelves;
 mod standing;
 mod story;
+mod tables;
 mod title;
 mod traits;
 mod triggers;
@@ -43,9 +45,8 @@ use std::collections::HashSet;
 use std::ops::Index;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
-pub use audience::Audience;
 pub use backstage::UNNAMED;
 pub use classify::{kind_of_folders, split_prefix};
 pub use entity::{Entity, Fact, Passage, Secrecy, Secret};
@@ -57,24 +58,25 @@ pub use overlay::{Amendment, Guest};
 pub use places::Whereabouts;
 pub use progress::Tick;
 pub use scenario::Stage;
-pub use schema::{Field, Kind, Origin, Status};
+pub use schema::{Audience, Field, Kind, Origin, Status};
 pub use search::Query;
 pub use sessions::LastScene;
 pub use settings::Era;
 pub use shelves::campaign_folders;
 pub use standing::Standing;
 pub use story::Moment;
+use tables::Tables;
 pub use title::capitalised;
 pub use traits::{Aspect, Gender, Known, Look, Profile, Relation, Relative, Trait};
 
-use crate::text::fold_phrase;
+use crate::text::{FastSet, fold_phrase};
 use crate::vault::Settings;
 use crate::vault::cache::Digest;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct EntityId(usize);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PassageId {
     pub entity: EntityId,
     index: usize,
@@ -87,6 +89,7 @@ pub struct Campaign {
     pub audience: Audience,
     names: names::Names,
     store: Arc<search::Store>,
+    tables: Tables,
     pcs: Vec<EntityId>,
     /// Scenarios that have not begun, and the notes that wait for them.
     ahead: HashSet<EntityId>,
@@ -96,15 +99,16 @@ pub struct Campaign {
     whereabouts: OnceLock<Vec<Option<places::Whereabouts>>>,
     profiles: Vec<OnceLock<Box<Profile>>>,
     place_kinds: Vec<OnceLock<places::PlaceKinds>>,
-    name_words: OnceLock<FxHashSet<Digest>>,
+    /// In order.
+    name_words: OnceLock<Vec<Digest>>,
     revealed: OnceLock<wording::Wording>,
     spellings: OnceLock<names::Spellings>,
     index: OnceLock<Option<search::Index>>,
 
     is_english: OnceLock<bool>,
-    secrets: OnceLock<Vec<(PassageId, Vec<String>)>>,
+    secrets: OnceLock<Vec<(PassageId, String)>>,
     events: OnceLock<Vec<PassageId>>,
-    stock: OnceLock<FxHashSet<Digest>>,
+    stock: OnceLock<FastSet<Digest>>,
     sessions: OnceLock<Vec<EntityId>>,
     last_scene: OnceLock<Option<LastScene>>,
     overview: OnceLock<Option<EntityId>>,
@@ -130,7 +134,7 @@ impl Index<PassageId> for Campaign {
 
 impl Campaign {
     pub fn new(notes: Vec<Arc<Note>>, settings: Arc<Settings>, audience: Audience) -> Self {
-        Self::with_index(notes, settings, audience, Arc::default())
+        Self::with_index(notes, settings, audience, Arc::default(), Tables::default())
     }
 
     fn with_index(
@@ -138,6 +142,7 @@ impl Campaign {
         settings: Arc<Settings>,
         audience: Audience,
         store: Arc<search::Store>,
+        tables: Tables,
     ) -> Self {
         let mut entities: Vec<Arc<Entity>> = notes.iter().flat_map(|note| &note.entities).cloned().collect();
         neighbours::infer_kinds(&mut entities);
@@ -151,6 +156,7 @@ impl Campaign {
             audience,
             names: names::Names::default(),
             store,
+            tables,
             pcs: Vec::new(),
             ahead: HashSet::new(),
             whereabouts: OnceLock::new(),
@@ -194,7 +200,7 @@ impl Campaign {
     }
 
     fn every_passage(&self, entity: EntityId) -> impl DoubleEndedIterator<Item = PassageId> + use<> {
-        (0..self[entity].gist.passages).map(move |index| PassageId { entity, index })
+        (0..self[entity].header.passages).map(move |index| PassageId { entity, index })
     }
 
     /// The note that describes the campaign as a whole: the one nearest the vault's root.

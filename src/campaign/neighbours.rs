@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::annexes::is_nobody;
 use super::classify::{collection_kind, label_of};
 use super::{Entity, Kind, Origin};
 use crate::text::vocabulary::CHARACTER_WORDS;
-use crate::text::{fold, fold_phrase};
+use crate::text::{FastMap, FastSet, fold, fold_phrase};
 
 /// The fewest notes, and the least share of a folder, that speak for the rest of it.
 const QUORUM: usize = 3;
@@ -19,7 +18,7 @@ const ONE_IN: usize = 3;
 pub(super) fn infer_kinds(entities: &mut [Arc<Entity>]) {
     drop_hangers_on(entities);
     find_party(entities);
-    let mut folders: FxHashMap<&str, Vec<Kind>> = FxHashMap::default();
+    let mut folders: FastMap<&str, Vec<Kind>> = FastMap::default();
     for entity in entities.iter().filter(|entity| entity.kind_origin != Some(Origin::Heading)) {
         let above = entity.path.as_str().match_indices('/').map(|(slash, _)| &entity.path.as_str()[..slash]);
         above.for_each(|folder| folders.entry(folder).or_default().push(entity.kind));
@@ -32,7 +31,7 @@ pub(super) fn infer_kinds(entities: &mut [Arc<Entity>]) {
         };
         [Kind::Npc, Kind::Pc, Kind::Location, Kind::Faction, Kind::Item].into_iter().find(rules)
     };
-    let verdicts: FxHashMap<String, Kind> =
+    let verdicts: FastMap<String, Kind> =
         folders.into_iter().filter_map(|(folder, kinds)| Some((folder.to_owned(), verdict(kinds)?))).collect();
     entities.par_iter_mut().with_min_len(500).filter(|entity| entity.kind == Kind::Note).for_each(|entity| {
         let path = entity.path.as_str();
@@ -49,7 +48,7 @@ pub(super) fn infer_kinds(entities: &mut [Arc<Entity>]) {
 /// "Party/Bonds/Ann and Bo - the oath" is about two of the party, and is not one more.
 fn drop_hangers_on(entities: &mut [Arc<Entity>]) {
     let pcs = entities.iter().filter(|it| it.kind == Kind::Pc);
-    let firsts: FxHashSet<(String, String)> =
+    let firsts: FastSet<(String, String)> =
         pcs.filter_map(|it| Some((it.path.folder().to_owned(), fold(it.name.split(' ').next()?)))).collect();
     for entity in entities.iter_mut().filter(|it| it.kind == Kind::Pc && it.kind_origin == Some(Origin::Folder)) {
         let Some((above, _)) = entity.path.folder().rsplit_once('/') else { continue };

@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::annexes::Facet;
 use super::classify::{classify, collection_kind, kind_of_name, kind_of_opening, label_of, session_by_keys};
 use super::extract::Extract;
-use super::marks::marks;
+use super::implied::implied_facts;
 use super::memory::{self, Memory};
 use super::outline::{self, Placed};
-use super::rulebooks::Doubt;
-use super::standing::{self, Standing};
+use super::schema::Facet;
+use super::standing::{self, Doubt, Standing};
 use super::title::Title;
 use super::wording::{Wording, Words};
 use super::{Entity, Fact, Field, Kind, Origin, Passage, Status, annexes, collection, embeds, plugins, scenario};
@@ -317,7 +316,7 @@ fn entity(
     ground: Option<Ground>,
 ) -> Entity {
     let (kind, kind_origin) = (kind.map_or(Kind::Note, |(kind, _)| kind), kind.map(|(_, origin)| origin));
-    let marks = marks(path, kind, &extract);
+    let marks = implied_facts(path, kind, &extract);
     extract
         .facts
         .extend(title.status.map(|status| Fact::new(Field::Status, status.to_lowercase(), line, Origin::FileName)));
@@ -350,7 +349,7 @@ fn entity(
         ground,
         facts: Default::default(),
         passages: Default::default(),
-        gist: Default::default(),
+        header: Default::default(),
     };
     entity.fill(facts, passages);
     entity

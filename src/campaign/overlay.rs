@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::extract::Extract;
+use super::tables::Tables;
 use super::wording::Words;
 use super::{Campaign, Entity, EntityId, Fact, Field, Note, Origin};
 use crate::text::vocabulary::PARTY_WORDS;
@@ -44,7 +45,7 @@ impl Campaign {
     pub fn with_guests(&self, guests: &[Guest]) -> Self {
         let guests = (1..).zip(guests).map(|(number, guest)| Arc::new(guest.note(number)));
         let notes = self.notes.iter().cloned().chain(guests).collect();
-        Self::with_index(notes, Arc::clone(&self.settings), self.audience, Arc::clone(&self.store))
+        Self::with_index(notes, Arc::clone(&self.settings), self.audience, Arc::clone(&self.store), Tables::default())
     }
 
     pub fn is_guest(&self, id: EntityId) -> bool {
@@ -86,6 +87,7 @@ impl Campaign {
             Arc::clone(&self.settings),
             self.audience,
             Arc::clone(&self.store),
+            Tables::default(),
         )
     }
 

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
+use super::tables::Table;
 use super::{Campaign, Certainty, EntityId, Field, Kind, Origin, Status};
 use crate::text::vocabulary::{DWELLING_CUES, OTHER_PERSON_CUES, PLACE_KINDS};
 use crate::text::{Prose, fold_phrase};
 
 pub(super) type PlaceKinds = Box<[(&'static str, usize)]>;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub struct Whereabouts {
     pub place: EntityId,
     pub line: usize,
@@ -26,7 +27,7 @@ impl Campaign {
             self.locate_by_links(&mut all);
             all
         };
-        self.whereabouts.get_or_init(locate_all)[id.0]
+        self.whereabouts.get_or_init(|| self.tables.get_or(Table::Whereabouts, locate_all))[id.0]
     }
 
     pub fn place_of(&self, id: EntityId) -> Option<EntityId> {
@@ -42,7 +43,7 @@ impl Campaign {
         };
         let stated = fields
             .iter()
-            .flat_map(|field| entity.gist.placings.iter().filter(move |fact| fact.field == *field))
+            .flat_map(|field| entity.header.placings.iter().filter(move |fact| fact.field == *field))
             .find_map(|fact| {
                 let place = *self.referents(fact, id, &[Kind::Location]).first()?;
                 Some(Whereabouts { place, line: fact.line, origin: fact.origin })

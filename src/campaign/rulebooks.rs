@@ -5,27 +5,16 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
-
 use super::classify::split_prefix;
 use super::entity::link_key;
 use super::wording::Phrase;
 use super::{Kind, Note, Standing};
-use crate::text::{bare_name, is_ordinary};
+use crate::text::{FastSet, bare_name, is_ordinary};
 use crate::vault::cache::Digest;
 
 /// Of each folder, so many notes are looked at, and one in so many must be in use.
 const SAMPLE: usize = 40;
 const ONE_IN: usize = 5;
-
-/// A note that only the name of a folder above it would make part of a rulebook.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Doubt {
-    /// That folder and the next one down, from the vault's root. Its notes are judged together.
-    pub folder: String,
-    pub kind: Kind,
-}
 
 /// The doubtful folders that are the campaign's own, in order.
 pub(super) fn own_folders(notes: &[&Note]) -> Vec<String> {
@@ -41,7 +30,7 @@ pub(super) fn own_folders(notes: &[&Note]) -> Vec<String> {
         };
         let witnesses: Vec<&Note> = notes.iter().filter(is_witness).copied().collect();
         let entities = witnesses.iter().flat_map(|note| &note.entities);
-        let links: FxHashSet<Digest> = entities.flat_map(|it| it.gist.links.iter().copied()).collect();
+        let links: FastSet<Digest> = entities.flat_map(|it| it.header.links.iter().copied()).collect();
         let before = own.len();
         let proved = folders.extract_if(.., |_, filed| is_in_use(filed, &witnesses, &links));
         own.extend(proved.map(|(folder, _)| folder.to_owned()));
@@ -53,7 +42,7 @@ pub(super) fn own_folders(notes: &[&Note]) -> Vec<String> {
     own
 }
 
-fn is_in_use(filed: &[(&Note, Kind)], witnesses: &[&Note], links: &FxHashSet<Digest>) -> bool {
+fn is_in_use(filed: &[(&Note, Kind)], witnesses: &[&Note], links: &FastSet<Digest>) -> bool {
     let sample: Vec<&(&Note, Kind)> = filed.iter().step_by(filed.len() / SAMPLE + 1).collect();
     let name = |note: &Note| bare_name(split_prefix(note.path.stem()).map_or(note.path.stem(), |(_, name)| name));
     let is_proper = |note: &Note| !name(note).split(' ').all(is_ordinary);

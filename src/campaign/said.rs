@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
+use super::tables::Table;
 use super::wording::{self, Phrase, Wording, Words};
 use super::{Campaign, Note, PassageId, Standing};
-use crate::text::{fold_phrase, words};
+use crate::text::{FastSet, fold_phrase, words};
 use crate::vault::cache::Digest;
 use crate::vault::visibility::Visibility;
 
@@ -16,9 +17,14 @@ impl Campaign {
             let revealed = capitals
                 .filter(|word| word.starts_with(char::is_uppercase))
                 .map(|name| Digest::of(fold_phrase(name).trim_end_matches("'s")));
-            self.notes().flat_map(|note| note.wording.names.iter().copied()).chain(revealed).collect()
+            let mut all: FastSet<Digest> = revealed.collect();
+            self.notes().for_each(|note| note.wording.names.peek(|names| all.extend(names)));
+            let mut all = Vec::from_iter(all);
+            all.sort_unstable();
+            all
         };
-        self.name_words.get_or_init(gather).contains(&Digest::of(word))
+        let all = self.name_words.get_or_init(|| self.tables.get_or(Table::NameWords, gather));
+        all.binary_search(&Digest::of(word)).is_ok()
     }
 
     fn revealed_texts(&self) -> impl Iterator<Item = &str> {

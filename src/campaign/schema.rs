@@ -216,3 +216,25 @@ impl Status {
         STATUSES.within(&opening.join(" ")).first()?.parse().ok()
     }
 }
+
+/// Which side of a person a note keeps to. The least is the likeliest to speak for them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, EnumString, Serialize, Deserialize)]
+#[strum(serialize_all = "lowercase")]
+pub(super) enum Facet {
+    Sheet,
+    Story,
+    /// Art prompts and plans for levelling, which are nothing to a narrator.
+    Aside,
+    /// Loot and funds.
+    Goods,
+}
+
+/// Who will see what is drawn from the campaign.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, strum::EnumIter)]
+pub enum Audience {
+    /// A narrator whose prompt passes through the player's hands. It lacks the notes listed under `narrator`.
+    Player,
+    /// A model, or a tool that feeds one.
+    Narrator,
+    GameMaster,
+}

@@ -40,7 +40,7 @@ impl Campaign {
                         && PLANNED_MARKS.is_in(self[*id].path.stem())
             };
             let mut series: BTreeMap<&str, Vec<EntityId>> = BTreeMap::new();
-            for id in self.of_kind(Kind::Session).filter(|id| self[*id].gist.passages > 0 && !is_planned(id)) {
+            for id in self.of_kind(Kind::Session).filter(|id| self[*id].header.passages > 0 && !is_planned(id)) {
                 series.entry(series_of(&self[id].path)).or_default().push(id);
             }
             // A character's diary is no record of play, and two tables' records are not one.
@@ -101,7 +101,7 @@ impl Campaign {
         let may_name = move |session: &EntityId| {
             let note =
                 self.notes.binary_search_by(|note| note.path.cmp(&self[*session].path)).map(|at| &self.notes[at]);
-            self[*session].gist.links.contains(&link)
+            self[*session].header.links.contains(&link)
                 || note.map_or(true, |note| phrases.iter().any(|it| note.wording.has(it)))
         };
         let names = move |it: &PassageId| {

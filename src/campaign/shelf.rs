@@ -10,15 +10,17 @@ use super::Standing;
 use super::note::Note;
 use super::progress::Progress;
 use super::search::Store;
+use super::tables::Tables;
 use crate::vault::cache::{Cache, Digest};
-use crate::vault::{LARGEST_FILE, Version};
+use crate::vault::{Copies, LARGEST_FILE, Version};
 
 const CACHED: &str = "notes";
 /// A smaller vault is read in a few milliseconds, and is not worth a cache.
 const FEWEST_CACHED_BYTES: u64 = 64 << 10;
 /// An edit costs the writing and indexing of one part, and every run the opening of all.
 const BYTES_IN_PART: u64 = 256 << 10;
-const MOST_PARTS: u64 = 256;
+/// Each stays open while its notes are in use.
+const MOST_PARTS: u64 = 32;
 /// What opening a file costs, in the bytes that could be parsed meanwhile.
 const OPENING: u64 = 200;
 
@@ -45,7 +47,7 @@ impl Shelf {
             cache.keys(CACHED).into_par_iter().filter_map(|key| cache.load::<(Digest, Vec<Shelved>)>(CACHED, key));
         let mut notes: Vec<Shelved> =
             parts.filter(|(own, _)| *own == settings).flat_map_iter(|(_, notes)| notes).collect();
-        notes.par_sort_by(|a, b| a.note.path.cmp(&b.note.path));
+        notes.par_sort_unstable_by(|a, b| a.note.path.cmp(&b.note.path));
         // Two runs at once may each have saved a part. Either will do, as each note has its version.
         notes.dedup_by(|a, b| a.note.path == b.note.path);
         Self { settings, notes }
@@ -58,8 +60,13 @@ impl Shelf {
         folders.into_iter().cloned().collect()
     }
 
+    /// Of all that the notes say.
+    pub fn state(&self) -> Digest {
+        Digest::of(self.notes.iter().map(|shelved| shelved.note.digest).collect::<Vec<_>>())
+    }
+
     /// Leaves nothing in the cache but what these notes say, and gives the successor of `index` for them.
-    pub fn publish(&self, cache: Option<&Cache>, index: &Store, progress: Progress) -> Store {
+    pub fn publish(&self, cache: Option<&Cache>, index: &Store, listing: Digest, progress: Progress) -> Store {
         let size: u64 = self.notes.iter().map(|shelved| shelved.version.length.min(LARGEST_FILE) + OPENING).sum();
         let count = (size / BYTES_IN_PART).min(MOST_PARTS).next_power_of_two();
         let mut parts: Vec<Vec<&Shelved>> = vec![Vec::new(); count as usize];
@@ -70,17 +77,22 @@ impl Shelf {
         let groups = parts.iter().map(|part| part.iter().map(|shelved| Arc::clone(&shelved.note)).collect());
         let index = index.next(groups.collect(), used.cloned(), progress);
         match used {
-            Some(cache) => self.save(cache, &parts, &index.keys()),
+            Some(cache) => self.save(cache, &parts, &index.keys(), listing),
             None => cache.into_iter().for_each(Cache::clear),
         }
         index
     }
 
-    fn save(&self, cache: &Cache, parts: &[Vec<&Shelved>], index: &HashSet<Digest>) {
+    fn save(&self, cache: &Cache, parts: &[Vec<&Shelved>], index: &HashSet<Digest>, listing: Digest) {
         let state = |shelved: &&Shelved| (shelved.version, shelved.is_settled, shelved.note.digest);
         let key = |part: &Vec<&Shelved>| Digest::of((self.settings, part.iter().map(state).collect::<Vec<_>>()));
         let keys: Vec<Digest> = parts.iter().map(key).collect();
-        cache.keep_only(&[(CACHED, &keys.iter().copied().collect()), (Store::CACHED, index)]);
+        cache.keep_only(&[
+            (CACHED, &keys.iter().copied().collect()),
+            (Store::CACHED, index),
+            (Copies::CACHED, &HashSet::from([listing])),
+            (Tables::CACHED, &Tables::keys(self.state())),
+        ]);
         let saved = cache.keys(CACHED);
         let unsaved = keys.par_iter().zip(parts).filter(|(key, _)| !saved.contains(key));
         unsaved.for_each(|(key, part)| cache.save(CACHED, *key, &(self.settings, part)));

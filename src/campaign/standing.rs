@@ -4,12 +4,19 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 
 use super::classify::{kind_of_folders, label_of, split_prefix};
-use super::rulebooks::Doubt;
 use super::{Kind, saved};
 use crate::text::fold_phrase;
 use crate::text::vocabulary::{NOT_CANON_FILES, NOT_CANON_FOLDERS, NOT_CANON_MARKS};
 use crate::vault::visibility::{self, Ground};
 use crate::vault::{Entry, Frontmatter, NotePath, Settings, yaml};
+
+/// A note that only the name of a folder above it would make part of a rulebook.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Doubt {
+    /// That folder and the next one down, from the vault's root. Its notes are judged together.
+    pub folder: String,
+    pub kind: Kind,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "kebab-case")]

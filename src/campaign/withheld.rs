@@ -1,11 +1,10 @@
 //! An account of what the marks withhold and why, and of where they may have failed.
 
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::{Campaign, Origin, PassageId};
-use crate::text::padded;
 use crate::text::vocabulary::FUNCTION_WORDS;
+use crate::text::{FastMap, padded};
 use crate::vault::visibility::{Carrier, Cue, Ground, Visibility};
 use crate::vault::{NotePath, Problem};
 
@@ -74,15 +73,18 @@ pub(super) fn repeats(campaign: &Campaign) -> Vec<Problem> {
     /// In words.
     const RUN: usize = 4;
     const ENOUGH_RUNS: usize = 10;
-    let is_telling = |run: &&[String]| run.iter().any(|word| !FUNCTION_WORDS.has(word) && !campaign.is_in_a_name(word));
+    let is_telling = |run: &&[&str]| run.iter().any(|word| !FUNCTION_WORDS.has(word) && !campaign.is_in_a_name(word));
+    let secrets = campaign.worded_secrets().iter().map(|(id, words)| (*id, Vec::from_iter(words.split_whitespace())));
+    let secrets: Vec<_> = secrets.collect();
     // Each run of words, with a secret that has it and how many runs that secret has.
-    let mut runs: FxHashMap<&[String], (PassageId, usize)> = FxHashMap::default();
-    for (id, words) in campaign.worded_secrets().iter().filter(|(_, words)| words.len() > RUN) {
-        let own: Vec<&[String]> = words.windows(RUN).filter(is_telling).collect();
+    let mut runs: FastMap<&[&str], (PassageId, usize)> = FastMap::default();
+    for (id, words) in secrets.iter().filter(|(_, words)| words.len() > RUN) {
+        let own: Vec<&[&str]> = words.windows(RUN).filter(is_telling).collect();
         runs.extend(own.iter().map(|run| (*run, (*id, own.len()))));
     }
     let repeat = |id: PassageId| {
-        let words: Vec<String> = padded(&campaign[id].text).split_whitespace().map(str::to_owned).collect();
+        let text = padded(&campaign[id].text);
+        let words: Vec<&str> = text.split_whitespace().collect();
         let mut shared: Vec<&(PassageId, usize)> = words.windows(RUN).filter_map(|run| runs.get(run)).collect();
         shared.sort();
         let is_enough = |same: &&[&(PassageId, usize)]| {

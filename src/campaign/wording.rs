@@ -1,19 +1,16 @@
 //! The open words of a note, kept to answer "do the notes say this anywhere?".
 
-use std::hash::BuildHasher;
-
 use memchr::memmem::Finder;
-use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::text::vocabulary::{ENGLISH_MARKERS, REAL_PLACES};
-use crate::text::{is_ordinary, push_folded, words};
+use crate::text::{FastSet, hash, is_ordinary, push_folded, words};
 use crate::vault::cache::{Bytes, Digest, Lazy};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Wording {
     /// Folded words, each with a space on both sides, and `|` between texts.
-    text: Bytes,
+    text: Lazy<String>,
     /// A Bloom filter of those words, so that a search for a phrase passes over most notes.
     filter: Bytes,
     /// The folded words that are written as names.
@@ -26,7 +23,7 @@ pub(super) struct Wording {
 #[derive(Default)]
 pub(super) struct Words {
     text: String,
-    names: FxHashSet<Digest>,
+    names: FastSet<Digest>,
     real_places: Vec<String>,
 }
 
@@ -81,7 +78,7 @@ impl From<Words> for Wording {
         }
         let filter: Vec<u8> = blocks.into_iter().flat_map(u64::to_le_bytes).collect();
         let names: Vec<Digest> = names.into_iter().collect();
-        Self { text: text.into_bytes().into(), filter: filter.into(), names: names.into(), real_places }
+        Self { text: text.into(), filter: filter.into(), names: names.into(), real_places }
     }
 }
 
@@ -94,7 +91,7 @@ impl From<&Wording> for Words {
 
 impl Wording {
     pub(super) fn text(&self) -> &str {
-        str::from_utf8(&self.text).unwrap_or_default()
+        &self.text
     }
 
     pub(super) fn has(&self, phrase: &Phrase) -> bool {
@@ -104,7 +101,7 @@ impl Wording {
                 .get(probe.block(blocks.len()))
                 .is_some_and(|block| u64::from_le_bytes(*block) & probe.bits == probe.bits)
         };
-        phrase.probes.iter().all(passes) && phrase.padded.find(&self.text).is_some()
+        phrase.probes.iter().all(passes) && self.text.peek(|text| phrase.padded.find(text.as_bytes()).is_some())
     }
 }
 
@@ -131,7 +128,7 @@ struct Probe {
 
 impl Probe {
     fn new(word: &[u8]) -> Self {
-        let hash = FxBuildHasher.hash_one(word);
+        let hash = hash(word);
         Self {
             hash: hash & u64::from(u32::MAX),
             bits: [32, 38, 44].into_iter().fold(0, |bits, at| bits | 1 << (hash >> at & 63)),

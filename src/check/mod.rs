@@ -2,18 +2,20 @@
 
 mod coverage;
 mod finding;
+mod rule;
 mod rules;
 
 use std::collections::HashMap;
 
 pub use coverage::coverage;
 pub use finding::{Evidence, Finding, Level};
+pub use rule::Rule;
+pub use rules::Definition;
 use rules::Fault;
-pub use rules::{Definition, Rule};
 
 use crate::campaign::{Campaign, EntityId};
 use crate::reading::Reading;
-use crate::story::{Cite, Telling, Turn};
+use crate::story::{Cite, FollowedReply, Turn};
 use crate::text::{Position, fold_phrase};
 use crate::vault::{Problem, Settings, yaml};
 
@@ -21,12 +23,12 @@ use crate::vault::{Problem, Settings, yaml};
 pub struct Review<'a> {
     pub campaign: &'a Campaign,
     pub turn: &'a Turn<'a>,
-    pub telling: &'a Telling<'a>,
+    pub telling: &'a FollowedReply<'a>,
     pub reply: &'a Reading<'a>,
 }
 
 impl<'a> Review<'a> {
-    fn new(turn: &'a Turn, telling: &'a Telling) -> Self {
+    fn new(turn: &'a Turn, telling: &'a FollowedReply) -> Self {
         Self { campaign: turn.campaign, turn, telling, reply: &telling.reading }
     }
 
@@ -91,7 +93,7 @@ impl Checker {
         self.review(turn, &turn.tell(reply))
     }
 
-    pub fn review(&self, turn: &Turn, telling: &Telling) -> Vec<Finding> {
+    pub fn review(&self, turn: &Turn, telling: &FollowedReply) -> Vec<Finding> {
         let (reading, review) = (&telling.reading, Review::new(turn, telling));
         let reply = reading.prose().text;
         let silenced = Self::silenced(turn.campaign);

@@ -8,7 +8,7 @@ use super::Exit;
 use super::kept_note::KeptNote;
 use super::options::{self, Format, Global, SceneArgs, Secrets, SessionArg};
 use super::output::{self, BOLD};
-use crate::brief::{Brief, Line, NOTE_HEADER, Part};
+use crate::brief::{Brief, NOTE_HEADER, Part, Row};
 use crate::campaign::Audience;
 
 #[derive(clap::Args)]
@@ -56,7 +56,7 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
 }
 
 fn text(brief: &Brief) -> String {
-    let line = |Line { depth, parts }: &Line| {
+    let line = |Row { depth, parts }: &Row| {
         let part = |part: &Part| match part {
             Part::Text(text) => output::plain(text),
             Part::Link(link) => output::plain(&link.name),

@@ -15,7 +15,7 @@ use super::{Exit, change};
 use crate::campaign::{Audience, Kind};
 use crate::context::Prompts;
 use crate::exchange::adventure::pdf::{self, Fault};
-use crate::exchange::adventure::{Draft, Improver, Line, Source};
+use crate::exchange::adventure::{Draft, Improver, PrintedLine, Source};
 use crate::exchange::card;
 use crate::exchange::lorebook::{self, Book};
 use crate::model::Count;
@@ -150,11 +150,11 @@ fn read(file: &Path) -> Result<Contents> {
 }
 
 /// Read by a second `canon`, so that a file that crashes the PDF library is only a damaged file.
-fn pdf_pages(file: &Path) -> Result<Vec<Vec<Line>>> {
+fn pdf_pages(file: &Path) -> Result<Vec<Vec<PrintedLine>>> {
     let mut reader = Command::new(std::env::current_exe()?);
     reader.args(["import", "--print-pdf-lines", "--"]).arg(file).stdin(Stdio::null());
     let printed = reader.output().context("the PDF reader cannot be started")?.stdout;
-    let pages: Vec<Vec<Line>> = serde_json::from_slice(&printed).unwrap_or(Err(Fault::Damaged))?;
+    let pages: Vec<Vec<PrintedLine>> = serde_json::from_slice(&printed).unwrap_or(Err(Fault::Damaged))?;
     let blank: Vec<String> =
         (1..).zip(&pages).filter(|(_, page)| page.is_empty()).map(|(at, _): (usize, _)| at.to_string()).collect();
     if !blank.is_empty() {

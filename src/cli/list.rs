@@ -5,8 +5,8 @@ use strum::VariantNames;
 
 use super::options::{Format, Global, Secrets};
 use super::{Exit, output};
+use crate::answer::lookup;
 use crate::campaign::{Campaign, Kind};
-use crate::lookup;
 use crate::text::clip;
 use crate::vault::yaml;
 

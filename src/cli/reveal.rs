@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::options::{self, Format, Global};
 use super::output::{self, DIM};
 use super::{Exit, change};
+use crate::answer::lookup::{self, ListedSecret, SecretList};
 use crate::campaign::{Audience, Campaign, Kind, Library};
-use crate::lookup::{self, ListedSecret, SecretList};
 use crate::update::{Planner, Which};
 
 #[derive(clap::Args)]

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::Exit;
 use super::options::{Format, Global, Secrets};
 use super::output::{self, BOLD, DIM};
-use crate::lookup::{self, Hit};
+use crate::answer::lookup::{self, Hit};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

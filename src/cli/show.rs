@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::Exit;
 use super::options::{Format, Global, Secrets};
 use super::output::{self, BOLD, DIM};
+use crate::answer::lookup::Profile;
 use crate::campaign::PassageId;
-use crate::lookup::Profile;
 use crate::text::clip;
 use crate::vault::visibility::Visibility;
 

@@ -2,7 +2,7 @@
 
 use super::piece::{self, Content, Piece, Section};
 use super::view::View;
-use super::{Block, Budget, Level, Prompts, Template, fit, select};
+use super::{Block, Budget, Level, Prompts, Template, fit, rank};
 use crate::story::Turn;
 use crate::vault::Problem;
 
@@ -10,7 +10,7 @@ impl Block {
     /// Who is where, and the open threads. Nothing is described, and nothing is looked up.
     pub fn bare(turn: &Turn, level: Level, budget: Budget, prompts: &Prompts) -> Result<Self, Problem> {
         let level = if turn.moved_to().is_some() { Level::Full } else { level };
-        let mut pieces = select::select(turn, level);
+        let mut pieces = rank::ranked(turn, level);
         pieces.retain(|piece| {
             matches!(
                 piece.content,

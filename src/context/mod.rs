@@ -4,6 +4,7 @@ mod bare;
 mod limits;
 mod piece;
 mod prompts;
+mod rank;
 mod recall;
 mod retrieve;
 mod select;
@@ -91,7 +92,7 @@ impl Block {
     /// A move always brings a full block, since the model knows nothing of the new place.
     pub fn build(turn: &Turn, level: Level, budget: Budget, prompts: &Prompts) -> Result<Self, Problem> {
         let level = if turn.moved_to().is_some() { Level::Full } else { level };
-        let pieces = select::select(turn, level);
+        let pieces = rank::ranked(turn, level);
         let render = |kept: &[&Piece]| {
             let view = View::new(turn, kept);
             if level == Level::Full {

@@ -1,14 +1,12 @@
 //! Finds the sentences of earlier turns that a message touches.
 
-use rustc_hash::FxHashMap;
-
 use super::retrieve::is_question;
 use crate::campaign::{Aspect, EntityId, Kind, Query};
 use crate::reading::profile;
 use crate::story::{Episode, Turn};
 use crate::syntax::Meaning;
 use crate::text::vocabulary::{IDEAS, LIGHT_WORDS, RECALLING_WORDS, TITLES, TRADES};
-use crate::text::{Span, bases, clip, content_words, stem};
+use crate::text::{FastMap, Span, bases, clip, content_words, stem};
 
 const MOST_TERMS: usize = 16;
 /// An answer is often a sentence or two from the words that lead to it.
@@ -83,7 +81,7 @@ pub fn recall(turn: &Turn, is_shown: &dyn Fn(&Episode) -> bool, bytes: usize) ->
 
 /// The best passage of each turn that matches well enough.
 fn ranked<'e>(turn: &Turn, episodes: &[&'e Episode]) -> Vec<(&'e Episode, Span)> {
-    let (terms, mut known) = (terms(turn), FxHashMap::<&str, Match>::default());
+    let (terms, mut known) = (terms(turn), FastMap::<&str, Match>::default());
     let mut matched = |words: &'e [String]| {
         let of_word = |word: &'e String| {
             *known.entry(word).or_insert_with(|| {

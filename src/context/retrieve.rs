@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Level;
 use super::piece::{Content, Section, Why};
-use super::select::{BACKGROUND, ESSENTIAL, NEEDED, Selection};
+use super::select::{BACKGROUND, ESSENTIAL, NEEDED, Selection, linked_from};
 use crate::campaign::{Aspect, Campaign, Certainty, EntityId, Kind, PassageId, Query};
 use crate::reading::{By, Mention, profile};
 use crate::story::Turn;
@@ -99,13 +99,6 @@ fn called_for(turn: &Turn) -> Vec<(EntityId, Why)> {
         .filter(|id| campaign.shows(*id))
         .map(|id| (id, Why::Named));
     named.chain(triggered(campaign, turn.message.prose()).map(|id| (id, Why::Triggered))).take(MOST_NAMED).collect()
-}
-
-pub(super) fn linked_from(campaign: &Campaign, id: EntityId) -> impl Iterator<Item = EntityId> + '_ {
-    let links = campaign.passages(id).take(12).flat_map(|passage| &campaign[passage].links);
-    links
-        .filter_map(move |link| campaign.follow(link, &campaign[id].path))
-        .filter(|linked| campaign[*linked].kind <= Kind::Lore)
 }
 
 /// Passages by how well they answer the message, best first. One counts for more when the rest

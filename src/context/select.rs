@@ -1,11 +1,7 @@
 //! Chooses what the scene itself puts in a block, and ranks it.
 
-use std::collections::{HashMap, HashSet};
-
-use super::Level;
 use super::piece::{Content, Piece, Section, Why};
-use super::retrieve;
-use crate::campaign::{EntityId, Field, Kind, PassageId, Status};
+use crate::campaign::{Campaign, EntityId, Field, Kind, PassageId, Status};
 use crate::story::{Standing, Turn};
 
 /// What must be there for the block to be of any use.
@@ -24,44 +20,7 @@ const SMALL_CAST: usize = 5;
 
 pub(super) struct Selection<'a> {
     pub turn: &'a Turn<'a>,
-    pieces: Vec<Piece>,
-}
-
-/// Best first, each piece once.
-pub(super) fn select(turn: &Turn, level: Level) -> Vec<Piece> {
-    let mut selection = Selection { turn, pieces: Vec::new() };
-    if level == Level::Full {
-        selection.add_scene();
-        selection.add_constants();
-        selection.add_scenario();
-        selection.add_story();
-        selection.add_history();
-    } else {
-        turn.scene.pcs.iter().for_each(|id| selection.add(Content::Name(Section::Pcs, *id), ESSENTIAL, Why::Pc));
-        turn.scene.place.iter().for_each(|id| selection.add(Content::Name(Section::Place, *id), ESSENTIAL, Why::Place));
-        turn.scene
-            .present
-            .iter()
-            .take(40)
-            .for_each(|id| selection.add(Content::Name(Section::Present, *id), ESSENTIAL, Why::Present));
-    }
-    retrieve::add(&mut selection, level);
-    let mut pieces = selection.pieces;
-    let (campaign, current) = (turn.campaign, turn.campaign.current_scenario());
-    pieces.retain(|piece| piece.entity().is_none_or(|id| campaign[id].stage().is_none() || Some(id) == current));
-    let barred = retrieve::barred(turn);
-    pieces.retain(|piece| piece.entity().is_none_or(|id| !barred.contains(&id)));
-    // At equal rank notes take turns, so that a tight budget gives everyone a line.
-    let mut turns: HashMap<_, usize> = HashMap::new();
-    pieces.sort_by_cached_key(|piece| {
-        (piece.rank, *turns.entry((piece.entity(), piece.rank)).and_modify(|turn| *turn += 1).or_default())
-    });
-    let mut seen = HashSet::new();
-    pieces.retain(|piece| match piece.content {
-        Content::Passage(_, id) | Content::Lent(.., id) => seen.insert(Content::Passage(Section::References, id)),
-        other => seen.insert(other),
-    });
-    pieces
+    pub pieces: Vec<Piece>,
 }
 
 /// How much a topic helps a narrator play a person: lower is more.
@@ -145,7 +104,7 @@ impl Selection<'_> {
         }
     }
 
-    fn add_scene(&mut self) {
+    pub fn add_scene(&mut self) {
         let Turn { campaign, scene, .. } = self.turn;
         for (index, id) in scene.pcs.iter().take(12).enumerate() {
             self.add(Content::Name(Section::Pcs, *id), if index < SMALL_CAST { ESSENTIAL } else { USEFUL }, Why::Pc);
@@ -177,7 +136,7 @@ impl Selection<'_> {
         self.add(Content::Guidance, NEEDED + 5, Why::Place);
     }
 
-    fn add_constants(&mut self) {
+    pub fn add_constants(&mut self) {
         const MOST_PASSAGES: usize = 200;
         let campaign = self.turn.campaign;
         for id in campaign.summons().iter().filter(|it| it.is_constant).map(|it| it.id) {
@@ -189,19 +148,19 @@ impl Selection<'_> {
         }
     }
 
-    fn add_scenario(&mut self) {
+    pub fn add_scenario(&mut self) {
         let campaign = self.turn.campaign;
         let Some(id) = campaign.current_scenario() else { return };
         self.add(Content::Name(Section::Scenario, id), ESSENTIAL + 1, Why::Scenario);
         for (index, passage) in campaign.passages(id).take(MOST_PASSAGES).enumerate() {
             self.add_passage(passage, NEEDED - 4 + index * 2, Why::Scenario);
         }
-        for (index, linked) in retrieve::linked_from(campaign, id).take(SMALL_CAST).enumerate() {
+        for (index, linked) in linked_from(campaign, id).take(SMALL_CAST).enumerate() {
             self.add_entity(linked, USEFUL + index * 2, 3, Why::Linked);
         }
     }
 
-    fn add_story(&mut self) {
+    pub fn add_story(&mut self) {
         let campaign = self.turn.campaign;
         for (index, moment) in self.turn.moments.iter().enumerate() {
             self.add_passage(moment.hook, NEEDED - 2 + index * 4, Why::Moment);
@@ -228,7 +187,7 @@ impl Selection<'_> {
         }
     }
 
-    fn add_history(&mut self) {
+    pub fn add_history(&mut self) {
         const MOST_NAMES: usize = 8;
         let campaign = self.turn.campaign;
         let lost = campaign
@@ -240,4 +199,11 @@ impl Selection<'_> {
             self.add(Content::Name(Section::History, id), NEEDED + 4 + index * 2, Why::History);
         }
     }
+}
+
+pub(super) fn linked_from(campaign: &Campaign, id: EntityId) -> impl Iterator<Item = EntityId> + '_ {
+    let links = campaign.passages(id).take(12).flat_map(|passage| &campaign[passage].links);
+    links
+        .filter_map(move |link| campaign.follow(link, &campaign[id].path))
+        .filter(|linked| campaign[*linked].kind <= Kind::Lore)
 }

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::campaign::{Campaign, EntityId, PassageId};
-use crate::text::{fold, fold_phrase, is_ordinary, words};
+use crate::text::{FastMap, FastSet, fold, fold_phrase, is_ordinary, words};
 
 /// By the word as it is written. Its passages are in the order of their notes.
 pub(super) type Unknown<'c> = BTreeMap<&'c str, Vec<PassageId>>;
@@ -14,7 +13,7 @@ pub(super) type Unknown<'c> = BTreeMap<&'c str, Vec<PassageId>>;
 pub(super) fn unknown(campaign: &Campaign) -> Unknown<'_> {
     const SHORTEST: usize = 3;
     let gather = |notes: &[EntityId]| {
-        let mut uses: FxHashMap<&str, Vec<PassageId>> = FxHashMap::default();
+        let mut uses: FastMap<&str, Vec<PassageId>> = FastMap::default();
         for id in notes.iter().flat_map(|note| campaign.passages(*note)) {
             let text = campaign[id].text.as_str();
             let capitals = words(text).map(|span| &text[span]).filter(|word| word.starts_with(char::is_uppercase));
@@ -33,7 +32,7 @@ pub(super) fn unknown(campaign: &Campaign) -> Unknown<'_> {
     // A note that is withheld, or is a rulebook's, is a note all the same.
     let titles = campaign.notes().flat_map(|it| it.entities.iter().map(|it| it.name.as_str()).chain([it.path.stem()]));
     let titles: Vec<String> = titles.map(fold_phrase).collect();
-    let titled: FxHashSet<&str> = titles.iter().flat_map(|title| title.split(' ')).collect();
+    let titled: FastSet<&str> = titles.iter().flat_map(|title| title.split(' ')).collect();
     all.retain(|word, _| {
         let key = fold(word);
         word.chars().count() >= SHORTEST

@@ -1,13 +1,11 @@
 //! One name that is spelt two ways.
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use super::names::Unknown;
 use super::{conflict, quote, quote_line};
 use crate::campaign::health::{Ailment, Diagnosis, Quote};
 use crate::campaign::{Campaign, EntityId, Kind, PassageId};
 use crate::text::vocabulary::{KIN, TITLES};
-use crate::text::{Prose, count, fold, is_earthly, is_ordinary, words};
+use crate::text::{FastMap, FastSet, Prose, count, fold, is_earthly, is_ordinary, words};
 
 /// Shorter names are a letter apart by chance.
 const SHORTEST: usize = 5;
@@ -19,8 +17,8 @@ fn stumps(word: &str) -> impl Iterator<Item = String> + '_ {
 }
 
 /// Also returns the wrong spellings.
-pub(super) fn find<'c>(campaign: &'c Campaign, unknown: &Unknown<'c>) -> (Vec<Diagnosis>, FxHashSet<&'c str>) {
-    let mut wanted: FxHashMap<String, Vec<(&str, EntityId)>> = FxHashMap::default();
+pub(super) fn find<'c>(campaign: &'c Campaign, unknown: &Unknown<'c>) -> (Vec<Diagnosis>, FastSet<&'c str>) {
+    let mut wanted: FastMap<String, Vec<(&str, EntityId)>> = FastMap::default();
     for word in unknown.keys().filter(|word| word.chars().count() >= SHORTEST - 1) {
         wanted.extend(stumps(&fold(word)).map(|stump| (stump, Vec::new())));
     }

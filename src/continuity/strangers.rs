@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use super::names::Unknown;
 use super::{conflict, quote};
@@ -11,7 +10,7 @@ use crate::campaign::health::{Ailment, Diagnosis};
 use crate::campaign::{Campaign, EntityId, Field, Kind, PassageId};
 use crate::reading::Reading;
 use crate::text::vocabulary::{PLACE_KINDS, PLACINGS};
-use crate::text::{fold, fold_phrase, is_earthly};
+use crate::text::{FastSet, fold, fold_phrase, is_earthly};
 
 const FEWEST_SESSIONS: usize = 2;
 /// Of a name's uses, so many are read.
@@ -24,7 +23,7 @@ struct Use {
     kind: Option<Kind>,
 }
 
-pub(super) fn find(campaign: &Campaign, unknown: &Unknown, misspelt: &FxHashSet<&str>) -> Vec<Diagnosis> {
+pub(super) fn find(campaign: &Campaign, unknown: &Unknown, misspelt: &FastSet<&str>) -> Vec<Diagnosis> {
     let sessions: BTreeSet<EntityId> = campaign.sessions().iter().copied().collect();
     let players = campaign.of_kind(Kind::Pc).filter_map(|id| campaign[id].text(Field::Player));
     let players = fold_phrase(&players.collect::<Vec<_>>().join(" "));

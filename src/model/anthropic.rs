@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::draft::Draft;
 use super::request::without_nulls;
-use super::server::Server;
 use super::stop::Stop;
+use super::target::Target;
 use super::{Error, Message, Request, Role, schema};
 
 /// Other providers go up to 2, and so do chat clients' sliders.
@@ -18,7 +18,7 @@ pub(super) fn blocks(text: &str, is_marked: bool) -> Value {
     json!([without_nulls(json!({ "type": "text", "text": text, "cache_control": mark }))])
 }
 
-pub(super) fn body(server: &Server, request: &Request, max_tokens: usize) -> Value {
+pub(super) fn body(target: &Target, request: &Request, max_tokens: usize) -> Value {
     let mut turns = request.turns();
     let mut marked = request.last_repeated_turn();
     // The first turn must be the user's.
@@ -34,9 +34,9 @@ pub(super) fn body(server: &Server, request: &Request, max_tokens: usize) -> Val
     let format = |shape| json!({ "format": { "type": "json_schema", "schema": schema::plain(shape) } });
     // Newer models refuse all sampling, so only a person's own choice is sent.
     let chosen = Some(&request.sampling).filter(|sampling| sampling.is_chosen);
-    let temperature = server.temperature.or(chosen.and_then(|chosen| chosen.temperature)).map(|it| it.min(HOTTEST));
+    let temperature = target.temperature.or(chosen.and_then(|chosen| chosen.temperature)).map(|it| it.min(HOTTEST));
     without_nulls(json!({
-        "model": server.model,
+        "model": target.model,
         "max_tokens": max_tokens,
         "stream": true,
         "system": is_conversation.then(|| blocks(&request.system, true)),

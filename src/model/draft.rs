@@ -178,7 +178,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::properties::jumble;
+    use crate::testing::jumble;
 
     /// What a screen would show in the end, all that it ever showed, and the reply.
     fn stream(text: &str, size: usize, wants_json: bool, omits_opening_tag: bool) -> (String, String, Option<String>) {
@@ -226,7 +226,7 @@ mod tests {
     const TAGS: &str = "<think>¦</think>¦<thinking>¦</thinking>¦<¦</¦think¦>¦{¦\"a\"}¦ ¦\n¦Rain¦é¦\u{1b}";
 
     proptest! {
-        #![proptest_config(crate::properties::config())]
+        #![proptest_config(crate::testing::config())]
 
         #[test]
         fn the_reply_is_the_same_however_it_is_split(text in jumble(TAGS, 10), size in 1..12_usize, wants_json: bool, omits: bool) {

@@ -84,7 +84,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::properties::{jumble, text};
+    use crate::testing::{jumble, text};
 
     const STREAM: &str = "data: ¦\n¦\n\n¦\r\n¦:¦event: a¦[DONE]¦{\"é\":1}\n¦{\"a\":¦}¦[¦]¦\"¦1¦null¦\u{feff}¦🔥";
 
@@ -102,7 +102,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::properties::config())]
+        #![proptest_config(crate::testing::config())]
 
         #[test]
         fn events_are_the_same_wherever_the_bytes_are_split(

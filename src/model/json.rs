@@ -64,7 +64,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::properties::jumble;
+    use crate::testing::jumble;
 
     #[derive(Debug, PartialEq, serde::Deserialize)]
     struct Purse {
@@ -85,11 +85,19 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::properties::config())]
+        #![proptest_config(crate::testing::config())]
 
         #[test]
-        fn no_answer_is_found_that_was_not_given(text in jumble("{¦}¦[¦]¦\"¦\\¦:¦,¦é¦\"gold\":¦3¦{\"gold\":3}¦```json\n", 10)) {
-            prop_assert!(find::<Purse>(&text).is_err() || text.contains("gold"));
+        fn the_last_whole_answer_is_found_among_any_chatter(
+            chatter in prop::array::uniform3(jumble("Sure!¦ ¦\n¦```json\n¦```¦{name}¦{\"silver\": 9}¦[1]¦\"¦é", 6)),
+            golds: [u8; 2],
+            cut in 1..9_usize,
+        ) {
+            let ([before, between, after], [example, answer]) = (&chatter, golds.map(|gold| format!("{{\"gold\": {gold}}}")));
+            prop_assume!(chatter.iter().all(|it| it.matches('{').count() == it.matches('}').count()));
+            prop_assert_eq!(find(&format!("{before}{example}{between}{answer}{after}")), Ok(Purse { gold: golds[1] }));
+            prop_assert_eq!(find::<Purse>(&format!("{before}{example}{between}{}", &answer[..cut])), Err(Malformed::CutOff));
+            prop_assert!(find::<Purse>(&chatter.concat()).is_err());
         }
     }
 }

@@ -22,6 +22,7 @@ mod schema;
 mod server;
 pub mod shape;
 mod stop;
+mod target;
 mod trial;
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -164,12 +165,12 @@ impl Model {
 
     /// What to tell the user, if they have set a key that this model's server is not given.
     pub fn withheld_key(&self) -> Option<String> {
-        self.server()?.endpoint.withheld_key()
+        self.server()?.target.endpoint.withheld_key()
     }
 
     /// Where its server is, without any password.
     pub fn address(&self) -> Option<String> {
-        self.server().map(|server| server.endpoint.shown())
+        self.server().map(|server| server.target.endpoint.shown())
     }
 
     /// Whether a prompt that is too long might be cut without a word.
@@ -192,7 +193,7 @@ impl Model {
     pub fn ask(&self, request: &Request, progress: &mut dyn FnMut(Progress)) -> Result<Reply, Error> {
         self.caller.calls.fetch_add(1, Relaxed);
         let mut draft = Draft::new(progress, request.schema.is_some(), self.omits_opening_tag.load(Relaxed));
-        let is_claude = self.server().is_some_and(Server::is_claude);
+        let is_claude = self.server().is_some_and(|server| server.target.is_claude());
         let outcome = match request.prefill() {
             // From 4.6 on, Claude refuses a conversation that ends with its own words.
             Some(prefill) if is_claude => {

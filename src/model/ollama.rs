@@ -6,18 +6,18 @@ use serde_json::{Value, json};
 
 use super::draft::Draft;
 use super::request::without_nulls;
-use super::server::Server;
 use super::stop::Stop;
+use super::target::Target;
 use super::{Error, Request, Usage};
 
-pub(super) fn body(server: &Server, request: &Request, max_tokens: usize) -> Value {
-    let mut options = request.sampling.to_json(server.temperature);
+pub(super) fn body(target: &Target, request: &Request, max_tokens: usize) -> Value {
+    let mut options = request.sampling.to_json(target.temperature);
     options["repeat_penalty"] = options["repetition_penalty"].take();
     options["logit_bias"] = Value::Null;
-    options["num_ctx"] = server.window.into();
+    options["num_ctx"] = target.window.into();
     options["num_predict"] = max_tokens.into();
     without_nulls(json!({
-        "model": server.model,
+        "model": target.model,
         "messages": request.chat("system"),
         "stream": true,
         "format": request.schema,

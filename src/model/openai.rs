@@ -7,21 +7,21 @@ use serde_json::{Value, json};
 use super::draft::Draft;
 use super::endpoint::Provider;
 use super::request::without_nulls;
-use super::server::Server;
 use super::stop::Stop;
+use super::target::Target;
 use super::{Error, Request, Usage, anthropic, schema};
 
 /// Some of OpenRouter's providers refuse a lower limit.
 const FEWEST_TOKENS: usize = 16;
 
-pub(super) fn body(server: &Server, request: &Request, max_tokens: usize) -> Value {
-    let is_router = server.endpoint.provider == Provider::OpenRouter;
-    let is_openai = server.endpoint.is_hosted && !is_router;
-    let is_before_o1 = ["gpt-3", "gpt-4"].iter().any(|family| server.model.contains(family));
-    let mut body = request.sampling.to_json(server.temperature);
-    body["model"] = server.model.as_str().into();
+pub(super) fn body(target: &Target, request: &Request, max_tokens: usize) -> Value {
+    let is_router = target.endpoint.provider == Provider::OpenRouter;
+    let is_openai = target.endpoint.is_hosted && !is_router;
+    let is_before_o1 = ["gpt-3", "gpt-4"].iter().any(|family| target.model.contains(family));
+    let mut body = request.sampling.to_json(target.temperature);
+    body["model"] = target.model.as_str().into();
     body["messages"] = request.chat(if is_openai && !is_before_o1 { "developer" } else { "system" });
-    if is_router && server.is_claude() {
+    if is_router && target.is_claude() {
         mark_for_cache(&mut body["messages"], request);
     }
     body["stream"] = true.into();

@@ -17,6 +17,7 @@ use super::http::{Body, Http};
 use super::keys::Keys;
 use super::retry::Advice;
 use super::stop::Stop;
+use super::target::Target;
 use super::{Caller, Cancel, Request, anthropic, fault, ollama, openai};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -42,11 +43,7 @@ const DISPENSABLE: &[(&str, &[&str])] = &[
 ];
 
 pub(super) struct Server {
-    pub endpoint: Endpoint,
-    pub model: String,
-    pub window: usize,
-    /// The user's own.
-    pub temperature: Option<f64>,
+    pub target: Target,
     http: Http,
     keys: Keys,
 }
@@ -59,6 +56,10 @@ impl Server {
         temperature: Option<f64>,
         timeout: Duration,
     ) -> Result<Self, Error> {
+        #[expect(deprecated, reason = "ring has no post-quantum key exchange, but aws-lc takes minutes to build")]
+        let cryptography = rustls::crypto::ring::default_provider();
+        // It fails only where one is installed already.
+        _ = cryptography.install_default();
         let mut builder = Client::builder()
             .user_agent(concat!("canonkeep/", env!("CARGO_PKG_VERSION")))
             .default_headers(endpoint.headers()?)
@@ -76,7 +77,7 @@ impl Server {
         let client = builder.build().map_err(|error| failed(root(&error)))?;
         let http = Http::new(client, timeout).map_err(|error| failed(&error))?;
         let keys = Keys::new(endpoint.credentials());
-        Ok(Self { endpoint, model: model.to_owned(), window, temperature, http, keys })
+        Ok(Self { target: Target { endpoint, model: model.to_owned(), window, temperature }, http, keys })
     }
 
     pub fn ask(&self, request: &Request, max_tokens: usize, draft: &mut Draft, caller: &Caller) -> Result<(), Error> {
@@ -103,12 +104,8 @@ impl Server {
         }
     }
 
-    pub fn is_claude(&self) -> bool {
-        self.endpoint.provider == Provider::Anthropic || self.model.to_lowercase().contains("claude")
-    }
-
     pub fn may_cut_prompts(&self) -> bool {
-        !self.endpoint.is_hosted && self.endpoint.provider != Provider::Ollama
+        !self.target.endpoint.is_hosted && self.target.endpoint.provider != Provider::Ollama
     }
 
     /// Some compatible servers cut a long prompt without a word, and the canon rules go first.
@@ -117,17 +114,17 @@ impl Server {
         const CHARACTERS_PER_TOKEN: usize = 5;
         let texts = request.messages.iter().map(|message| &message.text).chain([&request.system]);
         let tokens = texts.map(|text| text.chars().count()).sum::<usize>() / CHARACTERS_PER_TOKEN;
-        if !self.may_cut_prompts() || tokens <= self.window {
+        if !self.may_cut_prompts() || tokens <= self.target.window {
             return Ok(());
         }
-        Err(Error::overflow(format_args!("{tokens} tokens or more, for a window of {}", self.window)))
+        Err(Error::overflow(format_args!("{tokens} tokens or more, for a window of {}", self.target.window)))
     }
 
     fn body(&self, request: &Request, max_tokens: usize) -> Value {
-        match self.endpoint.provider {
-            Provider::Ollama => ollama::body(self, request, max_tokens),
-            Provider::OpenAi | Provider::OpenRouter => openai::body(self, request, max_tokens),
-            Provider::Anthropic => anthropic::body(self, request, max_tokens),
+        match self.target.endpoint.provider {
+            Provider::Ollama => ollama::body(&self.target, request, max_tokens),
+            Provider::OpenAi | Provider::OpenRouter => openai::body(&self.target, request, max_tokens),
+            Provider::Anthropic => anthropic::body(&self.target, request, max_tokens),
         }
     }
 
@@ -137,13 +134,13 @@ impl Server {
         let is_named = |(field, names): &&(&str, &[&str])| {
             body.get(field).is_some()
                 && names.iter().any(|name| words.contains(name))
-                && (*field != "temperature" || self.temperature.is_none())
+                && (*field != "temperature" || self.target.temperature.is_none())
         };
         DISPENSABLE.iter().find(is_named).filter(|_| error.kind == Kind::Invalid).map(|(field, _)| *field)
     }
 
     fn attempt(&self, body: &Value, draft: &mut Draft, advice: &mut Advice, cancel: &Cancel) -> Result<(), Error> {
-        let sent = self.http.post(&self.endpoint.url, body.to_string(), cancel)?;
+        let sent = self.http.post(&self.target.endpoint.url, body.to_string(), cancel)?;
         let response = sent.map_err(|error| self.unreached(&error.without_url()))?;
         let status = response.status();
         if status.is_success() {
@@ -153,7 +150,7 @@ impl Server {
         let mut bytes = Vec::new();
         // The status is worth telling even when the body breaks off.
         _ = self.http.body(response, cancel).take(LARGEST_ERROR).read_to_end(&mut bytes);
-        Err(fault::of_status(status.as_u16(), &String::from_utf8_lossy(&bytes), &self.endpoint))
+        Err(fault::of_status(status.as_u16(), &String::from_utf8_lossy(&bytes), &self.target.endpoint))
     }
 
     fn read(&self, body: Body, draft: &mut Draft) -> Result<(), Error> {
@@ -169,10 +166,10 @@ impl Server {
                 // After the reason for stopping, only the count of tokens can be lost.
                 Ok(None) | Err(_) => break,
             };
-            if let Some(error) = fault::within(&event, &self.endpoint) {
+            if let Some(error) = fault::within(&event, &self.target.endpoint) {
                 return Err(error);
             }
-            let flow = match self.endpoint.provider {
+            let flow = match self.target.endpoint.provider {
                 Provider::Ollama => ollama::read(&event, draft),
                 Provider::OpenAi | Provider::OpenRouter => openai::read(&event, draft),
                 Provider::Anthropic => anthropic::read(&event, draft),
@@ -191,14 +188,15 @@ impl Server {
 
     fn unreached(&self, error: &reqwest::Error) -> Error {
         let root = root(error);
-        let cause = format!("{} cannot be reached: {root}", self.endpoint.shown());
+        let cause = format!("{} cannot be reached: {root}", self.target.endpoint.shown());
         let is_refused =
             root.downcast_ref::<io::Error>().is_some_and(|root| root.kind() == io::ErrorKind::ConnectionRefused);
-        if !(is_refused && self.endpoint.is_on_this_machine()) {
+        if !(is_refused && self.target.endpoint.is_on_this_machine()) {
             return Error::passing(cause).mend("Check the network and the base URL");
         }
         // On this machine, waiting starts no server.
-        let start = if self.endpoint.provider == Provider::Ollama { "Run `ollama serve`" } else { "Start the server" };
+        let start =
+            if self.target.endpoint.provider == Provider::Ollama { "Run `ollama serve`" } else { "Start the server" };
         Error::new(cause).mend(format!("{start}, or give its address with --base-url"))
     }
 }
@@ -231,7 +229,7 @@ mod tests {
     fn server(provider: Provider, model: &str, is_hosted: bool) -> Server {
         let endpoint = Endpoint::new(provider, Some("http://localhost:1")).unwrap();
         let mut server = Server::new(endpoint, model, 256, None, Duration::ZERO).unwrap();
-        server.endpoint.is_hosted = is_hosted;
+        server.target.endpoint.is_hosted = is_hosted;
         server
     }
 

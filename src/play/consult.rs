@@ -1,7 +1,5 @@
 //! An extra call to the model, for a structured answer. A bad answer is dropped and play goes on.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -21,9 +19,6 @@ pub struct Call {
     pub answer_tokens: usize,
     pub temperature: f64,
 }
-
-/// By the name of each call.
-pub type Tally = BTreeMap<&'static str, Count>;
 
 impl Session {
     /// `validate` turns an answer of the right shape into one that can be used, or says why it cannot.

@@ -134,7 +134,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::properties::jumble;
+    use crate::testing::jumble;
 
     fn rolls(notation: &str) -> Vec<Roll> {
         let (dice, mut random) = (notation.parse::<Dice>().unwrap(), fastrand::Rng::with_seed(1));
@@ -168,7 +168,7 @@ mod tests {
         "d6¦d20¦2d6¦4d6kh3¦d%¦D¦k¦kl¦0¦1¦2¦999¦1000000¦4294967295¦4294967296¦+¦+1¦-¦−¦ ¦ adv¦ with¦ disadvantage";
 
     proptest! {
-        #![proptest_config(crate::properties::config())]
+        #![proptest_config(crate::testing::config())]
 
         #[test]
         fn what_parses_rolls_within_the_limits(notation in jumble(NOTATION, 5), seed: u64) {

@@ -1,11 +1,13 @@
 //! Feats: the model says what is hard and how hard, and the dice say how it goes.
 
 use anyhow::{Result, ensure};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::json;
 
+use super::Verdict;
 use super::consult::Call;
 use super::dice::Dice;
+use super::transcript::Attempt;
 use super::transcript::{Entry, Record};
 use super::{Event, Events, Session};
 use crate::campaign::{EntityId, Field};
@@ -73,14 +75,6 @@ struct Ruling {
     toughness: Option<Difficulty>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Attempt {
-    pub message: String,
-    pub at: Option<String>,
-    pub skill: String,
-    pub succeeded: bool,
-}
-
 impl Attempt {
     /// A success at something else does not wipe the slate, so a trivial feat buys nothing.
     fn repeats(&self, earlier: &Self) -> bool {
@@ -95,15 +89,6 @@ impl Attempt {
 
 fn attempt_of(entry: &Entry) -> Option<&Attempt> {
     if let Record::Ruling { feat, .. } = &entry.record { feat.as_ref() } else { None }
-}
-
-/// What the referee makes of a message.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Verdict {
-    GoesAhead,
-    /// A failed feat takes the party nowhere.
-    Fails,
-    IsQuestion,
 }
 
 /// The signed number after a skill's name anywhere on a sheet: "Stealth +4", "stealth: -1".

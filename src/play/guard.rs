@@ -38,7 +38,7 @@ pub struct Draft {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Told {
+pub struct Guarded {
     /// The reply to keep, with the flags that the player may see.
     pub reply: Draft,
     /// It gave a secret away as it streamed. Saying where would confirm the secret.
@@ -113,7 +113,7 @@ impl Guard {
         review: &dyn Fn(&str) -> Vec<Finding>,
         stubborn: &Stubborn,
         events: Events,
-    ) -> anyhow::Result<Told> {
+    ) -> anyhow::Result<Guarded> {
         let (mut drafts, mut usage) = (Vec::<Draft>::new(), None);
         for attempt in 0..=if self == Self::Retry { MOST_RETRIES } else { 0 } {
             let faults: Vec<&Finding> =
@@ -180,7 +180,7 @@ impl Guard {
         mut drafts: Vec<Draft>,
         review: &dyn Fn(&str) -> Vec<Finding>,
         usage: Option<Usage>,
-    ) -> Option<Told> {
+    ) -> Option<Guarded> {
         // A secret can be kept only if the player has yet to read it.
         let is_cut = |finding: &Finding| finding.rule == Rule::PromptLeak || (self == Self::Retry && finding.is_leak());
         let cleaned = drafts
@@ -197,7 +197,7 @@ impl Guard {
         let flags: Vec<Finding> = reply.flags().filter(|_| self != Self::Off).cloned().collect();
         let has_hidden_flag = self != Self::Off && flags.len() < reply.findings.len();
         reply.findings = flags;
-        Some(Told { reply, has_hidden_flag, rejected: drafts, first_draft_errors, usage })
+        Some(Guarded { reply, has_hidden_flag, rejected: drafts, first_draft_errors, usage })
     }
 }
 

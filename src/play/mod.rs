@@ -15,6 +15,7 @@ mod history;
 mod keeper;
 mod memory;
 mod mend;
+mod options;
 pub mod prompt;
 pub mod recap;
 mod scenario;
@@ -26,14 +27,27 @@ pub mod state;
 pub mod transcript;
 mod undo;
 
-pub use aids::Aids;
-pub use consult::Tally;
-pub use guard::{Draft, Guard, Stubborn, Told, allow_names};
+pub use guard::{Draft, Guard, Guarded, Stubborn, allow_names};
+pub use options::Aids;
 pub use session::{Played, Session};
 pub use simulate::Measures;
 pub use stand_in::Temper;
 
+use crate::model::Count;
 use crate::model::Progress;
+use std::collections::BTreeMap;
+
+/// By the name of each call.
+pub type Tally = BTreeMap<&'static str, Count>;
+
+/// What the referee makes of a message.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    GoesAhead,
+    /// A failed feat takes the party nowhere.
+    Fails,
+    IsQuestion,
+}
 
 /// What a session has to tell while it works.
 #[derive(Debug, Clone, Copy)]

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::Verdict;
 use super::earlier::Earlier;
-use super::feats::Verdict;
 use super::history::{self, History};
 use super::prompt::{self, Cue, SMALLEST_WINDOW, Steering, Window};
 use super::state::State;
 use super::transcript::{self, Entry, Outcome, Record, Teller, Transcript, TurnRecord};
-use super::{Aids, Draft, Event, Events, Guard, Purpose, Stubborn, Tally, Told, allow_names};
+use super::{Aids, Draft, Event, Events, Guard, Guarded, Purpose, Stubborn, Tally, allow_names};
 use crate::campaign::{Audience, Campaign, EntityId, Field, Kind, Library};
 use crate::check::{Checker, Finding};
 use crate::context::{Block, Level, Prompts, recall};
@@ -62,7 +62,7 @@ pub struct Session {
 #[derive(Debug)]
 pub struct Played {
     pub record: TurnRecord,
-    pub told: Told,
+    pub told: Guarded,
     pub block: Block,
     /// What the narrator was reminded of.
     pub memories: Vec<String>,
@@ -78,14 +78,14 @@ struct Brief {
 }
 
 /// What the player said, and the scene that it was said in.
-struct Line {
+struct PlayerTurn {
     message: String,
     record: TurnRecord,
     /// How many entries of the transcript come before it.
     position: usize,
 }
 
-impl Line {
+impl PlayerTurn {
     fn exchange(&self) -> Exchange {
         let Self { message, record, .. } = self;
         Exchange { is_aside: record.ooc, kept: Some(record.opening()), ..Exchange::new(record.turn, message, "") }
@@ -258,7 +258,7 @@ impl Session {
         if !ooc {
             record.steering = self.steer(&record.scene, message, events)?;
         }
-        let mut line = Line { message: message.to_owned(), record, position: self.transcript.entries.len() };
+        let mut line = PlayerTurn { message: message.to_owned(), record, position: self.transcript.entries.len() };
         let (told, brief) = self.narrate(&mut line, true, events)?;
         self.finish(line, None, told, brief, events)
     }
@@ -291,10 +291,15 @@ impl Session {
             ledger.retain(|line| line.contains('|'));
         }
         let (_, brief) = self.request(&line, &turn)?;
-        self.replace(line, Told { reply: Draft { text, ledger, ..Draft::default() }, ..Told::default() }, brief, events)
+        self.replace(
+            line,
+            Guarded { reply: Draft { text, ledger, ..Draft::default() }, ..Guarded::default() },
+            brief,
+            events,
+        )
     }
 
-    fn replace(&mut self, line: Line, told: Told, brief: Brief, events: Events) -> Result<Played> {
+    fn replace(&mut self, line: PlayerTurn, told: Guarded, brief: Brief, events: Events) -> Result<Played> {
         let position = line.position;
         self.rewind_board(position)?;
         self.proposed.clear();
@@ -302,7 +307,7 @@ impl Session {
     }
 
     /// The last turn's message, to be answered again.
-    fn last_line(&mut self) -> Result<Line> {
+    fn last_line(&mut self) -> Result<PlayerTurn> {
         self.refresh()?;
         let entries = &self.transcript.entries;
         let position =
@@ -310,7 +315,7 @@ impl Session {
         let Some(record) = entries[position].turn().cloned() else {
             bail!("something has happened since the last reply; /undo that first");
         };
-        let mut line = Line { message: entries[position].message.clone(), record, position };
+        let mut line = PlayerTurn { message: entries[position].message.clone(), record, position };
         if entries[position].damage.is_some() {
             let story = self.story_at(position)?;
             line.record.scene = SceneRecord::of(story.campaign(), &story.state().scene);
@@ -320,7 +325,7 @@ impl Session {
     }
 
     /// Gets a reply, making room in the window as needed. Returns what was sent for this turn too.
-    fn narrate(&mut self, line: &mut Line, mut may_summarise: bool, events: Events) -> Result<(Told, Brief)> {
+    fn narrate(&mut self, line: &mut PlayerTurn, mut may_summarise: bool, events: Events) -> Result<(Guarded, Brief)> {
         let mut is_compacted = false;
         loop {
             let (mut story, exchange) = (self.story_at(line.position)?, line.exchange());
@@ -371,11 +376,11 @@ impl Session {
         }
     }
 
-    fn entries_before(&self, line: &Line) -> &[Entry] {
+    fn entries_before(&self, line: &PlayerTurn) -> &[Entry] {
         self.transcript.entries.get(..line.position).unwrap_or(&self.transcript.entries)
     }
 
-    fn request(&self, line: &Line, turn: &story::Turn) -> Result<(Request, Brief)> {
+    fn request(&self, line: &PlayerTurn, turn: &story::Turn) -> Result<(Request, Brief)> {
         let Self { campaign, prompts, window, .. } = self;
         let (record, entries) = (&line.record, self.entries_before(line));
         let has_ledger = !self.aids.without_ledger && window.has_room_for_ledger();
@@ -422,9 +427,9 @@ impl Session {
     /// Follows the reply, stores the player's move if it was made, and saves the turn.
     fn finish(
         &mut self,
-        mut line: Line,
+        mut line: PlayerTurn,
         replaces: Option<usize>,
-        told: Told,
+        told: Guarded,
         Brief { block, memories, text: sent }: Brief,
         events: Events,
     ) -> Result<Played> {
@@ -445,7 +450,7 @@ impl Session {
             let reached = Some(&after).filter(|after| after.at == line.record.scene.at);
             line.record.change = self.store_move(reached, line.record.change.take(), events);
         }
-        let Line { message, record, .. } = &line;
+        let PlayerTurn { message, record, .. } = &line;
         let previous = self.entries_before(&line).iter().rev().find_map(Entry::turn);
         let title =
             previous.is_none_or(|previous| !previous.scene.is_like(&record.scene)).then(|| record.scene.describe());

@@ -62,7 +62,7 @@ impl Source {
     fn of_chat_log(path: NotePath, file: String, text: &str) -> Result<Self, Problem> {
         static STRING: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*""#).ok());
         let (mut position, mut turns) = (Position::START, Vec::new());
-        for mut exchange in story::Line::exchanges(&read_chat_log(&file, text)?) {
+        for mut exchange in story::ChatMessage::exchanges(&read_chat_log(&file, text)?) {
             // A reply that came in parts is found by its first.
             let opens = |it: &regex::Match| {
                 serde_json::from_str::<String>(it.as_str()).is_ok_and(|it| {

@@ -1,11 +1,30 @@
 //! The words that stand for someone or something, and how to find one's way among them.
 
-use super::claims::is_bodily_verb;
-use super::{Frame, ProperName, Reading};
+use super::{Frame, Reading};
 use crate::campaign::{Certainty, EntityId, Gender, Kind};
 use crate::syntax::{Clause, Mode, PhraseId, Role, Sort, Tag, patterns};
 use crate::text::Span;
-use crate::text::vocabulary::{BODY_NOUNS, PARTY_NOUNS, PERSONS, TITLES};
+use crate::text::vocabulary::{
+    BODY_NOUNS, GESTURE_VERBS, HUMAN_VERBS, PARTY_NOUNS, PERSONS, POSTURE_VERBS, STATE_VERBS, TITLES,
+};
+
+pub(super) fn is_bodily_verb(verb: &str) -> bool {
+    [&POSTURE_VERBS, &HUMAN_VERBS, &GESTURE_VERBS].iter().any(|verbs| verbs.has(verb)) && !STATE_VERBS.has(verb)
+}
+
+/// A run of words that is written and used as a name.
+#[derive(Debug, Clone)]
+pub struct ProperName {
+    /// Without any title before it.
+    pub tokens: Span,
+    pub has_title: bool,
+    /// Someone is called this to their face, so it may be a nickname.
+    pub is_address: bool,
+    /// It follows "the".
+    pub has_article: bool,
+    /// It stands in a heading, a label or talk of the rules, where any word may take a capital.
+    pub is_among_terms: bool,
+}
 
 patterns!("patterns.txt": IS_GIVEN_AS_NAME "is_given_as_name");
 
@@ -159,7 +178,7 @@ impl Reading<'_> {
 
     /// The entities named outright, each once.
     pub fn named(&self) -> Vec<EntityId> {
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = crate::text::FastSet::default();
         let all = self.mentions.iter().filter(|it| it.is_named()).flat_map(|it| it.ids.iter().take(3));
         all.copied().filter(|id| seen.insert(*id)).collect()
     }

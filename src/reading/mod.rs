@@ -25,9 +25,9 @@ pub use claims::{Claim, Deed, Fate, Force, Hours, Leg, Says, Sum, Tally};
 pub use fates::{death_in_note, death_in_play};
 pub use frames::Frame;
 pub use ideas::{Idea, Statement};
+pub use mention::ProperName;
 pub use mention::{By, Mention};
-pub use names::ProperName;
-pub use profile::profile;
+pub use profile::{prepare_profiles, profile};
 pub use ties::{Tie, ties};
 
 use crate::campaign::{Campaign, Certainty, EntityId, Gender, Kind, PassageId, Profile};

@@ -1,5 +1,7 @@
 //! Gathers what a note says of its subject, from its keys and from the claims in its prose.
 
+use rayon::prelude::*;
+
 use super::claims::{ages_in, aspects};
 use super::{By, Claim, Reading, Says};
 use crate::campaign::{
@@ -9,7 +11,7 @@ use crate::syntax::{Mode, Syntax, Tag};
 use crate::text::vocabulary::{
     BODY_FEATURES, FIELDS, GENDERED, OTHER_PERSON_CUES, PLACE_KEEPERS, PLACE_KINDS, RANKS, TITLES,
 };
-use crate::text::{content_stems, fold_phrase};
+use crate::text::{Prose, content_stems, fold_phrase};
 
 const MOST_PASSAGES: usize = 200;
 
@@ -17,6 +19,21 @@ pub fn profile(campaign: &Campaign, id: EntityId) -> &Profile {
     let gatherer =
         || Gatherer { campaign, note: id, id: campaign.subject_of(id), profile: Profile::default(), votes: Vec::new() };
     campaign.profile_or(id, || gatherer().gather())
+}
+
+/// Reads on all cores the notes of those whom a long text names, which would else be read one by one.
+pub fn prepare_profiles(campaign: &Campaign, text: &str, present: &[EntityId]) {
+    const SHORTEST: usize = 4000;
+    if text.len() >= SHORTEST {
+        let names = campaign.find_names(&Prose::read(text)).into_iter().filter(|it| it.ids.len() == 1);
+        let mut ids: Vec<EntityId> = names.flat_map(|it| it.ids).chain(present.iter().copied()).collect();
+        ids.retain(|id| campaign[*id].kind.is_person());
+        ids.sort_unstable();
+        ids.dedup();
+        // These are worked out on the pool, and so cannot be awaited there.
+        ids.iter().take(1).for_each(|id| _ = campaign.whereabouts(*id));
+        ids.into_par_iter().for_each(|id| _ = profile(campaign, id));
+    }
 }
 
 struct Gatherer<'a> {

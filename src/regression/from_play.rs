@@ -16,7 +16,7 @@ use crate::play::source::{Placed, Source};
 use crate::play::state::{State, secret_key};
 use crate::scene::SceneRecord;
 use crate::scene::{Overrides, Scene};
-use crate::story::{CAMPAIGN, Standing, Story, Telling, Turn};
+use crate::story::{CAMPAIGN, FollowedReply, Standing, Story, Turn};
 use crate::text::clip;
 use crate::vault::{self, NotePath};
 
@@ -52,7 +52,7 @@ impl Played {
         let records = source.turns[..=at].iter().filter_map(|it| it.record.as_ref());
         let state =
             records.fold(None, |state: Option<State>, record| Some(state.unwrap_or_default().after(&record.news)));
-        let mut look = |turn: &Turn, _: &Telling| {
+        let mut look = |turn: &Turn, _: &FollowedReply| {
             // A case can name only those who have a note.
             let record = |scene: &Scene| SceneRecord::of(notes, &SceneRecord::of(turn.campaign, scene).scene(notes));
             let (message, reply) = (exchange.message.clone(), exchange.reply.clone());

@@ -124,14 +124,14 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::properties::{damaged, has_line, text};
+    use crate::testing::{damaged, has_line, text};
 
     const RECORDING: &str = r#"{"version": 1, "cases": {"a": {
         "inputs": {"model": "m", "window": 8192, "release": "1", "prompt": "", "case": "", "vault": "", "files": {}},
         "samples": [[{"reply": ["Rain."], "score": {"value": 4, "judge": "m", "of": ""}}]]}}}"#;
 
     proptest! {
-        #![proptest_config(crate::properties::config())]
+        #![proptest_config(crate::testing::config())]
 
         #[test]
         fn any_reply_is_read_back_as_it_was_recorded(reply in text(), key in text()) {

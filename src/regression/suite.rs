@@ -129,7 +129,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::properties::{damaged, has_line};
+    use crate::testing::{damaged, has_line};
 
     const SUITE: &str = r#"vault: ..
 defaults: { tags: [a], min_pass: 80% }
@@ -148,7 +148,7 @@ cases:
 "#;
 
     proptest! {
-        #![proptest_config(crate::properties::config())]
+        #![proptest_config(crate::testing::config())]
 
         #[test]
         fn a_suite_has_cases_or_is_refused_at_a_line(text in damaged(SUITE)) {

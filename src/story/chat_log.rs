@@ -14,12 +14,12 @@ pub enum Speaker {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Line {
+pub struct ChatMessage {
     pub speaker: Speaker,
     pub text: String,
 }
 
-impl Line {
+impl ChatMessage {
     /// Pairs what the player says with the replies that follow it.
     pub fn exchanges<'l>(lines: impl IntoIterator<Item = &'l Self>) -> Vec<Exchange> {
         let mut turns: Vec<Exchange> = Vec::new();
@@ -54,10 +54,10 @@ impl Line {
     }
 }
 
-fn gather(value: &Value, lines: &mut Vec<Line>) {
+fn gather(value: &Value, lines: &mut Vec<ChatMessage>) {
     match value {
         Value::Array(items) => items.iter().for_each(|item| gather(item, lines)),
-        _ if let Some(line) = Line::of(value) => lines.push(line),
+        _ if let Some(line) = ChatMessage::of(value) => lines.push(line),
         Value::Object(keys) if let Some(messages) = keys.get("messages") => gather(messages, lines),
         Value::Object(keys) => keys.values().filter(|it| it.get("messages").is_some()).for_each(|it| gather(it, lines)),
         _ => {}
@@ -65,7 +65,7 @@ fn gather(value: &Value, lines: &mut Vec<Line>) {
 }
 
 /// The messages of a log. `name` is for errors.
-pub fn read_chat_log(name: &str, text: &str) -> Result<Vec<Line>, Problem> {
+pub fn read_chat_log(name: &str, text: &str) -> Result<Vec<ChatMessage>, Problem> {
     let mut lines = Vec::new();
     for value in serde_json::Deserializer::from_str(text).into_iter::<Value>() {
         let problem =

@@ -23,11 +23,11 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-pub use chat_log::{Line, Speaker, read_chat_log};
+pub use chat_log::{ChatMessage, Speaker, read_chat_log};
 pub use clock::Clock;
 pub use conversation::{Conversation, Exchange, Kept, is_out_of_character, without_speaker};
 pub use event::{Change, Event, Fact, whereabouts};
-pub use follow::{Absence, Telling};
+pub use follow::{Absence, FollowedReply};
 pub use memo::Memo;
 pub use notes::CAMPAIGN;
 pub use past::{Episode, Past};
@@ -40,7 +40,7 @@ use crate::scene::{Overrides, Scene, SceneRecord};
 use crate::vault::NotePath;
 
 /// Sees a turn and what its reply tells, before either has changed the story.
-pub type Onlooker<'a> = &'a mut dyn FnMut(&Turn, &Telling);
+pub type Onlooker<'a> = &'a mut dyn FnMut(&Turn, &FollowedReply);
 
 /// Each one rebuilds the tables of names, so a conversation may bring only so many.
 const MOST_GUESTS: usize = 300;

@@ -1,13 +1,10 @@
 //! The words of earlier turns, kept so that a name is invented once and a reply is not given twice.
 
 use std::collections::VecDeque;
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
-
 use super::{Cite, Exchange};
-use crate::text::{clip, fold, words};
+use crate::text::{FastSet, clip, fold, hash, words};
 
 const RECENT_REPLIES: usize = 20;
 /// Replies are compared by their runs of this many words.
@@ -16,23 +13,23 @@ const RUN: usize = 4;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Said {
     /// Each word, and each two side by side.
-    words: Arc<FxHashSet<u64>>,
+    words: Arc<FastSet<u64>>,
     recent: VecDeque<Arc<Reply>>,
 }
 
 #[derive(Debug, PartialEq)]
 struct Reply {
     text: String,
-    runs: FxHashSet<u64>,
+    runs: FastSet<u64>,
     cite: Cite,
 }
 
 fn hashes(text: &str) -> Vec<u64> {
-    words(text).map(|word| FxBuildHasher.hash_one(fold(&text[word]).trim_end_matches("'s"))).collect()
+    words(text).map(|word| hash(fold(&text[word]).trim_end_matches("'s"))).collect()
 }
 
 fn runs(words: &[u64], length: usize) -> impl Iterator<Item = u64> + '_ {
-    words.windows(length).map(|run| FxBuildHasher.hash_one(run))
+    words.windows(length).map(|run| hash(run))
 }
 
 impl Said {
@@ -64,7 +61,7 @@ impl Said {
     /// The recent reply that holds most of this one, with the share that it holds and of how many runs.
     pub fn likest(&self, reply: &str) -> Option<(&Cite, f64, usize)> {
         self.recent.front()?;
-        let own: FxHashSet<u64> = runs(&hashes(reply), RUN).collect();
+        let own: FastSet<u64> = runs(&hashes(reply), RUN).collect();
         let shared = self.recent.iter().rev().map(|it| (&it.cite, it.runs.intersection(&own).count()));
         shared
             .max_by_key(|(_, count)| *count)

@@ -2,7 +2,7 @@
 
 use super::{Standing, State};
 use crate::campaign::{Campaign, Certainty, EntityId, Field, Kind, Moment};
-use crate::reading::{Cast, Frame, Reading, Says};
+use crate::reading::{Cast, Frame, Reading, Says, prepare_profiles};
 use crate::scene::{self, Destination, Scene, SceneKind};
 use crate::text::vocabulary::{DISPOSITIONS, OPENING_MESSAGES, PARTY_CUES, PLACE_KINDS, SUMMONS};
 use crate::text::{Prose, Stack, fold_phrase};
@@ -157,6 +157,7 @@ impl<'a> Turn<'a> {
         'a: 'r,
     {
         let cast = Cast { named: self.message.named(), spoken_of: self.message.genders(), ..cast(&self.state, scene) };
+        prepare_profiles(self.campaign, reply, &scene.present);
         Reading::of_reply(self.campaign, reply, cast)
     }
 }

@@ -1,16 +1,31 @@
 //! Clauses: each verb with its subject and objects, and how it hangs on the clause before.
 
-use super::mode::Mode;
 use super::phrase::Role;
-use super::word::{Form, Tag};
+use super::word::{Form, Tag, Tense};
 use super::{ClauseId, PhraseId, Syntax};
 use crate::text::vocabulary::CLOSED_WORDS;
 use crate::text::{Clitic, Span};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Tense {
-    Present,
-    Past,
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Mode {
+    Stated,
+    Negated,
+    Asked,
+    Supposed,
+    Planned,
+    /// It tells of an earlier time than the scene's.
+    Remembered,
+    Compared,
+    /// Someone says, knows or believes it.
+    Reported,
+}
+
+impl Mode {
+    /// Whether what is said is held to be so, now or once.
+    pub fn is_factual(self) -> bool {
+        matches!(self, Self::Stated | Self::Remembered | Self::Reported)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

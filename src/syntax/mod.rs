@@ -15,13 +15,12 @@ mod word;
 
 use std::ops::Index;
 
-pub use clause::{Clause, Link, Tense};
+pub use clause::{Clause, Link, Mode};
 pub use lexicon::{Meaning, Sort};
-pub use mode::Mode;
 pub use pattern::Pattern;
 pub(crate) use pattern::patterns;
 pub use phrase::{Phrase, Role};
-pub use word::{Form, Tag, Word, finite_verb, is_adverb, is_person_noun};
+pub use word::{Form, Tag, Tense, Word, finite_verb, is_adverb, is_person_noun};
 
 use crate::text::{Prose, Span};
 

@@ -1,33 +1,11 @@
 //! Whether a clause states something, or only denies, asks, supposes or recalls it.
 
-use super::clause::{Clause, Link, Tense};
+use super::clause::{Clause, Link, Mode};
 use super::phrase::Role;
-use super::word::{Form, Tag};
+use super::word::{Form, Tag, Tense};
 use super::{ClauseId, Syntax};
 use crate::text::vocabulary::{DENIALS, MODE_CUES, MODE_OPENERS, MODE_VERBS, PERCEPTION_VERBS, SPEECH_VERBS};
 use crate::text::{Clitic, List, Span};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::EnumString)]
-#[strum(serialize_all = "lowercase")]
-pub enum Mode {
-    Stated,
-    Negated,
-    Asked,
-    Supposed,
-    Planned,
-    /// It tells of an earlier time than the scene's.
-    Remembered,
-    Compared,
-    /// Someone says, knows or believes it.
-    Reported,
-}
-
-impl Mode {
-    /// Whether what is said is held to be so, now or once.
-    pub fn is_factual(self) -> bool {
-        matches!(self, Self::Stated | Self::Remembered | Self::Reported)
-    }
-}
 
 impl Syntax<'_> {
     /// Present unless most narrated verbs are past. Speech tags weigh double, as they are never about another time.

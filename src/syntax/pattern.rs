@@ -70,7 +70,7 @@ struct Element {
     repeats: std::ops::RangeInclusive<usize>,
 }
 
-struct Line {
+struct Alternative {
     /// Nearest first.
     before: Vec<Element>,
     own: Option<Element>,
@@ -80,7 +80,7 @@ struct Line {
 pub struct Pattern {
     file: &'static str,
     section: &'static str,
-    lines: OnceLock<Vec<Line>>,
+    lines: OnceLock<Vec<Alternative>>,
 }
 
 impl Test {
@@ -164,7 +164,7 @@ impl Element {
     }
 }
 
-impl Line {
+impl Alternative {
     fn parse(text: &'static str) -> Option<Self> {
         let (before, rest) = text.split_once('@')?;
         let (own, after) = rest.split_once(' ').unwrap_or((rest, ""));
@@ -211,7 +211,7 @@ impl Pattern {
             return false;
         };
         let sentence = syntax.prose.sentence_at(tokens.start);
-        self.lines.get_or_init(|| self.written().filter_map(Line::parse).collect()).iter().any(|line| {
+        self.lines.get_or_init(|| self.written().filter_map(Alternative::parse).collect()).iter().any(|line| {
             line.own.as_ref().is_none_or(|own| own.passes(syntax, &(last..last + 1)))
                 && runs(syntax, &line.before, 0, sentence.start..tokens.start, false)
                 && runs(syntax, &line.after, 0, tokens.end..sentence.end.max(tokens.end), true)
@@ -225,7 +225,7 @@ impl Pattern {
     /// What is wrong with its lines and examples.
     #[cfg(test)]
     pub fn faults(&self) -> Vec<String> {
-        let unread = self.written().filter(|line| Line::parse(line).is_none());
+        let unread = self.written().filter(|line| Alternative::parse(line).is_none());
         let lacking = ["+ ", "- "].into_iter().filter(|sign| !self.section().any(|line| line.starts_with(sign)));
         let fails = |line: &&str| {
             let Some((sign @ ("+" | "-"), example)) = line.split_once(' ') else { return false };

@@ -1,12 +1,17 @@
 //! A word's part of speech, and the parts that it could have had.
 
-use super::clause::Tense;
 use super::lexicon::{Entry, Sort};
 use crate::text::Recall;
 use crate::text::vocabulary::{
     ADVERBS, AUXILIARY_FORMS, CLOSED_WORDS, IRREGULAR_OTHER, IRREGULAR_PAST, PERSON_ENDINGS, PERSON_NOUNS, SPECIES,
     TITLES, TRADES,
 };
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tense {
+    Present,
+    Past,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Form {

@@ -6,8 +6,7 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
-
+use super::FastMap;
 use super::fold::{fold_phrase, push_folded, words};
 use super::forms::bases;
 use super::token::Token;
@@ -15,12 +14,14 @@ use super::token::Token;
 pub struct List {
     file: &'static str,
     section: &'static str,
+    is_wanted: fn(&str) -> bool,
     rows: OnceLock<Vec<(&'static str, &'static str)>>,
+    shapes: OnceLock<Shapes>,
     entries: OnceLock<Entries>,
 }
 
 /// By folded word or phrase. The keys are our own, so a fast hash is safe.
-type Entries = FxHashMap<String, Entry>;
+type Entries = FastMap<String, Entry>;
 
 #[derive(Default)]
 struct Entry {
@@ -30,9 +31,39 @@ struct Entry {
     longest: usize,
 }
 
+/// The lengths of the words with each first and last letter. It turns most words away without folding or hashing them.
+struct Shapes(Box<[u32; 1024]>);
+
+impl Shapes {
+    fn of<'w>(words: impl Iterator<Item = &'w String>) -> Self {
+        let mut lengths = Box::new([0; 1024]);
+        words.filter_map(|word| Self::place(word)).for_each(|(at, bit)| lengths[at] |= bit);
+        Self(lengths)
+    }
+
+    /// The five low bits of a letter are the same in either case.
+    fn place(word: &str) -> Option<(usize, u32)> {
+        let (first, last) = word.as_bytes().first().zip(word.as_bytes().last())?;
+        Some((usize::from(first & 31) << 5 | usize::from(last & 31), 1 << (word.len() % 32)))
+    }
+
+    fn may_have(&self, word: &str) -> bool {
+        Self::place(word).is_some_and(|(at, bit)| self.0[at] & bit != 0) || !word.is_ascii()
+    }
+}
+
 impl List {
     pub(super) const fn new(file: &'static str, section: &'static str) -> Self {
-        Self { file, section, rows: OnceLock::new(), entries: OnceLock::new() }
+        Self::of_groups(file, section, |_| true)
+    }
+
+    const fn of_groups(file: &'static str, section: &'static str, is_wanted: fn(&str) -> bool) -> Self {
+        Self { file, section, is_wanted, rows: OnceLock::new(), shapes: OnceLock::new(), entries: OnceLock::new() }
+    }
+
+    /// A list of some of its groups.
+    pub const fn only(&self, is_wanted: fn(&str) -> bool) -> Self {
+        Self::of_groups(self.file, self.section, is_wanted)
     }
 
     /// Each entry as written, with its group, in the file's order.
@@ -52,6 +83,7 @@ impl List {
                 let (group, entries) = line.split_once(": ").unwrap_or(("", line));
                 entries.split_whitespace().map(move |entry| (group, entry))
             })
+            .filter(|(group, _)| (self.is_wanted)(group))
     }
 
     fn entries(&self) -> &Entries {
@@ -121,7 +153,8 @@ impl List {
     pub fn any_in(&self, text: &str, is_wanted: impl Fn(&str) -> bool) -> bool {
         let mut phrase = String::new();
         let wanted = |groups: &[&str]| groups.iter().any(|group| is_wanted(group));
-        words(text).any(|first| {
+        let shapes = self.shapes.get_or_init(|| Shapes::of(self.entries().keys()));
+        words(text).filter(|word| shapes.may_have(&text[word.clone()])).any(|first| {
             phrase.clear();
             push_folded(&mut phrase, &text[first.clone()]);
             let Some(entry) = self.entries().get(&phrase) else { return false };

@@ -4,6 +4,7 @@ mod defuse;
 mod dictionary;
 mod fold;
 mod forms;
+mod hash;
 mod list;
 mod numbers;
 mod position;
@@ -22,6 +23,7 @@ pub use fold::{
     bare_name, clip, count, fold, fold_phrase, is_phrase, natural_order, nearest, padded, printable, push_folded, words,
 };
 pub use forms::{bases, content_stems, content_words, stem};
+pub use hash::{FastMap, FastSet, hash};
 pub use list::List;
 pub use numbers::{day_in, number_at};
 pub use position::Position;

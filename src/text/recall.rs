@@ -2,15 +2,15 @@
 
 use std::cell::RefCell;
 
-use rustc_hash::FxHashMap;
+use super::FastMap;
 
 /// Meant for a `thread_local`.
 #[derive(Default)]
-pub struct Recall<T>(RefCell<FxHashMap<Box<str>, T>>);
+pub struct Recall<T>(RefCell<FastMap<Box<str>, T>>);
 
 impl<T: Clone> Recall<T> {
     pub fn get_or(&self, word: &str, work_out: impl FnOnce() -> T) -> T {
-        const MOST_WORDS: usize = 10_000;
+        const MOST_WORDS: usize = 30_000;
         if let Some(known) = self.0.borrow().get(word) {
             return known.clone();
         }

@@ -1,20 +1,43 @@
 //! A note as every reader sees it, so that an edit can be compared with what it replaced.
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::ops::Deref;
+use std::rc::Rc;
+
 use anyhow::{Context, Result, bail};
 
 use crate::campaign::{Entity, Field, Note, Origin, Secret, Standing};
 use crate::text::{Span, fold_phrase};
+use crate::vault::cache::Digest;
 use crate::vault::edit::{Lines, Slot};
 use crate::vault::visibility::Marks;
 use crate::vault::{Block, Form, Frontmatter, NotePath, Page, Settings};
 
 pub(super) struct Parsed<'a> {
     pub lines: Lines<'a>,
+    pub settings: &'a Settings,
+    parts: Rc<Parts>,
+}
+
+pub(super) struct Parts {
     pub front: Frontmatter,
     pub blocks: Vec<Block>,
     pub marks: Marks,
     pub note: Note,
-    pub settings: &'a Settings,
+}
+
+impl Deref for Parsed<'_> {
+    type Target = Parts;
+
+    fn deref(&self) -> &Parts {
+        &self.parts
+    }
+}
+
+thread_local! {
+    /// One change is planned, rehearsed, checked, shown and made, each from the same two texts. The latest first.
+    static RECENT: RefCell<VecDeque<(Digest, Rc<Parts>)>> = RefCell::default();
 }
 
 /// Which of a note's entities is meant, in a way that outlasts edits to the note.
@@ -32,10 +55,21 @@ impl Subject {
 
 impl<'a> Parsed<'a> {
     pub fn new(path: &NotePath, text: &'a str, settings: &'a Settings) -> Self {
-        let (mut note, Page { front, blocks, marks, .. }) = Note::with_page(path, text, settings);
-        note.standing = Standing::of_note(path, text, &front, settings);
-        note.entities.retain(|_| note.standing == Standing::Canon);
-        Self { lines: Lines::of(text), front, blocks, marks, note, settings }
+        const KEPT: usize = 3;
+        let key = Digest::of((path, text, &settings.source, &settings.own_folders));
+        let known = RECENT.with_borrow(|recent| recent.iter().find(|it| it.0 == key).map(|it| Rc::clone(&it.1)));
+        let parts = known.unwrap_or_else(|| {
+            let (mut note, Page { front, blocks, marks, .. }) = Note::with_page(path, text, settings);
+            note.standing = Standing::of_note(path, text, &front, settings);
+            note.entities.retain(|_| note.standing == Standing::Canon);
+            let parts = Rc::new(Parts { front, blocks, marks, note });
+            RECENT.with_borrow_mut(|recent| {
+                recent.truncate(KEPT - 1);
+                recent.push_front((key, Rc::clone(&parts)));
+            });
+            parts
+        });
+        Self { lines: Lines::of(text), settings, parts }
     }
 
     /// The same note with other text.

@@ -6,11 +6,13 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::{Frontmatter, NotePath, Problem, is_note, read, without_note_extension};
+use super::cache::Digest;
+use super::{Frontmatter, NotePath, Problem, Stamp, Version, is_note, read, without_note_extension};
 use crate::text::vocabulary::{
     BACKUP_FOLDERS, CONFLICT_MARKS, COPY_OPENINGS, COPY_WORDS, DAY_WORDS, DEVICE_WORDS, KIND_WORDS, MODULE_DIVISIONS,
     MODULE_KEYS, PERSON_NOUNS, SPECIES, TRADES,
@@ -18,7 +20,7 @@ use crate::text::vocabulary::{
 use crate::text::{bare_name, fold_phrase, is_ordinary, padded};
 
 /// Why a file is no note.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Stale {
     /// It lies in this folder of old versions.
     InBackups(String),
@@ -52,6 +54,47 @@ impl Stale {
 
 /// The stale ones among `paths`, which must be all of the vault's notes, the excluded too.
 pub fn stale_copies<'a>(root: &Path, paths: impl IntoIterator<Item = &'a NotePath>) -> BTreeMap<NotePath, Stale> {
+    sort_out(root, paths, &|_| {})
+}
+
+/// What `stale_copies` found, which holds until a file comes or goes, or one that was compared changes.
+#[derive(Serialize, Deserialize)]
+pub struct Copies {
+    compared: Vec<(usize, Version)>,
+    pub stale: BTreeMap<NotePath, Stale>,
+}
+
+impl Copies {
+    /// The kind of its file in the cache.
+    pub const CACHED: &str = "copies";
+
+    pub fn key(files: &[(NotePath, Stamp)]) -> Digest {
+        Digest::of(files.iter().map(|(path, _)| path).collect::<Vec<_>>())
+    }
+
+    /// `files` are in order. Also returns whether any later edit would show in their versions.
+    pub fn find(root: &Path, files: &[(NotePath, Stamp)]) -> (Self, bool) {
+        let compared = Mutex::new(Vec::new());
+        let note = |read: &NotePath| {
+            let at = files.binary_search_by(|(path, _)| path.cmp(read));
+            compared.lock().unwrap_or_else(PoisonError::into_inner).extend(at.map(|at| (at, files[at].1.version)));
+        };
+        let stale = sort_out(root, files.iter().map(|(path, _)| path), &note);
+        let compared = compared.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let is_settled = compared.iter().all(|(_, version)| version.is_settled());
+        (Self { compared, stale }, is_settled)
+    }
+
+    pub fn holds_for(&self, files: &[(NotePath, Stamp)]) -> bool {
+        self.compared.iter().all(|(at, version)| files.get(*at).is_some_and(|(_, stamp)| stamp.version == *version))
+    }
+}
+
+fn sort_out<'a>(
+    root: &Path,
+    paths: impl IntoIterator<Item = &'a NotePath>,
+    on_reading: &(dyn Fn(&NotePath) + Sync),
+) -> BTreeMap<NotePath, Stale> {
     let paths: Vec<&NotePath> = paths.into_iter().filter(|path| is_note(path.as_str())).collect();
     let known = LazyLock::new(|| paths.iter().map(|path| path.as_str()).collect::<HashSet<_>>());
     let in_folder = |neighbours: &[&NotePath]| {
@@ -64,6 +107,7 @@ pub fn stale_copies<'a>(root: &Path, paths: impl IntoIterator<Item = &'a NotePat
                 let Hint::Copy { of, sign } = hint else { return Some(Stale::Conflict) };
                 let original = [path.as_str().get(..start)?, of, path.as_str().get(start + name.len()..)?].concat();
                 let original = known.contains(original.as_str()).then(|| NotePath::new(original))?;
+                [&original, path].into_iter().for_each(on_reading);
                 let [text, own] = [&original, path].map(|path| read(&root.join(path.as_str())).map(|file| file.text));
                 let pair = Pair { original: &text.ok()?, original_name: original.stem(), copy: &own.ok()? };
                 (!pair.calls_itself(name) && pair.bears_out(sign, of)).then(|| Stale::CopyOf(original.clone()))

@@ -293,7 +293,8 @@ impl Reader<'_> {
 
     fn flush(&mut self) {
         let raw = std::mem::take(&mut self.raw);
-        let words = raw.split(|c: char| c.is_whitespace() || c.is_control());
+        let words =
+            if raw.contains('#') { raw.as_str() } else { "" }.split(|c: char| c.is_whitespace() || c.is_control());
         // Each part of the line gets a copy, so not all of very many are kept.
         let mut seen = HashSet::new();
         let tags = words.filter(|word| inline::is_tag(word) && seen.insert(*word)).take(64);

@@ -26,7 +26,7 @@ pub mod yaml;
 use std::fmt;
 
 pub use block::{Block, Form};
-pub use copies::{Stale, has_merge_marks, stale_copies};
+pub use copies::{Copies, Stale, has_merge_marks, stale_copies};
 pub use edit::{escaped, unescaped};
 pub use file::{
     Decoded, LARGEST_FILE, Reserved, line_ending, read, read_stream, read_within, rewrite, with_line_feeds,

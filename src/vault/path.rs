@@ -15,8 +15,10 @@ impl NotePath {
 
     /// Of a file that a walk from `root` has found.
     pub fn below(root: &Path, file: &Path) -> Self {
-        let steps: Vec<_> = file.strip_prefix(root).unwrap_or(file).iter().map(OsStr::to_string_lossy).collect();
-        Self(steps.join("/"))
+        // As text, since comparing the steps of two paths is a tenth of a warm run.
+        let (root, file) = (root.to_string_lossy(), file.to_string_lossy());
+        let below = file.strip_prefix(root.as_ref()).unwrap_or(&file).trim_matches(std::path::is_separator);
+        Self(if cfg!(windows) { below.replace('\\', "/") } else { below.to_owned() })
     }
 
     pub fn as_str(&self) -> &str {

@@ -173,12 +173,8 @@ fn a_damaged_cache_or_one_from_another_build_is_replaced() {
         |bytes| bytes.truncate(bytes.len() / 2),
         |bytes| bytes.iter_mut().skip(100).step_by(997).for_each(|byte| *byte ^= 1),
         |bytes| *bytes = b"not a cache".to_vec(),
-        // Whole by its checksum, but from a build that read the notes otherwise.
-        |bytes| {
-            bytes.truncate(bytes.len() - 4);
-            bytes[0] ^= 1;
-            bytes.extend(crc32fast::hash(bytes).to_le_bytes());
-        },
+        // The file ends in a digest that covers the build which wrote it.
+        |bytes| bytes.last_mut().into_iter().for_each(|byte| *byte ^= 1),
     ];
     let vault = town();
     let wanted = answers(&vault, "cache");
@@ -221,4 +217,23 @@ fn only_its_owner_can_read_it() {
     for entry in walkdir::WalkDir::new(vault.path("../cache")) {
         assert_eq!(entry.unwrap().metadata().unwrap().permissions().mode() & 0o077, 0);
     }
+}
+
+#[test]
+fn damage_that_leaves_no_trace_in_the_time_gives_no_wrong_answer() {
+    let vault = town();
+    let wanted = answers(&vault, "cache");
+    for (time, path) in
+        cache_times(&vault).into_iter().filter(|(_, path)| path.extension().is_some_and(|it| it == "notes"))
+    {
+        let mut bytes = fs::read(&path).unwrap();
+        let length = bytes.len();
+        bytes[..length / 2].fill(b'x');
+        fs::write(&path, bytes).unwrap();
+        fs::File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
+    }
+    let run = vault.run(&["show", "Hand 3"]);
+    assert!(run.stdout.contains("sells amber") || run.stderr.contains("run the command again"), "{run}");
+    assert!((0..5).any(|_| vault.run(&["doctor"]).stdout.contains("Read ")));
+    assert_eq!(answers(&vault, "cache"), wanted);
 }

@@ -1,20 +1,21 @@
 //! Finds the campaign's names in prose: whole, in part, in lower case and inflected.
 
+mod key;
 mod keys;
 mod table;
 
-use rustc_hash::FxHashMap;
-
-pub(super) use keys::{Key, keys_of};
+pub(super) use key::Key;
+pub(super) use keys::keys_of;
 pub(super) use table::Names;
 
+use super::tables::Table;
 use super::{Campaign, EntityId, Kind};
 use crate::syntax::{finite_verb, is_adverb, is_person_noun};
 use crate::text::vocabulary::{DETERMINERS, FUNCTION_WORDS, NAME_PARTICLES, NATURE_VERBS, PERSON_TAKERS};
 use crate::text::{Clitic, Prose, Shape, Span, Token, fold, is_ordinary};
 
-/// Each capitalised word of a name: folded, then as written and with its first bearer.
-pub(super) type Spellings = FxHashMap<String, (String, EntityId)>;
+/// Each capitalised word of a name, folded, with its first bearer. They are in order, the shortest first.
+pub(super) type Spellings = Vec<(Box<str>, EntityId)>;
 
 /// How surely some words name an entity.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,25 +71,28 @@ impl Campaign {
     /// several equally near, none.
     pub fn nearest_spelling(&self, word: &str, edits: usize) -> Option<(&str, EntityId)> {
         let gather = || {
-            let mut spellings = Spellings::default();
-            for (id, word) in self.ids().flat_map(|id| keys::spellings(&self[id]).map(move |word| (id, word))) {
-                spellings.entry(fold(word)).or_insert_with(|| (word.to_owned(), id));
-            }
-            spellings
+            let each = self.ids().flat_map(|id| keys::spellings(&self[id]).map(move |word| (fold(word).into(), id)));
+            let mut all: Spellings = each.collect();
+            all.sort_unstable_by(|a, b| (a.0.len(), a).cmp(&(b.0.len(), b)));
+            all.dedup_by(|a, b| a.0 == b.0);
+            all
         };
-        let near = self.spellings.get_or_init(gather).iter().filter(|(known, _)| {
-            known.len().abs_diff(word.len()) <= edits
-                && known.len() > 2
-                && (known.as_bytes().first() == word.as_bytes().first() || known.get(1..) == word.get(1..))
+        let all = self.spellings.get_or_init(|| self.tables.get_or(Table::Spellings, gather));
+        let from = |length: usize| all.partition_point(|(known, _)| known.len() < length.max(3));
+        let alike = all.get(from(word.len().saturating_sub(edits))..from(word.len() + edits + 1))?.iter();
+        // An edit brings one new letter at most, which is far quicker to count.
+        let letters = |word: &str| word.chars().fold(0_u64, |bits, letter| bits | 1 << (letter as u32 % 64));
+        let own = letters(word);
+        let near = alike.filter(|(known, _)| {
+            (known.as_bytes().first() == word.as_bytes().first() || known.get(1..) == word.get(1..))
+                && (letters(known) & !own).count_ones() as usize <= edits
         });
-        let mut near: Vec<_> = near
-            .map(|(known, spelling)| (strsim::osa_distance(known, word), spelling))
-            .filter(|(distance, _)| *distance <= edits)
-            .collect();
-        near.sort();
+        let mut near: Vec<_> = near.map(|(known, id)| (strsim::osa_distance(known, word), known, *id)).collect();
+        near.retain(|(distance, ..)| *distance <= edits);
+        near.sort_unstable();
         match near.as_slice() {
-            [(best, _), (second, _), ..] if best == second => None,
-            [(_, (written, id)), ..] => Some((written, *id)),
+            [(best, ..), (second, ..), ..] if best == second => None,
+            [(_, known, id), ..] => Some((keys::spellings(&self[*id]).find(|it| *fold(it) == ***known)?, *id)),
             [] => None,
         }
     }

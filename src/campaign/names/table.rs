@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::keys::{Key, Role, name_words, word_key};
+use super::key::{Key, Role};
+use super::keys::{name_words, word_key};
 use crate::campaign::{Entity, EntityId};
 use crate::text::vocabulary::FUNCTION_WORDS;
 use crate::text::{Clitic, Shape, Token, fold_phrase};
@@ -33,7 +34,7 @@ impl Names {
         for (id, entity) in entities {
             // A file's name stands for the first entity in it.
             let is_first = previous.replace(&entity.path) != Some(&entity.path);
-            rows.extend(entity.gist.keys.iter().filter(|key| is_first || !key.is(Role::File)).map(|key| (*key, id)));
+            rows.extend(entity.header.keys.iter().filter(|key| is_first || !key.is(Role::File)).map(|key| (*key, id)));
         }
         rows.par_sort_unstable();
         let (keys, ids): (Vec<Key>, _) = rows.into_iter().unzip();

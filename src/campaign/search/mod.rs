@@ -5,14 +5,13 @@ mod segment;
 mod store;
 mod terms;
 
-use rustc_hash::FxHashMap;
-
 use ranking::{Address, Ranking};
 pub(super) use store::Store;
 pub use terms::Query;
 
 use super::memory::Memory;
 use super::{Campaign, EntityId, Note, PassageId};
+use crate::text::FastMap;
 use crate::vault::NotePath;
 
 /// Best first, with scores.
@@ -37,7 +36,7 @@ fn has_text(note: &Note) -> bool {
 impl Campaign {
     fn build_index(&self) -> tantivy::Result<Index> {
         let segments = self.store.covering(&self.notes().filter(|note| has_text(note)).collect::<Vec<_>>())?;
-        let mut starts = FxHashMap::default();
+        let mut starts = FastMap::default();
         for (segment, held) in segments.iter().enumerate() {
             starts
                 .extend(held.contents.notes.iter().map(|&(digest, document)| (digest, Address { segment, document })));
@@ -61,7 +60,7 @@ impl Campaign {
                     let passages = self.passages(id).map(|passage| address(1 + passage.index));
                     index.entities.add(id, passages.chain([address(0)]));
                 }
-                document += 1 + self[id].gist.passages;
+                document += 1 + self[id].header.passages;
             }
             for memory in 0..note.memories.len() {
                 index.memories.add((at, memory), [Address { segment, document: document + memory }]);

@@ -3,6 +3,7 @@
 //! The statistics count only the documents that are in a group. So a score owes nothing to a
 //! secret that is withheld, to an old version of a note, or to how the index came to be divided.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use tantivy::fieldnorm::FieldNormReader;
@@ -19,8 +20,8 @@ pub(super) struct Address {
 }
 
 pub(super) struct Ranking<Id> {
-    /// Each segment, with the group of each of its documents.
-    segments: Vec<(Arc<Segment>, Vec<Option<u32>>)>,
+    /// Each segment, with the group of each of its documents, counted from 1.
+    segments: Vec<(Arc<Segment>, Vec<Option<NonZeroU32>>)>,
     /// Each group, with the number of terms in it.
     groups: Vec<(Id, u32)>,
     terms: u64,
@@ -38,7 +39,8 @@ impl<Id: Copy> Ranking<Id> {
         for Address { segment, document } in documents {
             let (segment, groups) = &mut self.segments[segment];
             if let Some((group, own)) = groups.get_mut(document).zip(segment.contents.lengths.get(document)) {
-                (*group, length) = (u32::try_from(self.groups.len()).ok(), length.saturating_add(*own));
+                (*group, length) =
+                    (u32::try_from(self.groups.len() + 1).ok().and_then(NonZeroU32::new), length.saturating_add(*own));
             }
         }
         self.terms += u64::from(length);
@@ -53,7 +55,7 @@ impl<Id: Copy> Ranking<Id> {
             let mut holders = Vec::new();
             for (segment, groups) in &self.segments {
                 segment.visit(term, |document, count| {
-                    if let Some(group) = groups.get(document).copied().flatten().map(|group| group as usize) {
+                    if let Some(group) = groups.get(document).copied().flatten().map(|group| group.get() as usize - 1) {
                         holders.extend((counts[group] == 0).then_some(group));
                         counts[group] += count;
                     }

@@ -71,9 +71,9 @@ impl Segment {
         Self::reading(&index, contents)
     }
 
-    pub fn open(contents: Contents) -> tantivy::Result<Self> {
+    pub fn open(mut contents: Contents) -> tantivy::Result<Self> {
         let directory = RamDirectory::create();
-        contents.files.iter().try_for_each(|(name, bytes)| directory.atomic_write(name, bytes))?;
+        contents.files.drain(..).try_for_each(|(name, bytes)| directory.atomic_write(&name, &bytes))?;
         Self::reading(&Index::open(directory)?, contents)
     }
 

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
 use super::segment::Segment;
 use super::terms::Terms;
 use crate::campaign::Note;
 use crate::campaign::progress::{Progress, SILENT};
+use crate::text::FastSet;
 use crate::vault::cache::{Cache, Digest};
 
 /// Some notes, which share a segment.
@@ -73,7 +73,7 @@ impl Store {
             self.parts.iter().filter_map(|part| part.segment.get().cloned()).collect();
 
         // A campaign may have notes that the vault does not, such as those that a case's `state` amends.
-        let held: FxHashSet<Digest> = self.parts.iter().flat_map(|part| &part.notes).map(|note| note.digest).collect();
+        let held: FastSet<Digest> = self.parts.iter().flat_map(|part| &part.notes).map(|note| note.digest).collect();
         let mut others = notes.iter().copied().filter(|note| !held.contains(&note.digest)).peekable();
         if others.peek().is_some() {
             segments.push(Arc::new(Segment::build(others, &mut Terms::default(), &tick)?));

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
-
 use crate::text::vocabulary::{IDEAS, PLACE_KINDS, TRADES};
-use crate::text::{content_stems, fold, is_ordinary, stem, words};
+use crate::text::{FastMap, content_stems, fold, is_ordinary, stem, words};
 
 const LONGEST_QUERY: usize = 200;
 /// A word that only means the same counts for less than the word itself.
@@ -57,7 +55,7 @@ fn halves(word: &str) -> Option<[String; 2]> {
 
 /// Remembers the terms of each word, since most words come again.
 #[derive(Default)]
-pub(super) struct Terms(FxHashMap<Box<str>, (Box<str>, u32)>);
+pub(super) struct Terms(FastMap<Box<str>, (Box<str>, u32)>);
 
 impl Terms {
     /// The terms of some texts, each followed by a space, and how many they are.

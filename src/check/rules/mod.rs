@@ -22,42 +22,11 @@ mod wrong_number;
 mod wrong_place;
 mod wrong_time;
 
-use serde::Serialize;
-use strum::{Display, EnumIter, IntoEnumIterator, IntoStaticStr};
+use strum::IntoEnumIterator;
 
-use super::{Evidence, Level, Review};
+use super::{Evidence, Level, Review, Rule};
 use crate::text::{Span, fold_phrase};
 use crate::vault::yaml;
-
-/// In order of precedence: where two claim the same words, the earlier one reports.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Display, EnumIter, IntoStaticStr, Serialize)]
-#[strum(serialize_all = "kebab-case")]
-#[serde(rename_all = "kebab-case")]
-pub enum Rule {
-    PromptLeak,
-    SecretLeak,
-    DeadNpc,
-    AbsentNpc,
-    WrongPlace,
-    Anachronism,
-    MisspelledName,
-    UnknownName,
-    WrongFact,
-    WrongItem,
-    WrongTime,
-    WrongNumber,
-    RepeatedReply,
-    OffVoice,
-    OffscreenMoment,
-    InventedDetail,
-    PlayerAgency,
-    IgnoredCondition,
-    // A model reports the rest.
-    JudgeMechanic,
-    JudgeRelationship,
-    JudgeContradiction,
-    JudgeSecret,
-}
 
 pub struct Definition {
     pub level: Level,

@@ -1,10 +1,8 @@
-use rustc_hash::FxHashSet;
-
 use super::{Definition, Example, Fault};
 use crate::campaign::Kind;
 use crate::check::{Level, Review};
 use crate::reading::{Claim, Deed, Says};
-use crate::text::{Span, content_stems, stem};
+use crate::text::{FastSet, Span, content_stems, stem};
 
 pub(super) const RULE: Definition = Definition {
     level: Level::Warning,
@@ -23,7 +21,7 @@ pub(super) const RULE: Definition = Definition {
 fn find(review: &Review) -> Vec<Fault> {
     let Review { campaign, reply, turn, .. } = review;
     let (prose, message) = (reply.prose(), turn.message.prose());
-    let told: FxHashSet<String> = content_stems(message.text).collect();
+    let told: FastSet<String> = content_stems(message.text).collect();
     let is_players_own = |tokens: &Span| {
         let stems: Vec<String> = content_stems(prose.slice(tokens)).collect();
         stems.iter().filter(|stem| told.contains(*stem)).count() * 2 >= stems.len().max(1)

@@ -2,7 +2,7 @@ use super::{Definition, Example, Fault, first_of_each};
 use crate::campaign::{Aspect, EntityId, Field, Kind, Known, Origin, Trait};
 use crate::check::{Evidence, Level, Review};
 use crate::reading::{Claim, Force, Says, profile};
-use crate::story::{Fact, Telling};
+use crate::story::{Fact, FollowedReply};
 use crate::syntax::{Sort, Syntax};
 use crate::text::stem;
 use crate::text::vocabulary::{LONG_LIVED, PARTS_PLAYED, SECOND_NATURES};
@@ -123,7 +123,7 @@ fn is_excused(review: &Review, claim: &Claim, about: EntityId, claimed: &Trait) 
     let is_in_note = own.stems.contains(&stem(prose.key(claim.tokens.end - 1)));
     // Until the party arrives, "the bar" may be the one that they are leaving.
     let is_left_behind = || {
-        let Telling { left, arrival, .. } = review.telling;
+        let FollowedReply { left, arrival, .. } = review.telling;
         claim.force == Force::Implied
             && left.is_some()
             && (prose.sentence_at(claim.tokens.start).end..usize::MAX).contains(arrival)

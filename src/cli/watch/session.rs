@@ -14,7 +14,7 @@ use crate::cli::output;
 use crate::context::{Block, Level};
 use crate::play::source::Source;
 use crate::scene::{Overrides, Scene};
-use crate::story::{Story, Telling, Turn};
+use crate::story::{FollowedReply, Story, Turn};
 use crate::vault::{self, Frontmatter, NotePath, Problem, Settings};
 
 pub struct Session {
@@ -82,7 +82,7 @@ impl Session {
         let (mut events, mut shown, mut failure) = (Vec::new(), HashSet::new(), Ok(()));
         let (mut grounded, mut findings) = (None, Vec::new());
         for (index, placed) in source.turns.iter().enumerate() {
-            let mut look = |turn: &Turn, telling: &Telling| {
+            let mut look = |turn: &Turn, telling: &FollowedReply| {
                 // A model that has not had this scene yet needs all of it.
                 let is_new = grounded
                     .replace(turn.scene.clone())

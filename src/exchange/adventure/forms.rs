@@ -1,6 +1,6 @@
 //! Tells stat blocks, read-aloud text and spoilers from the rest, by their wording.
 
-use super::source::{Form, Paragraph};
+use super::paragraph::{Form, Paragraph};
 use crate::text::vocabulary::{
     CREATURE_SIZES, FUNCTION_WORDS, MODULE_HEADINGS, READ_ALOUD_CUES, SPOILER_CUES, STAT_OPENINGS, STAT_PHRASES,
     TABLE_TALK,

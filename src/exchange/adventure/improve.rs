@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::draft::{Draft, Subject};
 use super::names::key;
-use super::source::{Form, Paragraph};
+use super::paragraph::{Form, Paragraph};
 use crate::campaign::{Kind, capitalised};
 use crate::context::{BYTES_PER_TOKEN, Prompts, Template};
 use crate::model::{Count, Model, Request, Usage, shape};

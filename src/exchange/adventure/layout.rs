@@ -2,28 +2,14 @@
 
 use std::collections::HashSet;
 
-use serde::{Deserialize, Serialize};
-
 use super::forms::{ends_sentence, is_stat_line, is_title_case};
 use super::furniture;
 use super::outline::Heading;
-use super::source::{Form, Paragraph};
+use super::paragraph::{Form, Paragraph, PrintedLine};
 use crate::text::{fold, is_ordinary};
 
 const HYPHENS: [char; 3] = ['-', '\u{2010}', '\u{ad}'];
 const BULLETS: [&str; 6] = ["•", "◦", "▪", "●", "- ", "* "];
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Line {
-    pub(super) text: String,
-    /// The page or line to cite.
-    pub(super) at: usize,
-    pub(super) size: f64,
-    pub(super) left: f64,
-    pub(super) right: f64,
-    /// It grows down the page.
-    pub(super) y: f64,
-}
 
 fn median(values: impl Iterator<Item = f64>) -> f64 {
     let mut values: Vec<f64> = values.collect();
@@ -41,11 +27,11 @@ struct Measure {
 }
 
 impl Measure {
-    fn is_large(&self, line: &Line) -> bool {
+    fn is_large(&self, line: &PrintedLine) -> bool {
         line.size > self.size * 1.12
     }
 
-    fn goes_on(&self, last: &Line, next: &Line) -> bool {
+    fn goes_on(&self, last: &PrintedLine, next: &PrintedLine) -> bool {
         let step = next.y - last.y;
         let is_unfinished = !ends_sentence(&last.text);
         let is_short = last.right - last.left < self.width * 0.7;
@@ -84,11 +70,11 @@ impl Measure {
     }
 }
 
-pub(super) fn paragraphs(pages: Vec<Vec<Line>>) -> Vec<Paragraph> {
+pub(super) fn paragraphs(pages: Vec<Vec<PrintedLine>>) -> Vec<Paragraph> {
     let size = median(pages.iter().flatten().flat_map(|line| line.text.split(' ').map(|_| line.size)));
     let lines = with_initials(furniture::strip(pages, size), size);
     let is_wrapped =
-        |[last, next]: &&[Line; 2]| !ends_sentence(&last.text) && next.text.starts_with(char::is_lowercase);
+        |[last, next]: &&[PrintedLine; 2]| !ends_sentence(&last.text) && next.text.starts_with(char::is_lowercase);
     let wrapped = || lines.array_windows().filter(is_wrapped);
     let words = lines.iter().flat_map(|line| line.text.split(|c: char| !c.is_alphabetic() && c != '-'));
     let measure = Measure {
@@ -100,7 +86,7 @@ pub(super) fn paragraphs(pages: Vec<Vec<Line>>) -> Vec<Paragraph> {
     let mut sizes: Vec<f64> = lines.iter().filter(|line| measure.is_large(line)).map(|line| line.size).collect();
     sizes.sort_by(|a, b| b.total_cmp(a));
     sizes.dedup();
-    let paragraph = |lines: &[Line]| {
+    let paragraph = |lines: &[PrintedLine]| {
         let (first, last) = (lines.first()?, lines.last()?);
         let text = lines.iter().skip(1).fold(first.text.clone(), |text, line| measure.join(text, &line.text));
         let text = text.replace('\u{ad}', "");
@@ -122,11 +108,11 @@ pub(super) fn paragraphs(pages: Vec<Vec<Line>>) -> Vec<Paragraph> {
 }
 
 /// Gives a dropped capital back to its word.
-fn with_initials(lines: Vec<Line>, body_size: f64) -> Vec<Line> {
-    let mut joined: Vec<Line> = Vec::new();
+fn with_initials(lines: Vec<PrintedLine>, body_size: f64) -> Vec<PrintedLine> {
+    let mut joined: Vec<PrintedLine> = Vec::new();
     for mut line in lines {
         let is_initial =
-            |last: &mut Line| last.size > body_size * 1.5 && last.text.len() == 1 && is_title_case(&last.text);
+            |last: &mut PrintedLine| last.size > body_size * 1.5 && last.text.len() == 1 && is_title_case(&last.text);
         if let Some(initial) = joined.pop_if(is_initial) {
             line.text.insert_str(0, &initial.text);
         }

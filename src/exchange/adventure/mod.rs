@@ -8,10 +8,11 @@ mod layout;
 mod names;
 mod notes;
 mod outline;
+mod paragraph;
 pub mod pdf;
 mod source;
 
 pub use draft::Draft;
 pub use improve::Improver;
-pub use layout::Line;
+pub use paragraph::PrintedLine;
 pub use source::Source;

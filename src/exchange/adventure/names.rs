@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::source::{Form, Paragraph};
+use super::paragraph::{Form, Paragraph};
 use crate::campaign::{Audience, Campaign, Kind, capitalised};
 use crate::reading::{Cast, Deed, ProperName, Reading};
 use crate::text::vocabulary::{

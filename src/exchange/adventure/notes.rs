@@ -3,7 +3,8 @@
 use super::draft::{Draft, Subject};
 use super::forms::says;
 use super::names::{key, position_in};
-use super::source::{Form, Unit};
+use super::paragraph::Form;
+use super::source::Unit;
 use crate::campaign::{Campaign, EntityId, Field, Kind, Stage};
 use crate::text::vocabulary::DWELLING_CUES;
 use crate::text::{Prose, fold_phrase};

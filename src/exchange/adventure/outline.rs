@@ -1,7 +1,7 @@
 //! Divides a module at its headings, and decides what each section is.
 
 use super::names::Names;
-use super::source::{Form, Paragraph};
+use super::paragraph::{Form, Paragraph};
 use crate::campaign::{Kind, capitalised};
 use crate::text::fold_phrase;
 use crate::text::vocabulary::{

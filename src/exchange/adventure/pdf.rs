@@ -9,7 +9,7 @@ use pdf_extract::{Document, MediaBox, Object, OutputDev, OutputError, Stream, Tr
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
-use super::Line;
+use super::PrintedLine;
 
 #[derive(Debug, Serialize, Deserialize, thiserror::Error)]
 pub enum Fault {
@@ -24,7 +24,7 @@ pub enum Fault {
 }
 
 /// The lines of each page, in the order in which they are drawn. Typesetters draw column by column.
-pub fn pages(bytes: &[u8]) -> Result<Vec<Vec<Line>>, Fault> {
+pub fn pages(bytes: &[u8]) -> Result<Vec<Vec<PrintedLine>>, Fault> {
     /// A scan may still bear a page number or a buyer's stamp as text.
     const FEWEST_WORDS_A_PAGE: usize = 15;
     let mut document = Document::load_mem(bytes).map_err(|error| match error {
@@ -48,7 +48,7 @@ pub fn pages(bytes: &[u8]) -> Result<Vec<Vec<Line>>, Fault> {
     }
     let mut reader = Reader::default();
     pdf_extract::output_doc(&document, &mut reader).map_err(|_| Fault::Damaged)?;
-    let words = |page: &Vec<Line>| page.iter().map(|line| line.text.split(' ').count()).sum::<usize>();
+    let words = |page: &Vec<PrintedLine>| page.iter().map(|line| line.text.split(' ').count()).sum::<usize>();
     match reader.pages.iter().map(words).max().unwrap_or(0) {
         most if most == 0 || (has_pictures && most < FEWEST_WORDS_A_PAGE) => Err(Fault::Scanned),
         _ => Ok(reader.pages),
@@ -77,8 +77,8 @@ fn is_sound(stream: &Stream) -> bool {
 
 #[derive(Default)]
 struct Reader {
-    pages: Vec<Vec<Line>>,
-    lines: Vec<Line>,
+    pages: Vec<Vec<PrintedLine>>,
+    lines: Vec<PrintedLine>,
     /// Of each character in the last line.
     sizes: Vec<f64>,
     baseline: f64,
@@ -129,10 +129,10 @@ impl OutputDev for Reader {
         }
         let follows_space = self.space.take().is_some_and(|start| x > start + size * 0.12);
         let goes_on =
-            |line: &Line| (y - self.baseline).abs() < size.max(line.size) * 0.5 && x > line.right - size * 2.0;
+            |line: &PrintedLine| (y - self.baseline).abs() < size.max(line.size) * 0.5 && x > line.right - size * 2.0;
         if !self.lines.last().is_some_and(goes_on) {
             self.close_line();
-            self.lines.push(Line { text: String::new(), at: self.pages.len() + 1, size, left: x, right: x, y });
+            self.lines.push(PrintedLine { text: String::new(), at: self.pages.len() + 1, size, left: x, right: x, y });
         }
         if let Some(line) = self.lines.last_mut() {
             line.text.extend((follows_space || x > line.right + size * 0.15).then_some(' '));

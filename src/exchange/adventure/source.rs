@@ -1,27 +1,10 @@
 //! A module as a flat list of paragraphs, whichever kind of file it came in.
 
-use super::layout::{self, Line};
+use super::layout;
+use super::paragraph::{Form, Paragraph, PrintedLine};
 use crate::text::printable;
 use crate::vault::visibility::{Carrier, Visibility, is_only_a_cue};
 use crate::vault::{self, Page};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Form {
-    Heading(usize),
-    Text,
-    Item,
-    ReadAloud,
-    Stats,
-    Secret,
-}
-
-#[derive(Debug, Clone)]
-pub(super) struct Paragraph {
-    pub text: String,
-    pub form: Form,
-    /// The first and the last page or line.
-    pub at: [usize; 2],
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Unit {
@@ -35,7 +18,7 @@ pub struct Source {
 }
 
 impl Source {
-    pub fn of_pages(pages: Vec<Vec<Line>>) -> Self {
+    pub fn of_pages(pages: Vec<Vec<PrintedLine>>) -> Self {
         Self { paragraphs: layout::paragraphs(pages), unit: Unit::Page }
     }
 
@@ -75,13 +58,13 @@ impl Source {
     fn of_plain_text(text: &str) -> Self {
         let unit = if text.trim_end().contains('\u{c}') { Unit::Page } else { Unit::Line };
         let page = |(page, text): (usize, &str)| {
-            let mut lines: Vec<Line> = Vec::new();
+            let mut lines: Vec<PrintedLine> = Vec::new();
             for (row, written) in (1_u32..).zip(text.lines()) {
                 let text = printable(&written.split_whitespace().collect::<Vec<_>>().join(" "));
                 let (y, left) = (f64::from(row), (written.len() - written.trim_start().len()) as f64);
                 if text.contains(char::is_alphanumeric) {
                     let at = if unit == Unit::Page { page } else { row as usize };
-                    lines.push(Line { at, size: 1.0, left, right: written.chars().count() as f64, y, text });
+                    lines.push(PrintedLine { at, size: 1.0, left, right: written.chars().count() as f64, y, text });
                 } else if let Some(above) = lines.last_mut().filter(|above| text.len() > 2 && above.y + 1.0 == y) {
                     // An underline makes a heading, as larger type does.
                     above.size = if text.starts_with('=') {

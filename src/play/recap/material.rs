@@ -1,6 +1,7 @@
 //! The story in a session note, without its secrets.
 
 use anyhow::{Result, ensure};
+use std::hash::Hasher;
 
 use crate::campaign::Note;
 use crate::context::tokens_in;
@@ -24,7 +25,9 @@ pub struct Material {
 /// By which some turns are known again, wherever their file has gone. A note with none is known by its text.
 fn mark(turns: &[Exchange], text: &str) -> String {
     let words: String = turns.iter().flat_map(|it| [it.message.as_str(), &it.reply]).collect();
-    format!("({} turns, {:08x})", turns.len(), crc32fast::hash(if turns.is_empty() { text } else { &words }.as_bytes()))
+    let mut hasher = fnv::FnvHasher::default();
+    hasher.write(if turns.is_empty() { text } else { &words }.as_bytes());
+    format!("({} turns, {:08x})", turns.len(), hasher.finish() >> 32)
 }
 
 fn title(path: &NotePath, turns: &[Exchange], text: &str) -> String {

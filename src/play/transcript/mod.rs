@@ -9,7 +9,7 @@ mod record;
 mod story;
 
 pub use file::Transcript;
-pub use record::{Outcome, Receipt, Record, TurnRecord};
+pub use record::{Attempt, Outcome, Receipt, Record, TurnRecord};
 pub use story::Teller;
 
 use hands::Written;
@@ -261,7 +261,7 @@ mod tests {
     const RECORDS: &str = "\n<!-- canon {\"entry\":\"turn\",\"turn\":1} -->\n¦\n<!-- canon {\"entry\":\"roll\"} -->\r\n¦\n<!-- /canon -->¦\n> ¦\n<!-- canon é";
 
     proptest! {
-        #![proptest_config(crate::properties::config())]
+        #![proptest_config(crate::testing::config())]
 
         #[test]
         fn no_words_can_pass_for_the_form(message in MARKUP, reply in MARKUP) {
@@ -274,7 +274,7 @@ mod tests {
         }
 
         #[test]
-        fn any_note_gives_spans_in_order_or_the_line_at_fault(note in crate::properties::text_with(RECORDS)) {
+        fn any_note_gives_spans_in_order_or_the_line_at_fault(note in crate::testing::text_with(RECORDS)) {
             prop_assert!(exchanges(&note).into_iter().all(|exchange| note.get(exchange.reply).is_some()));
             match entries("", &note) {
                 Ok(entries) => {
@@ -282,7 +282,7 @@ mod tests {
                     prop_assert!(entries.is_sorted_by(|a, b| a.end <= b.start));
                     prop_assert!(own_words(&note, &entries).iter().all(|own| !own.is_empty()));
                 }
-                Err(problem) => prop_assert!(problem.line.is_some_and(|line| crate::properties::has_line(&note, line))),
+                Err(problem) => prop_assert!(problem.line.is_some_and(|line| crate::testing::has_line(&note, line))),
             }
         }
     }

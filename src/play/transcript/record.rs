@@ -4,13 +4,20 @@ use serde::{Deserialize, Serialize};
 
 use super::hands::Written;
 use crate::play::attractors::Board;
-use crate::play::feats::Attempt;
 use crate::play::prompt::Steering;
 use crate::play::state::State;
 use crate::scene::SceneRecord;
 use crate::story::{Change, Event};
 use crate::update::{self, EntryId};
 use crate::vault::Stash;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Attempt {
+    pub message: String,
+    pub at: Option<String>,
+    pub skill: String,
+    pub succeeded: bool,
+}
 
 const STASH: Stash = Stash("<!-- canon ");
 

@@ -2,19 +2,16 @@
 
 use super::{Claim, Deed, Force, Says};
 use crate::campaign::Status;
+use crate::reading::mention::is_bodily_verb;
 use crate::reading::{By, Mention, Reading};
 use crate::syntax::{Clause, Form, Link, Mode, Role, Tag, patterns};
 use crate::text::vocabulary::{
-    ARRIVALS, CORPSE_VERBS, DEATH_CUES, DECISION_VERBS, ENTRANCE_CUES, GESTURE_VERBS, HABIT_WORDS, HUMAN_VERBS,
-    LASTING_STATES, POSTURE_VERBS, PREPOSITIONS, STATE_VERBS,
+    ARRIVALS, CORPSE_VERBS, DEATH_CUES, DECISION_VERBS, ENTRANCE_CUES, HABIT_WORDS, LASTING_STATES, POSTURE_VERBS,
+    PREPOSITIONS, STATE_VERBS,
 };
 use crate::text::{Layout, Span, Token};
 
 patterns!("patterns.txt": COMES "comes", IS_AT_HAND "is_at_hand", IS_SEEN "is_seen", NO_DEED "no_deed", TAKES_UP "takes_up", USES_OWN "uses_own");
-
-pub(in crate::reading) fn is_bodily_verb(verb: &str) -> bool {
-    [&POSTURE_VERBS, &HUMAN_VERBS, &GESTURE_VERBS].iter().any(|verbs| verbs.has(verb)) && !STATE_VERBS.has(verb)
-}
 
 impl Reading<'_> {
     pub(super) fn deeds(&self) -> Vec<Claim> {

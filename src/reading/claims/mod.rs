@@ -17,7 +17,6 @@ mod travel;
 mod venues;
 
 pub(super) use ages::ages_in;
-pub(super) use deeds::is_bodily_verb;
 pub(super) use identity::aspects;
 pub use tallies::{Sum, Tally};
 pub use things::Fate;

@@ -8,40 +8,24 @@ mod terms;
 mod usage;
 mod words;
 
-use rustc_hash::FxHashSet;
-
 pub(super) use words::is_compound;
 use words::{is_abbreviation, is_coined, is_common};
 
-use super::{By, Mention, Reading};
+use super::{By, Mention, ProperName, Reading};
 use crate::campaign::EntityId;
 use crate::syntax::patterns;
 use crate::text::vocabulary::{FUNCTION_WORDS, GAME_TERMS, NAME_PARTICLES, SPEECH_VERBS, TITLES};
-use crate::text::{Clitic, Shape, Span, Token, fold_phrase, is_ordinary};
+use crate::text::{Clitic, FastSet, Shape, Span, Token, fold_phrase, is_ordinary};
 
 patterns!("patterns.txt": IS_ADDRESS "is_address", IS_KIN_BY_NAME "is_kin_by_name", IS_NO_PERSON "is_no_person", TITLE_IS_NAME "title_is_name");
-
-/// A run of words that is written and used as a name.
-#[derive(Debug, Clone)]
-pub struct ProperName {
-    /// Without any title before it.
-    pub tokens: Span,
-    pub has_title: bool,
-    /// Someone is called this to their face, so it may be a nickname.
-    pub is_address: bool,
-    /// It follows "the".
-    pub has_article: bool,
-    /// It stands in a heading, a label or talk of the rules, where any word may take a capital.
-    pub is_among_terms: bool,
-}
 
 impl Reading<'_> {
     pub(super) fn find_proper_names(&mut self) {
         const MANY_TERMS: usize = 2;
         let tokens = &self.syntax.prose.tokens;
-        let lower: FxHashSet<&str> =
+        let lower: FastSet<&str> =
             tokens.iter().filter(|it| it.shape == Shape::Lower).map(|it| it.key.as_str()).collect();
-        let (mut found, mut terms, mut at) = (Vec::new(), FxHashSet::default(), 0);
+        let (mut found, mut terms, mut at) = (Vec::new(), FastSet::default(), 0);
         while at < tokens.len() {
             let run = self.capital_run(at);
             let start = self.name_start(&run, &lower);
@@ -140,7 +124,7 @@ impl Reading<'_> {
     }
 
     /// Where the name in a run starts: past titles, game terms and a word that only opens the sentence.
-    fn name_start(&self, run: &Span, lower: &FxHashSet<&str>) -> usize {
+    fn name_start(&self, run: &Span, lower: &FastSet<&str>) -> usize {
         let (prose, mut start) = (self.prose(), run.start);
         while start < run.end {
             let token = &prose.tokens[start];

@@ -1,19 +1,17 @@
 //! Whether a sentence's first word, which would have a capital anyway, is part of a name.
 
-use rustc_hash::FxHashSet;
-
 use super::words::{is_coined, is_common, is_compound, is_head};
 use crate::campaign::Certainty;
 use crate::reading::{By, Reading};
 use crate::syntax::{Sort, Tag, is_person_noun, patterns};
 use crate::text::vocabulary::{BORROWED_NAMES, FUNCTION_WORDS, GIVEN_NAMES, MOVE_WORDS, PERSON_TAKERS, PLACE_KINDS};
-use crate::text::{Clitic, Emphasis, Shape, Span};
+use crate::text::{Clitic, Emphasis, FastSet, Shape, Span};
 
 patterns!("patterns.txt": BEHAVES "behaves", DOES_SOMETHING "does_something", IS_GLOSSED "is_glossed", IS_HAILED "is_hailed", IS_SOUND "is_sound");
 
 impl Reading<'_> {
     /// `lower` holds the words that the text also writes in lower case.
-    pub(super) fn opens_name(&self, run: &Span, lower: &FxHashSet<&str>) -> bool {
+    pub(super) fn opens_name(&self, run: &Span, lower: &FastSet<&str>) -> bool {
         let token = &self.prose().tokens[run.start];
         let is_also_lower = lower.contains(token.key.as_str());
         if self.mention_at(run.start).is_some_and(|mention| mention.by == By::Name(Certainty::Sure)) {

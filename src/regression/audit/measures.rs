@@ -3,7 +3,7 @@
 use serde::Serialize;
 use strum::IntoEnumIterator;
 
-use super::marks::GOOD_SCORE;
+use super::checklist::GOOD_SCORE;
 use super::{Audited, Point, Session};
 use crate::check::Level;
 use crate::model::Usage;

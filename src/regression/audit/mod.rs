@@ -1,10 +1,10 @@
 //! Audits played sessions: each turn is checked against the campaign as it stood then.
 
 mod charts;
+mod checklist;
 mod course;
 mod digest;
 mod known;
-mod marks;
 mod measures;
 mod past;
 mod point;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use strum::IntoEnumIterator;
 
-use super::marks::{Judged, Marker};
+use super::checklist::{Judged, Marker};
 use super::{Point, past};
 use crate::campaign::{Audience, Campaign, PassageId};
 use crate::check::Rule;
@@ -20,7 +20,7 @@ use crate::regression::baseline;
 use crate::regression::report::Mark;
 use crate::scene::Overrides;
 use crate::scene::SceneRecord;
-use crate::story::{self, Story, Telling, Turn};
+use crate::story::{self, FollowedReply, Story, Turn};
 use crate::text::Span;
 
 pub struct Auditor<'a> {
@@ -132,7 +132,7 @@ impl Auditor<'_> {
                 continue;
             }
             let mut audited = None;
-            let mut look = |turn: &Turn, telling: &Telling| {
+            let mut look = |turn: &Turn, telling: &FollowedReply| {
                 audited = Some(self.turn(turn, telling, line, &source, &mut memory, events))
             };
             let kept = story.advance(&line.exchange, Some(&mut look));
@@ -167,7 +167,7 @@ impl Auditor<'_> {
     fn turn(
         &self,
         turn: &Turn,
-        telling: &Telling,
+        telling: &FollowedReply,
         line: &Placed,
         source: &Source,
         memory: &mut Memory,

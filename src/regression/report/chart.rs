@@ -53,7 +53,7 @@ pub(super) struct Plot<'a> {
     grid: Vec<Rule>,
     target: Option<Rule>,
     labels: Vec<Label>,
-    lines: Vec<Line<'a>>,
+    lines: Vec<Curve<'a>>,
     /// There is room to write each point's value beside it.
     is_sparse: bool,
 }
@@ -73,7 +73,7 @@ struct Label {
 }
 
 #[derive(Serialize)]
-struct Line<'a> {
+struct Curve<'a> {
     name: &'a str,
     points: Vec<Point<'a>>,
     strokes: Vec<[f64; 4]>,
@@ -121,7 +121,7 @@ impl Chart {
         rounded((index as f64 + 0.5) * 100.0 / self.labels.len().max(1) as f64)
     }
 
-    fn line<'a>(&'a self, series: &'a Series) -> Line<'a> {
+    fn line<'a>(&'a self, series: &'a Series) -> Curve<'a> {
         let point = |(index, (label, value)): (usize, (&'a String, &Option<f64>))| {
             let value = (*value)?;
             let misses_target = self.target.is_some_and(|target| value < target);
@@ -133,6 +133,6 @@ impl Chart {
             _ => None,
         };
         let strokes = points.windows(2).filter_map(stroke).collect();
-        Line { name: &series.name, strokes, points: points.into_iter().flatten().collect() }
+        Curve { name: &series.name, strokes, points: points.into_iter().flatten().collect() }
     }
 }

@@ -8,12 +8,12 @@ use serde_json::{Value, json};
 
 use super::Session;
 use super::fit::MOST_BLOCK_TOKENS;
+use crate::answer::lookup::{self, Profile};
 use crate::answer::{self, Located};
 use crate::brief::Brief;
 use crate::campaign::{Audience, Campaign, Kind};
 use crate::check::{Checker, Evidence};
 use crate::context::{Block, Budget, Level, Prompts, story_lines};
-use crate::lookup::{self, Profile};
 use crate::play::dice::Dice;
 use crate::scene::Overrides;
 use crate::serve::vault::Vault;

@@ -5,8 +5,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Session;
+use crate::answer::lookup;
 use crate::campaign::{Audience, Campaign, Entity, Kind};
-use crate::lookup;
 use crate::text::fold_phrase;
 use crate::update::{self, Change, Clock, Entry, EntryId, Planner, Undone, Which};
 

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Mutex, PoisonError};
 
-use crate::story::Line;
+use crate::story::ChatMessage;
 
 const MOST_CHATS: usize = 32;
 /// So many messages in a row tell one chat from another.
@@ -13,10 +13,10 @@ const MOST_EDITED: usize = 3;
 
 /// The latest first.
 #[derive(Default)]
-pub struct Chats(Mutex<VecDeque<Vec<Line>>>);
+pub struct Chats(Mutex<VecDeque<Vec<ChatMessage>>>);
 
 /// How many lines `known` has before the place where `sent` starts, if they are one chat.
-fn offset(known: &[Line], sent: &[Line]) -> Option<usize> {
+fn offset(known: &[ChatMessage], sent: &[ChatMessage]) -> Option<usize> {
     let mut runs = sent.windows(TELLING).take(MOST_EDITED + 1).enumerate();
     let mut found = runs.find_map(|(at, run)| known.windows(TELLING).position(|own| own == run)?.checked_sub(at));
     // What is missing between the first message and the rest was deleted, and not dropped.
@@ -28,7 +28,7 @@ fn offset(known: &[Line], sent: &[Line]) -> Option<usize> {
 
 impl Chats {
     /// `sent` with the lines that came before it, if the client `may_have_dropped` them.
-    pub fn whole(&self, sent: Vec<Line>, may_have_dropped: bool) -> Vec<Line> {
+    pub fn whole(&self, sent: Vec<ChatMessage>, may_have_dropped: bool) -> Vec<ChatMessage> {
         let mut chats = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let found = chats.iter().enumerate().find_map(|(at, known)| Some((at, offset(known, &sent)?)));
         let mut whole = found.and_then(|(at, _)| chats.remove(at)).unwrap_or_default();
@@ -49,8 +49,9 @@ mod tests {
 
     #[test]
     fn restores_what_was_dropped_and_not_what_was_deleted() {
-        let lines =
-            |letters: &str| letters.chars().map(|it| Line { speaker: Speaker::Player, text: it.into() }).collect();
+        let lines = |letters: &str| {
+            letters.chars().map(|it| ChatMessage { speaker: Speaker::Player, text: it.into() }).collect()
+        };
         for (sent, may_have_dropped, wanted) in [
             ("cdefg", true, "abcdefg"),
             ("Xdefg", true, "abXdefg"),

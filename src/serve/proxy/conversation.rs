@@ -3,7 +3,7 @@
 use super::instruction::{Instruction, is_narration};
 use crate::context::tokens_in;
 use crate::model::Message;
-use crate::story::{Line, Speaker, is_out_of_character};
+use crate::story::{ChatMessage, Speaker, is_out_of_character};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
@@ -20,18 +20,18 @@ pub struct Chat {
     /// The system messages that it opens with.
     pub preamble: Vec<String>,
     /// What comes between those and the message.
-    pub history: Vec<Line>,
+    pub history: Vec<ChatMessage>,
     /// The player's words that have no reply yet, if there are any.
     pub message: String,
     /// What follows them: instructions, or the unfinished start of the reply.
-    pub sequel: Vec<Line>,
+    pub sequel: Vec<ChatMessage>,
     pub purpose: Purpose,
     /// The client will add the reply to the last one.
     pub is_continued: bool,
 }
 
 /// Many models take a system message only at the start, so a later one keeps its place as the user's.
-pub fn to_message(line: &Line) -> Message {
+pub fn to_message(line: &ChatMessage) -> Message {
     if line.speaker == Speaker::Narrator { Message::assistant(&line.text) } else { Message::user(&line.text) }
 }
 
@@ -40,9 +40,9 @@ fn is_finished(reply: &str) -> bool {
 }
 
 /// Some clients send their instructions as the user's, for models that take no system message in a chat.
-fn unmask_instructions(lines: &mut [Line]) {
+fn unmask_instructions(lines: &mut [ChatMessage]) {
     for at in (1..lines.len()).rev() {
-        let Line { speaker, text } = &lines[at];
+        let ChatMessage { speaker, text } = &lines[at];
         let is_set_apart = lines[at - 1].speaker == Speaker::Player || text.trim_start().starts_with(['[', '<']);
         match speaker {
             Speaker::System => {}
@@ -56,7 +56,7 @@ fn unmask_instructions(lines: &mut [Line]) {
 
 impl Chat {
     /// `None` if no line has any text.
-    pub fn new(mut lines: Vec<Line>) -> Option<Self> {
+    pub fn new(mut lines: Vec<ChatMessage>) -> Option<Self> {
         // An empty message from the player still hands the word to the narrator.
         let passes = lines.last().is_some_and(|last| last.speaker == Speaker::Player && last.text.trim().is_empty());
         lines.retain(|line| !line.text.trim().is_empty());
@@ -65,8 +65,8 @@ impl Chat {
         let opening =
             lines.iter().position(|line| line.speaker != Speaker::System).unwrap_or(lines.len().checked_sub(1)?);
         let preamble: Vec<String> = lines.drain(..opening).map(|line| line.text).collect();
-        lines.extend(passes.then(|| Line { speaker: Speaker::Player, text: String::new() }));
-        let is_prefill = |line: &Line| line.speaker == Speaker::Narrator && !is_finished(&line.text);
+        lines.extend(passes.then(|| ChatMessage { speaker: Speaker::Player, text: String::new() }));
+        let is_prefill = |line: &ChatMessage| line.speaker == Speaker::Narrator && !is_finished(&line.text);
         let prefill = lines.pop_if(|last| is_prefill(last));
         let spoken = lines.iter().rposition(|line| line.speaker != Speaker::System).map_or(0, |at| at + 1);
         let is_turn_over = lines[..spoken].last().is_none_or(|last| last.speaker == Speaker::Narrator);
@@ -91,9 +91,11 @@ impl Chat {
     }
 
     /// The history as the game knows it, in which the client's notes have no part.
-    pub fn played(&self) -> Vec<Line> {
-        let played = |line: &Line| match line.speaker {
-            Speaker::System => is_narration(&line.text).then(|| Line { speaker: Speaker::Narrator, ..line.clone() }),
+    pub fn played(&self) -> Vec<ChatMessage> {
+        let played = |line: &ChatMessage| match line.speaker {
+            Speaker::System => {
+                is_narration(&line.text).then(|| ChatMessage { speaker: Speaker::Narrator, ..line.clone() })
+            }
             _ => Some(line.clone()),
         };
         self.history.iter().filter_map(played).collect()

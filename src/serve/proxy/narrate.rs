@@ -11,8 +11,8 @@ use crate::check::{Checker, Finding};
 use crate::context::{Block, Level, Prompts, recall, tokens_in};
 use crate::model::{self, Message, Model, Request, Usage};
 use crate::play::prompt::{self, Cue, Window};
-use crate::play::{Draft, Events, Guard, Told, allow_names};
-use crate::story::{Conversation, Episode, Exchange, Line, Speaker, Turn, without_speaker};
+use crate::play::{Draft, Events, Guard, Guarded, allow_names};
+use crate::story::{ChatMessage, Conversation, Episode, Exchange, Speaker, Turn, without_speaker};
 use crate::text::{Position, clip};
 
 /// No client's context is so small that it would drop messages from a request of fewer tokens.
@@ -39,7 +39,7 @@ pub fn narrate(
     let opening = proxy.opening(&campaign, &order.overrides)?;
     let sent = conversation.played();
     let (sent_lines, lines) = (sent.len(), proxy.chats.whole(sent, conversation.tokens() >= FULLEST_UNTRIMMED));
-    let mut played = Conversation { turns: Line::exchanges(&lines), ..Conversation::default() };
+    let mut played = Conversation { turns: ChatMessage::exchanges(&lines), ..Conversation::default() };
     let mut story = proxy.vault.story(&campaign, &opening, &mut played)?;
     conversation.asides().for_each(|text| story.hear(text));
     let is_story = conversation.purpose == Purpose::Story;
@@ -61,7 +61,7 @@ pub fn narrate(
     let mut told = match proxy.guard.ask(model, &prompts, &request, &review, &proxy.stubborn, events) {
         // Words that are whole already leave a model nothing to add.
         Err(error) if request.prefill().is_some() && error.downcast_ref().is_some_and(model::Error::is_empty_reply) => {
-            Told::default()
+            Guarded::default()
         }
         other => other?,
     };
@@ -162,7 +162,7 @@ fn check_sequel(checker: &Checker, turn: &Turn, prefill: &str, text: &str) -> Ve
     checker.check(turn, &format!("{prefill}{text}")).into_iter().filter_map(within).collect()
 }
 
-fn log(proxy: &Proxy, conversation: &Chat, turn: &Turn, told: &Told, dropped: usize) {
+fn log(proxy: &Proxy, conversation: &Chat, turn: &Turn, told: &Guarded, dropped: usize) {
     let place = turn.scene.place.map_or("no set place", |place| &turn.campaign[place].name);
     let mut parts = vec![format!("{} at {place}", conversation.purpose)];
     parts.extend(turn.ambiguity());

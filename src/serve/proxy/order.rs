@@ -9,7 +9,7 @@ use super::conversation::Chat;
 use super::fields::Fields;
 use crate::model::Sampling;
 use crate::scene::Overrides;
-use crate::story::{Line, Speaker};
+use crate::story::{ChatMessage, Speaker};
 
 const NO_TOOLS: &str = "a reply here is story, checked against the notes; turn function calling off";
 
@@ -86,7 +86,7 @@ fn sampling(fields: &mut Fields) -> Result<Sampling, Failure> {
     })
 }
 
-fn line(at: usize, message: &Value) -> Result<Line, Failure> {
+fn line(at: usize, message: &Value) -> Result<ChatMessage, Failure> {
     let key = |key: &str| format!("messages[{at}].{key}");
     let speaker = match message["role"].as_str() {
         Some("system" | "developer") => Speaker::System,
@@ -107,7 +107,7 @@ fn line(at: usize, message: &Value) -> Result<Line, Failure> {
         }
         _ => return Err(Failure::invalid(&key("content"), "must be a string or a list of parts")),
     };
-    Ok(Line { speaker, text })
+    Ok(ChatMessage { speaker, text })
 }
 
 #[cfg(test)]
@@ -115,7 +115,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::properties::{damaged, text_with};
+    use crate::testing::{damaged, text_with};
 
     const REQUEST: &str = r#"{"messages": [{"role": "system", "content": "Be brief."},
         {"role": "user", "content": [{"type": "text", "text": "I go to the Ford."}]}],
@@ -133,7 +133,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::properties::config())]
+        #![proptest_config(crate::testing::config())]
 
         #[test]
         fn a_conversation_keeps_each_text_once(lines in prop::collection::vec((0..3_usize, text_with("OOC¦continue")), 0..6)) {

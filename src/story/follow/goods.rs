@@ -2,7 +2,7 @@
 
 use strum::IntoEnumIterator;
 
-use super::{Follower, Telling};
+use super::{FollowedReply, Follower};
 use crate::campaign::EntityId;
 use crate::reading::{Claim, Fate, Force, Reading, Says, Sum, Tally};
 use crate::story::sheet::Item;
@@ -29,7 +29,7 @@ fn may_change(turn: &Turn, reply: &Reading, tally: Tally) -> bool {
     has_cue(reply) || has_cue(&turn.message)
 }
 
-impl Telling<'_> {
+impl FollowedReply<'_> {
     /// What the story holds instead, if a claim gives a character a number that they cannot have.
     pub fn true_number(&self, turn: &Turn, claim: &Claim) -> Option<i64> {
         true_number(turn, &self.reading, claim)

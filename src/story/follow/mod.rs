@@ -26,7 +26,7 @@ pub use people::Absence;
 use sightings::Sightings;
 
 /// A reply, and how things stand at each point of it.
-pub struct Telling<'a> {
+pub struct FollowedReply<'a> {
     pub reading: Reading<'a>,
     pub events: Vec<Event>,
     /// The scene that the party went from.
@@ -90,7 +90,7 @@ impl<'t, 'a> Follower<'t, 'a> {
 }
 
 impl<'a> Turn<'a> {
-    pub fn tell<'r>(&self, reply: &'r str) -> Telling<'r>
+    pub fn tell<'r>(&self, reply: &'r str) -> FollowedReply<'r>
     where
         'a: 'r,
     {
@@ -118,7 +118,7 @@ impl<'a> Turn<'a> {
         follower.follow_facts();
         follower.doubt_deaths();
         let Follower { events, stages, .. } = follower;
-        Telling {
+        FollowedReply {
             events,
             left: trip.map(|_| self.state.scene.clone()),
             arrival,
@@ -131,7 +131,7 @@ impl<'a> Turn<'a> {
     }
 }
 
-impl Telling<'_> {
+impl FollowedReply<'_> {
     pub fn state_at(&self, token: usize) -> &State {
         let next = self.stages.partition_point(|(from, _)| *from <= token);
         &self.stages[next.saturating_sub(1)].1

@@ -1,6 +1,6 @@
 //! Who arrives, joins, parts or dies, and who is met for the first time.
 
-use super::{Follower, Telling};
+use super::{FollowedReply, Follower};
 use crate::campaign::{Campaign, EntityId, Kind, Origin, Status, Whereabouts};
 use crate::reading::{By, Claim, Deed, Force, Frame, Mention, ProperName, Says};
 use crate::story::{Change, Cite, Event, Standing, State};
@@ -186,7 +186,7 @@ impl Follower<'_, '_> {
     }
 }
 
-impl Telling<'_> {
+impl FollowedReply<'_> {
     /// The people whom the reply names and no note has.
     pub(in crate::story) fn newcomers(&self, campaign: &Campaign) -> Vec<Event> {
         const MOST: usize = 8;

@@ -7,7 +7,7 @@ mod sieve;
 
 pub use sieve::{Sieve, split};
 
-use super::{Change, Event, Standing, State, Telling, Turn};
+use super::{Change, Event, FollowedReply, Standing, State, Turn};
 use crate::campaign::{Campaign, EntityId, Kind};
 use crate::reading::{Hours, Tally};
 use crate::text::vocabulary::{NOBODY, NOWHERE};
@@ -47,7 +47,7 @@ impl<'l> Entry<'l> {
 struct Reader<'t> {
     campaign: &'t Campaign,
     before: &'t State,
-    telling: &'t Telling<'t>,
+    telling: &'t FollowedReply<'t>,
     entries: Vec<Entry<'t>>,
 }
 
@@ -74,7 +74,7 @@ pub(super) fn newcomers(ledger: &[String], campaign: &Campaign, reply: &Prose) -
 }
 
 /// A turn's events: the ledger's wherever it speaks, and otherwise those that the prose gave.
-pub(super) fn events(ledger: &[String], turn: &Turn, telling: &Telling) -> Vec<Event> {
+pub(super) fn events(ledger: &[String], turn: &Turn, telling: &FollowedReply) -> Vec<Event> {
     const MOST_LINES: usize = 30;
     let entries =
         ledger.iter().take(MOST_LINES).filter_map(|line| Entry::read(line, telling.reading.prose())).collect();

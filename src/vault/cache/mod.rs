@@ -12,8 +12,8 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fmt;
 use std::fs;
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, BufWriter, Write};
+use std::hash::Hash;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -21,15 +21,14 @@ use std::time::Duration;
 use etcetera::BaseStrategy;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tantivy::directory::{Directory, MmapDirectory, OwnedBytes};
 use tempfile::NamedTempFile;
 
 pub use stored::{Bytes, Lazy};
 
 /// The source alone does not tell builds apart, since an install may pick other releases of the dependencies.
-static BUILD: LazyLock<String> = LazyLock::new(|| {
+static BUILD: LazyLock<Digest> = LazyLock::new(|| {
     let program = std::env::current_exe().and_then(fs::metadata).ok().map(|file| (file.len(), file.modified().ok()));
-    Digest::of((env!("CANON_BUILD"), program)).to_string()
+    Digest::of((env!("CANON_BUILD"), program))
 });
 /// A vault's cache goes when it has not been written for this long.
 const KEPT: Duration = Duration::from_secs(60 * 60 * 24 * 60);
@@ -42,9 +41,7 @@ pub struct Digest(#[serde(with = "postcard::fixint::le")] pub u64);
 
 impl Digest {
     pub fn of(value: impl Hash) -> Self {
-        let mut hasher = DefaultHasher::new();
-        value.hash(&mut hasher);
-        Self(hasher.finish())
+        Self(crate::text::hash(value))
     }
 
     fn parse(name: &str) -> Option<Self> {
@@ -96,25 +93,12 @@ impl Cache {
 
     /// A part that is of no use is deleted.
     pub fn load<T: DeserializeOwned>(&self, kind: &str, key: Digest) -> Option<T> {
-        let name = format!("{key}.{kind}");
-        let decode = |file: OwnedBytes| {
-            let (body, sum) = file.split_last_chunk()?;
-            let value = body.strip_prefix(BUILD.as_bytes())?;
-            (crc32fast::hash(body) == u32::from_le_bytes(*sum)).then(|| stored::decode_within(&file, value))?
-        };
-        let value = self.bytes(&name).and_then(decode);
+        let path = self.folder.join(format!("{key}.{kind}"));
+        let value = stored::read(&path, *BUILD);
         if value.is_none() {
-            let _ = fs::remove_file(self.folder.join(name));
+            let _ = fs::remove_file(path);
         }
         value
-    }
-
-    fn bytes(&self, name: &str) -> Option<OwnedBytes> {
-        // Windows will not delete a file that is mapped.
-        if cfg!(windows) {
-            return fs::read(self.folder.join(name)).ok().map(OwnedBytes::new);
-        }
-        MmapDirectory::open(&self.folder).ok()?.open_read(Path::new(name)).ok()?.read_bytes().ok()
     }
 
     pub fn save(&self, kind: &str, key: Digest, value: &impl Serialize) {
@@ -129,12 +113,7 @@ impl Cache {
             draft.persist(self.folder.join(ROOT))?;
         }
         let draft = NamedTempFile::new_in(&self.folder)?;
-        let mut out = BufWriter::with_capacity(1 << 16, flate2::CrcWriter::new(draft));
-        out.write_all(BUILD.as_bytes())?;
-        postcard::to_io(value, &mut out).map_err(io::Error::other)?;
-        let summed = out.into_inner()?;
-        let (sum, mut draft) = (summed.crc().sum(), summed.into_inner());
-        draft.write_all(&sum.to_le_bytes())?;
+        stored::write(draft.as_file(), value, *BUILD)?;
         draft.persist(self.folder.join(name))?;
         Ok(())
     }

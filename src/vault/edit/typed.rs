@@ -116,7 +116,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::properties::config())]
+        #![proptest_config(crate::testing::config())]
 
         #[test]
         fn nothing_but_links_comes_alive(text in r"(\[\[a\]\]|\[a\]\(b\)|#a|\[\[|\]\]|[a \n\\`\[\]()<>%#:{}$!]){0,12}") {

@@ -9,7 +9,7 @@ use super::mark::Cue;
 use crate::text::vocabulary::{
     CUE_ANCHORS, CUE_FRAGMENTS, CUE_WORDS, DOUBTFUL_WORDS, NAME_HEADS, PLACE_KINDS, SENTENCE_CUES, TITLE_CUES,
 };
-use crate::text::{fold_phrase, is_ordinary};
+use crate::text::{List, fold_phrase, is_ordinary};
 use crate::vault::link_name;
 
 /// In bytes. Anything longer is prose.
@@ -198,7 +198,8 @@ fn is_numbering(word: &str) -> bool {
 
 /// A quick look, which passes over most text.
 pub(super) fn may_hold_cue(text: &str) -> bool {
-    has_fragment(text) || CUE_WORDS.any_in(text, |group| group != "filler" && CUE_ANCHORS.has(group))
+    static ANCHORS: List = CUE_WORDS.only(|group| group != "filler" && CUE_ANCHORS.has(group));
+    has_fragment(text) || ANCHORS.is_in(text)
 }
 
 fn has_fragment(text: &str) -> bool {

@@ -154,7 +154,7 @@ fn element(text: &str, at: usize) -> Option<Mark> {
         .chain(tag.split(['"', ';']))
         .chain([name]);
     let by_tag = attributes.filter_map(|it| hiding(Words::of_title(it).bare_cue(&[Also::Faint]))).max();
-    let cue = by_tag.or_else(|| opening_cue(after).filter(|_| is_container && left == '<'))?;
+    let cue = by_tag.or_else(|| (is_container && left == '<').then(|| opening_cue(after))?)?;
     if !is_container && closing(near(text, start, NEAR * 8), &open, &close).is_none() {
         // With no closing, `[SECRET]` is a label and `<img hidden>` is all there is.
         return (left == '<' && tag != name)

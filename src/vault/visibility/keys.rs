@@ -1,13 +1,11 @@
 //! Carriers in YAML: keys, comments, and marks within a value.
 
-use rustc_hash::FxHashMap;
-
 use super::cue::Words;
 use super::flags::flag_cue;
 use super::inline::inline_marks;
 use super::mark::{Carrier, Cue, Mark, blanked};
 use super::rules::{Genre, Rules};
-use crate::text::{Span, fold_phrase};
+use crate::text::{FastMap, Span, fold_phrase};
 use crate::vault::Frontmatter;
 use crate::vault::yaml::{self, Pair, Style, Value, Yaml};
 
@@ -42,7 +40,7 @@ fn aliases(text: &str, front: &Frontmatter, marks: &[Mark]) -> Vec<Mark> {
     let names = |pair: &Pair, sign: char| {
         text[pair.span()].split([' ', '\n', '\r', ',', '[', ']', '{', '}']).filter_map(move |it| it.strip_prefix(sign))
     };
-    let mut anchors = FxHashMap::default();
+    let mut anchors = FastMap::default();
     for pair in front.pairs.iter().filter(|pair| names(pair, '&').any(|name| !name.is_empty())) {
         let is_within = |mark: &&Mark| mark.span.start < pair.span().end && pair.span().start < mark.span.end;
         let cue = marks.iter().filter(is_within).map(|mark| mark.ground.cue).filter(|cue| *cue >= Cue::Private).max();

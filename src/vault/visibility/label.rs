@@ -53,6 +53,8 @@ impl<'t> Label<'t> {
     }
 
     fn divided(line: &'t str) -> Option<Self> {
+        // Each divider has one of these, and most lines have none.
+        line.bytes().find(|byte| matches!(byte, b':' | b'/' | b'-' | b'=' | b'>' | 0x80..))?;
         let (title, rest) =
             DIVIDERS.into_iter().filter_map(|it| line.split_once(it)).min_by_key(|(title, _)| title.len())?;
         let is_balanced = title.matches(['(', '[']).count() == title.matches([')', ']']).count();

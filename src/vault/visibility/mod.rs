@@ -16,6 +16,7 @@ mod keys;
 pub mod known;
 mod label;
 mod mark;
+mod paths;
 mod rules;
 mod scopes;
 mod sentences;
@@ -26,8 +27,8 @@ pub use cover::Cover;
 pub use inline::holds_secret;
 pub use keys::words_of;
 pub use mark::{Carrier, Cue, Ground, Mark, Reach, Visibility, blanked};
+pub use paths::of_path;
 pub use rules::{Genre, Rules};
-pub use whole::of_path;
 
 use super::layout::{self, Regions, Role, Row};
 use super::{Frontmatter, NotePath, Settings};

@@ -2,7 +2,7 @@
 
 use super::cue::{Also, Words, without_targets};
 use super::mark::Cue;
-use super::whole::of_path;
+use super::paths::of_path;
 use crate::text::day_in;
 use crate::text::fold_phrase;
 use crate::vault::inline::without_html;

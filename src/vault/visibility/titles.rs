@@ -28,6 +28,7 @@ pub(super) struct Titles<'a> {
 type Found = (Cue, Carrier, Option<Span>);
 
 fn tagged(line: &str) -> Option<Cue> {
+    line.find('#')?;
     without_targets(line).split([' ', '\t', ',', '(', ')']).filter(|word| is_tag(word)).filter_map(tag_cue).max()
 }
 

@@ -1,6 +1,7 @@
 mod paraphrase;
 
-use rustc_hash::FxHashMap;
+use aho_corasick::AhoCorasick;
+use rayon::prelude::*;
 
 use super::unknown_name::{is_known, is_known_word, words};
 use super::{Definition, Example, Fault, first_of_each};
@@ -8,7 +9,7 @@ use crate::campaign::PassageId;
 use crate::check::{Evidence, Level, Review};
 use crate::reading::ProperName;
 use crate::text::vocabulary::FUNCTION_WORDS;
-use crate::text::{Span, Token, fold_phrase, is_ordinary};
+use crate::text::{FastMap, FastSet, Span, Token, fold_phrase, is_ordinary};
 
 pub(super) const RULE: Definition = Definition {
     level: Level::Error,
@@ -28,7 +29,7 @@ pub(super) const RULE: Definition = Definition {
 const QUOTED_WORDS: usize = 6;
 
 /// Each run of that many words in the reply, with the token at which it first starts.
-type Runs<'a> = FxHashMap<&'a [String], usize>;
+type Runs<'a> = FastMap<&'a [&'a str], usize>;
 
 fn find(review: &Review) -> Vec<Fault> {
     let Review { campaign, reply, .. } = review;
@@ -36,14 +37,14 @@ fn find(review: &Review) -> Vec<Fault> {
     if campaign.worded_secrets().is_empty() {
         return Vec::new();
     }
-    let retold = if campaign.is_english() { paraphrase::find(review) } else { FxHashMap::default() };
+    let retold = if campaign.is_english() { paraphrase::find(review) } else { FastMap::default() };
     let is_strange = |name: &&ProperName| campaign.is_english() && !is_known(review, name);
-    let strange: Vec<Strange> =
-        reply.proper_names.iter().filter(is_strange).map(|name| Strange::new(review, name)).collect();
+    let strange: Vec<UnknownName> =
+        reply.proper_names.iter().filter(is_strange).map(|name| UnknownName::new(review, name)).collect();
     let said: Vec<usize> = (0..prose.tokens.len()).filter(|at| prose.tokens[*at].is_word()).collect();
-    let keys: Vec<String> = said.iter().map(|at| prose.key(*at).to_owned()).collect();
+    let keys: Vec<&str> = said.iter().map(|at| prose.key(*at)).collect();
     let runs: Runs = keys.windows(QUOTED_WORDS).zip(said).rev().collect();
-    let leak = |(id, folded): &(PassageId, Vec<String>)| {
+    let leak = |(id, folded): &(PassageId, String)| {
         let id = *id;
         let name = name_from_secret(review, &strange, id, folded);
         let is_broad = name.is_none();
@@ -58,13 +59,30 @@ fn find(review: &Review) -> Vec<Fault> {
         );
         Some((prose.tokens[fault.tokens.start].sentence, Fault { is_broad, ..fault }))
     };
-    first_of_each(campaign.worded_secrets().iter().filter_map(leak))
+    // A quick look on all cores spares most secrets the rest.
+    let own: FastSet<&str> = keys.iter().copied().collect();
+    let sought: Vec<&str> =
+        strange.iter().flat_map(|it| it.distinct.iter().chain([&it.whole])).map(|it| it.trim()).collect();
+    let sought = AhoCorasick::new(sought).ok();
+    let may_leak = |(id, folded): &&(PassageId, String)| {
+        let (owner, mut run) = (&campaign[id.entity], 0);
+        let is_quoted = |word| {
+            run = if own.contains(word) { run + 1 } else { 0 };
+            run >= QUOTED_WORDS
+        };
+        let is_named = |names: &AhoCorasick| {
+            names.is_match(folded) || owner.is_hidden() && names.is_match(&fold_phrase(&owner.name))
+        };
+        retold.contains_key(id) || sought.as_ref().is_none_or(is_named) || folded.split(' ').any(is_quoted)
+    };
+    let likely: Vec<_> = campaign.worded_secrets().par_iter().with_min_len(1000).filter(may_leak).collect();
+    first_of_each(likely.into_iter().filter_map(leak))
 }
 
 /// The sentence that repeats a run of the secret's words which the open notes do not have.
-fn quotation(review: &Review, secret: &[String], runs: &Runs) -> Option<Span> {
+fn quotation<'a>(review: &Review, secret: &'a str, runs: &Runs<'a>) -> Option<Span> {
     let campaign = review.campaign;
-    secret.windows(QUOTED_WORDS).find_map(|run| {
+    Vec::from_iter(secret.split_ascii_whitespace()).windows(QUOTED_WORDS).find_map(|run| {
         let start = runs.get(run)?;
         let phrase = run.join(" ");
         let is_telling = run.iter().filter(|word| !FUNCTION_WORDS.has(word) && !campaign.has_name_word(word)).count()
@@ -76,7 +94,7 @@ fn quotation(review: &Review, secret: &[String], runs: &Runs) -> Option<Span> {
 }
 
 /// A name that the open notes lack, made ready to be sought in every secret.
-struct Strange<'a> {
+struct UnknownName<'a> {
     name: &'a ProperName,
     /// Folded, with a space on both sides.
     whole: String,
@@ -84,7 +102,7 @@ struct Strange<'a> {
     distinct: Vec<String>,
 }
 
-impl<'a> Strange<'a> {
+impl<'a> UnknownName<'a> {
     fn new(review: &Review, name: &'a ProperName) -> Self {
         let distinct = words(review, name).filter(|word| !is_ordinary(&word.key) && !is_known_word(review, &word.key));
         let whole = format!(" {} ", review.reply.prose().phrase(&name.tokens));
@@ -93,17 +111,17 @@ impl<'a> Strange<'a> {
 }
 
 /// The first of the names that stands in this secret, or heads its hidden note.
-fn name_from_secret(review: &Review, names: &[Strange], id: PassageId, folded: &[String]) -> Option<Span> {
+fn name_from_secret(review: &Review, names: &[UnknownName], id: PassageId, folded: &str) -> Option<Span> {
     names.first()?;
     let owner = &review.campaign[id.entity];
     let title = if owner.is_hidden() { owner.name.as_str() } else { "" };
-    let holder = format!(" {} {} ", fold_phrase(title), folded.join(" "));
+    let holder = format!(" {}{folded}", fold_phrase(title));
     let is_written = |word: &Token| {
         [title, &review.campaign[id].text]
             .iter()
             .any(|text| text.contains(&review.reply.prose().text[word.span.clone()]))
     };
-    let is_held = |strange: &&Strange| {
+    let is_held = |strange: &&UnknownName| {
         (holder.contains(&strange.whole) && words(review, strange.name).all(is_written))
             || strange.distinct.iter().any(|word| holder.contains(word))
     };

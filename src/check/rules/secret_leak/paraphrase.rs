@@ -1,12 +1,13 @@
 //! Finds a secret told in other words, by weighing the ideas that a sentence shares with it.
 
+use std::cmp::Reverse;
+
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::campaign::{Campaign, EntityId, Kind, PassageId};
 use crate::check::Review;
 use crate::reading::{Idea, Reading, Statement, profile};
-use crate::text::{Span, content_stems};
+use crate::text::{FastMap, FastSet, Span, content_stems, content_words};
 
 // What each kind of agreement between a sentence and a secret is worth.
 const SAME_WORD: f32 = 1.0;
@@ -33,16 +34,16 @@ const BAR_ACTION: f32 = 1.1;
 const MOST_IDEAS: usize = 22;
 
 /// The reply, as every secret is compared with it.
-struct Telling<'a> {
+struct ReplyIdeas<'a> {
     campaign: &'a Campaign,
     place: Option<EntityId>,
     bar: f32,
     /// The stems of the player's words.
-    told: FxHashSet<String>,
+    told: FastSet<String>,
     /// Each sentence alone, and with the next in its paragraph.
     windows: Vec<&'a [Statement]>,
     /// For each stem, family and sense, the windows that have it.
-    index: FxHashMap<&'a str, Vec<usize>>,
+    index: FastMap<&'a str, Vec<usize>>,
 }
 
 fn keys(idea: &Idea) -> impl Iterator<Item = &str> {
@@ -54,7 +55,7 @@ fn ideas(statements: &[Statement]) -> impl Iterator<Item = &Idea> + Clone {
     statements.iter().flat_map(|it| &it.ideas)
 }
 
-impl Telling<'_> {
+impl ReplyIdeas<'_> {
     /// The words that tell a secret most fully, if any do.
     fn of(&self, id: PassageId) -> Option<Span> {
         const MOST_WINDOWS: usize = 400;
@@ -133,7 +134,7 @@ impl Telling<'_> {
                     .any(|word| !reads_notes || profile(campaign, id).epithets.contains(word))
         };
         let is_meant = |id: EntityId| window.iter().any(|it| it.about.contains(&id)) || is_described(id);
-        let others = named.clone().filter(|id| is_meant(**id)).collect::<FxHashSet<_>>().len().min(2);
+        let others = named.clone().filter(|id| is_meant(**id)).collect::<FastSet<_>>().len().min(2);
         // A hidden note is about those whom it names.
         let is_at_hand = |id: EntityId| self.place == Some(id) || is_meant(id);
         let is_attached = is_at_hand(owner) || is_hidden && named.clone().any(|id| is_at_hand(*id));
@@ -170,22 +171,39 @@ fn bar_among(secrets: usize) -> f32 {
     BAR + BAR_PER_DOUBLING * (secrets.clamp(FEW_SECRETS, MANY_SECRETS) as f32 / FEW_SECRETS as f32).log2()
 }
 
+/// Of thousands of secrets, those that share the most word beginnings with a reply. To read them all takes seconds.
+fn likeliest<'s>(secrets: Vec<&'s (PassageId, String)>, reply: &str) -> Vec<&'s (PassageId, String)> {
+    fn beginning(word: &str) -> &str {
+        &word[..word.floor_char_boundary(5)]
+    }
+    let words: Vec<String> = content_words(reply).collect();
+    let own: FastSet<&str> = words.iter().map(|word| beginning(word)).collect();
+    let share = |secret: &&'s (PassageId, String)| {
+        let shared: FastSet<&str> = secret.1.split(' ').map(beginning).filter(|it| own.contains(it)).collect();
+        // A long secret shares more by chance.
+        (Reverse(shared.len().pow(2) * 1000 / (secret.1.len() + 100)), *secret)
+    };
+    let mut ranked: Vec<_> = secrets.par_iter().map(share).collect();
+    ranked.sort_unstable_by_key(|(share, (id, _))| (*share, *id));
+    ranked.into_iter().take(MANY_SECRETS).map(|(_, secret)| secret).collect()
+}
+
 /// Each secret that the reply tells, with the words that do.
-pub(super) fn find(review: &Review) -> FxHashMap<PassageId, Span> {
+pub(super) fn find(review: &Review) -> FastMap<PassageId, Span> {
     let Review { campaign, turn, reply, .. } = review;
     let (statements, prose) = (reply.statements(), reply.prose());
     let is_joined = |pair: &&[Statement]| {
         pair.iter().all(|it| prose.paragraph_at(pair[0].tokens.start).tokens.contains(&it.tokens.start))
     };
     let windows: Vec<&[Statement]> = statements.chunks(1).chain(statements.windows(2).filter(is_joined)).collect();
-    let mut index: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+    let mut index: FastMap<&str, Vec<usize>> = FastMap::default();
     for (at, window) in windows.iter().enumerate() {
         ideas(window).flat_map(keys).for_each(|key| index.entry(key).or_default().push(at));
     }
     // A large vault has thousands of secrets; only those near the scene can be hinted at loosely.
     let takes_all = campaign.secrets().len() <= MANY_SECRETS || statements.iter().any(|it| it.reveals);
     let in_reply = statements.iter().flat_map(|it| it.about.iter().copied());
-    let near: FxHashSet<EntityId> = in_reply
+    let near: FastSet<EntityId> = in_reply
         .chain(turn.scene.place)
         .chain(turn.scene.present.iter().copied())
         .chain(turn.message.named())
@@ -196,9 +214,14 @@ pub(super) fn find(review: &Review) -> FxHashMap<PassageId, Span> {
             || campaign[id.entity].kind > Kind::Item
             || near.contains(&id.entity)
     };
-    let ids: Vec<PassageId> = campaign.secrets().filter(is_at_hand).collect();
+    let mut at_hand: Vec<_> = campaign.worded_secrets().iter().filter(|(id, _)| is_at_hand(id)).collect();
+    if at_hand.len() > 2 * MANY_SECRETS {
+        let (close, far): (Vec<_>, Vec<_>) = at_hand.into_iter().partition(|(id, _)| near.contains(&id.entity));
+        at_hand = [close, likeliest(far, prose.text)].concat();
+    }
+    let ids: Vec<PassageId> = at_hand.into_iter().map(|(id, _)| *id).collect();
     let bar = bar_among(ids.len());
-    let telling = Telling {
+    let telling = ReplyIdeas {
         campaign,
         bar,
         place: turn.scene.place,

@@ -1,4 +1,6 @@
-//! The JSON of `context` and `check`, which the commands and the servers give alike.
+//! What the commands and the servers answer alike: here the JSON of `context` and `check`.
+
+pub mod lookup;
 
 use serde::Serialize;
 use serde_json::{Value, json};

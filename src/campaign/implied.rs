@@ -10,7 +10,7 @@ use crate::text::{List, fold_phrase};
 use crate::vault::{NotePath, yaml};
 
 /// Facts that stand in tags, folder names, flags or the opening words.
-pub(super) fn marks(path: &NotePath, kind: Kind, extract: &Extract) -> Vec<Fact> {
+pub(super) fn implied_facts(path: &NotePath, kind: Kind, extract: &Extract) -> Vec<Fact> {
     let mut facts = Vec::new();
     let ending = match kind {
         Kind::Npc | Kind::Pc => Status::Dead,
