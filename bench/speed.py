@@ -94,6 +94,8 @@ def measure(canon: str, vault: Path, scratch: Path, campaign: Campaign, is_ours:
         ("check", check, None, 15),
         ("context", context, None, 15),
         ("check, a reply ten times as long", check[:-1] + [str(scratch / "long.md")], None, 15),
+        ("brief", [canon, "brief", "--vault", str(vault)], None, 5),
+        ("doctor", [canon, "doctor", "--vault", str(vault)], None, 3 if is_ours else 1),
         *([("context, just after an edit", context, edit, 15)] if is_ours else []),
     ]
     print("\n| Run | Wall, ms | Times ripgrep | CPU, ms | Peak, MiB |\n|---|--:|--:|--:|--:|")

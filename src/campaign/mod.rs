@@ -43,7 +43,7 @@ mod wording;
 
 use std::collections::HashSet;
 use std::ops::Index;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -69,7 +69,7 @@ use tables::Tables;
 pub use title::capitalised;
 pub use traits::{Aspect, Gender, Known, Look, Profile, Relation, Relative, Trait};
 
-use crate::text::{FastSet, fold_phrase};
+use crate::text::{FastMap, FastSet, fold_phrase};
 use crate::vault::Settings;
 use crate::vault::cache::Digest;
 
@@ -102,6 +102,8 @@ pub struct Campaign {
     /// In order.
     name_words: OnceLock<Vec<Digest>>,
     revealed: OnceLock<wording::Wording>,
+    /// Whether the notes say each phrase that has been sought, since several rules ask about one name.
+    sought: Mutex<FastMap<Digest, bool>>,
     spellings: OnceLock<names::Spellings>,
     index: OnceLock<Option<search::Index>>,
 
@@ -163,6 +165,7 @@ impl Campaign {
             name_words: OnceLock::new(),
             index: OnceLock::new(),
             revealed: OnceLock::new(),
+            sought: Mutex::default(),
             spellings: OnceLock::new(),
             is_english: OnceLock::new(),
             secrets: OnceLock::new(),

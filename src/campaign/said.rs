@@ -1,6 +1,9 @@
 //! What the notes say anywhere outside the unrevealed secrets.
 
 use std::collections::HashSet;
+use std::sync::{Arc, PoisonError};
+
+use rayon::prelude::*;
 
 use super::tables::Table;
 use super::wording::{self, Phrase, Wording, Words};
@@ -36,13 +39,26 @@ impl Campaign {
 
     /// Whether a folded phrase is written, in any case.
     pub fn says(&self, phrase: &str) -> bool {
+        const MANY: usize = 2000;
         let gather = || {
             let mut words = Words::default();
             self.revealed_texts().for_each(|text| words.add(text));
             Wording::from(words)
         };
-        let phrase = Phrase::new(phrase);
-        self.notes().any(|note| note.wording.has(&phrase)) || self.revealed.get_or_init(gather).has(&phrase)
+        let sought = || self.sought.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = sought().get(&Digest::of(phrase)).copied();
+        known.unwrap_or_else(|| {
+            let wanted = Phrase::new(phrase);
+            let has = |note: &Arc<Note>| note.wording.has(&wanted);
+            // A thread of the pool that waits takes other work, which may need the very profile that it is making.
+            let is_in_notes = match rayon::current_thread_index() {
+                None if self.notes.len() > MANY => self.notes.par_iter().with_min_len(MANY).any(has),
+                _ => self.notes.iter().any(has),
+            };
+            let is_said = is_in_notes || self.revealed.get_or_init(gather).has(&wanted);
+            sought().insert(Digest::of(phrase), is_said);
+            is_said
+        })
     }
 
     pub fn is_english(&self) -> bool {

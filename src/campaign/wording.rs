@@ -131,7 +131,7 @@ impl Probe {
         let hash = hash(word);
         Self {
             hash: hash & u64::from(u32::MAX),
-            bits: [32, 38, 44].into_iter().fold(0, |bits, at| bits | 1 << (hash >> at & 63)),
+            bits: [32, 38, 44, 50].into_iter().fold(0, |bits, at| bits | 1 << (hash >> at & 63)),
         }
     }
 

@@ -41,7 +41,6 @@ pub fn run(args: &Args, global: &Global) -> Result<Exit> {
     Ok(Exit::Clean)
 }
 
-/// Markdown, so that `docs/rules.md` can be these same pages.
 fn page(name: Rule, rule: &Definition, level: &str) -> String {
     let Definition { summary, explanation, example, .. } = rule;
     let language = if rule.needs_english { "English only" } else { "any language" };

@@ -277,16 +277,15 @@ impl Reading<'_> {
             let is_picked_out = (was_named || is_one || self.cast.named.contains(id))
                 && syntax.tag(head - 1) != Tag::Noun
                 || SPECIES.has(self.prose().key_before(head, 1));
-            self.is_npc(*id)
-                && gender.is_none_or(|gender| known.may_go_by(gender))
+            gender.is_none_or(|gender| known.may_go_by(gender))
                 && (known.is(Aspect::Species, SPECIES.groups(word))
                     || PERSON_NOUNS.has(word) && was_named && gender.is_some_and(|gender| known.goes_by(gender))
                     || is_picked_out && known.is(Aspect::Trade, TRADES.groups(word))
                     || known.epithets.contains(&stem(word)))
         };
         let is_introduced = earlier.clone().any(|it| it.ids.is_empty() && syntax.key(it.last()) == word);
-        only(earlier.clone().filter_map(Mention::id).chain(self.cast.present.iter().copied()).filter(fits))
-            .filter(|_| !is_introduced)
+        let around = earlier.clone().filter_map(Mention::id).chain(self.cast.present.iter().copied());
+        only(around.filter(|id| self.is_npc(*id)).filter(fits)).filter(|_| !is_introduced)
     }
 }
 

@@ -29,7 +29,7 @@ fn hashes(text: &str) -> Vec<u64> {
 }
 
 fn runs(words: &[u64], length: usize) -> impl Iterator<Item = u64> + '_ {
-    words.windows(length).map(|run| hash(run))
+    words.windows(length).map(hash)
 }
 
 impl Said {

@@ -122,7 +122,9 @@ fn one_edit_replaces_one_part_of_a_large_cache() {
     vault.write("npcs/hand-3.md", person(3, "saffron"));
     assert_has(&vault.run(&["search", "saffron"]).stdout, &["Hand 3"]);
     assert!(before.len() > 8);
-    assert_eq!(before.iter().filter(|path| !path.exists()).count(), 2, "one of notes and one of the index");
+    for kind in ["notes", "index"] {
+        assert_eq!(before.iter().filter(|path| path.extension() == Some(kind.as_ref()) && !path.exists()).count(), 1);
+    }
 }
 
 #[test]

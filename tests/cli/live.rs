@@ -1,4 +1,4 @@
-//! The wire protocols against a real Ollama, which speaks all three. `docs/models.md` says how to run them.
+//! The wire protocols against a real Ollama, which speaks all three. `docs/architecture.md` says how to run them.
 
 use std::time::Duration;
 

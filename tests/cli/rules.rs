@@ -288,23 +288,23 @@ fn each_rules_own_example_holds() {
 }
 
 #[test]
-fn the_docs_page_is_the_rules_own_text() {
+fn the_docs_page_has_each_rule_as_it_is() {
     let vault = Vault::new();
     let docs = std::fs::read_to_string(project("docs/rules.md")).unwrap();
-    for name in column(&vault.json(&["rules"])["rules"], "name") {
-        let page = vault.run(&["rules", name]).exits(0).stdout;
-        assert!(docs.contains(&page), "docs/rules.md should hold the output of `canon rules {name}`:\n{page}");
+    for rule in items(&vault.json(&["rules"])["rules"]) {
+        let name = format!("`{}`", text(&rule["name"]));
+        assert_line(&docs, &[&name, text(&rule["level"]), text(&rule["summary"])]);
     }
 }
 
-/// The prose has no fault, so a line that appears in this snapshot is a new false alarm.
+/// The prose has no fault, so a line that appears here is a new false alarm.
 #[test]
 fn long_clean_prose_stays_quiet() {
     let prose = std::fs::read(project("tests/cli/clean-prose.md")).unwrap();
     let findings = template().findings(INN, prose);
     let lines =
         items(&findings).iter().map(|found| format!("{}: {} {}\n", found["line"], found["rule"], found["text"]));
-    insta::assert_snapshot!(lines.collect::<String>(), @"");
+    assert_eq!(lines.collect::<String>(), "");
 }
 
 #[test]

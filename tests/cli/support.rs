@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Debug};
 use std::fs;
+use std::io::{Write, read_to_string};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
+use std::thread;
 use std::time::Duration;
 
 use serde_json::Value;
 use tempfile::TempDir;
+use wait_timeout::ChildExt;
 
 /// Only a hang should ever reach this.
 pub const PATIENCE: Duration = Duration::from_secs(60);
@@ -168,15 +171,22 @@ impl Run {
         Self::within(PATIENCE, command, input)
     }
 
-    pub fn within(patience: Duration, command: Command, input: impl AsRef<[u8]>) -> Self {
+    pub fn within(patience: Duration, mut command: Command, input: impl AsRef<[u8]>) -> Self {
         let shown = format!("{:?}", command.get_args().collect::<Vec<_>>());
-        let mut command = assert_cmd::Command::from_std(command);
-        let output = command.write_stdin(input.as_ref()).timeout(patience).output().unwrap();
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let (mut stdin, input) = (child.stdin.take().unwrap(), input.as_ref().to_vec());
+        let (stdout, stderr) = (child.stdout.take().unwrap(), child.stderr.take().unwrap());
+        // A command may end without reading all of its input.
+        thread::spawn(move || stdin.write_all(&input));
+        let (stdout, stderr) = (thread::spawn(|| read_to_string(stdout)), thread::spawn(|| read_to_string(stderr)));
+        let status = child.wait_timeout(patience).unwrap();
+        _ = child.kill();
+        child.wait().unwrap();
         Self {
-            code: output.status.code().unwrap_or_else(|| panic!("canon {shown} crashed or hung")),
+            code: status.and_then(|it| it.code()).unwrap_or_else(|| panic!("canon {shown} crashed or hung")),
             command: shown,
-            stdout: String::from_utf8(output.stdout).unwrap(),
-            stderr: String::from_utf8(output.stderr).unwrap(),
+            stdout: stdout.join().unwrap().unwrap(),
+            stderr: stderr.join().unwrap().unwrap(),
         }
     }
 

@@ -40,6 +40,9 @@ impl<'a> Proxy<'a> {
         let mut command = vault.command(&[&["serve", "--port", "0", "--format", "json"], args].concat());
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(File::create(vault.path("../stderr")).unwrap());
         prepare(&mut command);
+        #[expect(deprecated, reason = "it is the one that canon has, and these clients use no TLS")]
+        let cryptography = rustls::crypto::ring::default_provider();
+        _ = cryptography.install_default();
         let client = Client::builder().no_proxy().tls_certs_only([]).timeout(PATIENCE).build().unwrap();
         let mut proxy = Self { vault, child: command.spawn().unwrap(), url: String::new(), client };
         let mut line = String::new();
