@@ -45,6 +45,21 @@ fn staged(scene: &Value) -> (Value, Vec<String>) {
 }
 
 #[test]
+fn an_arrival_that_is_told_outright_is_followed_however_short() {
+    let rows = [
+        ("You arrive at the docks.", "The Docks"),
+        ("The guards drag you to the Conclave Tower.", "The Conclave Tower"),
+        ("An hour later you are standing in the Lantern Market.", "The Lantern Market"),
+        ("You point to the docks.", "The Salty Sigil"),
+        ("Tomorrow you ride to the docks.", "The Salty Sigil"),
+    ];
+    each(rows, |(reply, place)| {
+        let vault = template().with("../night.md", format!("> I wait.\n\n{reply}\n"));
+        assert_eq!(vault.json(&["context", "--session", "../night.md"])["scene"]["place"]["name"], place);
+    });
+}
+
+#[test]
 fn the_place_and_the_people_follow_the_prose() {
     let rows: [(Turns, Option<&str>, &[&str]); 7] = [
         (&[(WAIT, ENTRANCE)], Some("The Salty Sigil"), &["Elara", "Gareth", "Marlena"]),

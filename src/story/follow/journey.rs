@@ -373,7 +373,9 @@ impl<'t> Scales<'t> {
         let is_around = self.here().is_some_and(|here| here == place || campaign.contains(place, here));
         // Of a town, it may be any part that they come to.
         let is_plain = !is_around && !campaign.is_wide(place) && !campaign.is_only_lore(place);
-        (is_plain && !claims.iter().any(goes_on)).then_some(place)
+        // A narrator who says "I go" speaks as one of the cast.
+        let has = |word| (sentence.start..arrival.tokens.start).any(|at| self.reply.prose().key(at) == word);
+        (is_plain && (!has("i") || has("you")) && !claims.iter().any(goes_on)).then_some(place)
     }
 
     pub fn outcome(&self) -> Outcome {

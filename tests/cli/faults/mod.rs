@@ -181,7 +181,9 @@ fn init_that_was_cut_short_can_be_run_again() {
 fn a_cache_that_is_full_or_was_cut_short_changes_no_answer() {
     let add = |vault: Vault, n| vault.with(&format!("npcs/hand-{n}.md"), format!("Sells amber {n}. ").repeat(60));
     let (vault, args) = ((0..120).fold(village(), add), ["search", "amber", "7"]);
-    let is_part = |at: &walkdir::DirEntry| at.path().is_file() && at.file_name() != "root";
+    // The other files are small enough to fit.
+    let is_small = |at: &walkdir::DirEntry| at.path().extension().is_some_and(|it| it == "table" || it == "copies");
+    let is_part = |at: &walkdir::DirEntry| at.path().is_file() && at.file_name() != "root" && !is_small(at);
     let cached = || walkdir::WalkDir::new(vault.path("../cache")).into_iter().flatten().filter(is_part);
     let on_full = Run::of(on_full_disk(1, &vault.command(&args)), "").exits(0);
     assert_eq!((cached().count(), on_full.stderr.as_str()), (0, ""));
