@@ -34,12 +34,12 @@ fn has_text(note: &Note) -> bool {
 }
 
 impl Campaign {
-    fn build_index(&self) -> tantivy::Result<Index> {
-        let segments = self.store.covering(&self.notes().filter(|note| has_text(note)).collect::<Vec<_>>())?;
+    fn build_index(&self) -> Index {
+        let segments = self.store.covering(&self.notes().filter(|note| has_text(note)).collect::<Vec<_>>());
         let mut starts = FastMap::default();
         for (segment, held) in segments.iter().enumerate() {
             starts
-                .extend(held.contents.notes.iter().map(|&(digest, document)| (digest, Address { segment, document })));
+                .extend(held.notes.iter().map(|&(digest, document)| (digest, Address { segment, document })));
         }
         let mut index = Index {
             passages: Ranking::new(&segments),
@@ -66,18 +66,17 @@ impl Campaign {
                 index.memories.add((at, memory), [Address { segment, document: document + memory }]);
             }
         }
-        Ok(index)
+        index
     }
 
-    /// The index is built in memory, so that has no outside cause to fail for.
-    fn search_index(&self) -> Option<&Index> {
-        self.index.get_or_init(|| self.build_index().ok()).as_ref()
+    fn search_index(&self) -> &Index {
+        self.index.get_or_init(|| self.build_index())
     }
 
     /// The summaries of play that match, best first.
     pub fn recall(&self, query: &Query, limit: usize) -> Vec<(&NotePath, &Memory)> {
         let has_any = self.notes().any(|note| !note.memories.is_empty());
-        let found = has_any.then(|| self.search_index()).flatten().map(|index| index.memories.search(query, limit));
+        let found = has_any.then(|| self.search_index().memories.search(query, limit));
         let memory = |((at, index), _): ((usize, usize), f32)| (&self.notes[at].path, &self.notes[at].memories[index]);
         found.into_iter().flatten().map(memory).collect()
     }
@@ -86,9 +85,7 @@ impl Campaign {
         if query.is_empty() {
             return Hits::default();
         }
-        self.search_index().map_or_else(Hits::default, |index| Hits {
-            passages: index.passages.search(query, limit),
-            entities: index.entities.search(query, limit),
-        })
+        let index = self.search_index();
+        Hits { passages: index.passages.search(query, limit), entities: index.entities.search(query, limit) }
     }
 }

@@ -6,11 +6,12 @@
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use tantivy::fieldnorm::FieldNormReader;
-use tantivy::query::Bm25Weight;
-
 use super::segment::Segment;
 use super::terms::Query;
+
+/// How soon more uses of a term stop counting, and how much a long text is marked down. Both are the usual values.
+const SATURATION: f32 = 1.2;
+const LENGTH_WEIGHT: f32 = 0.75;
 
 /// A document's place among the segments.
 #[derive(Debug, Clone, Copy)]
@@ -29,7 +30,7 @@ pub(super) struct Ranking<Id> {
 
 impl<Id: Copy> Ranking<Id> {
     pub fn new(segments: &[Arc<Segment>]) -> Self {
-        let ungrouped = |segment: &Arc<Segment>| (Arc::clone(segment), vec![None; segment.contents.lengths.len()]);
+        let ungrouped = |segment: &Arc<Segment>| (Arc::clone(segment), vec![None; segment.lengths.len()]);
         Self { segments: segments.iter().map(ungrouped).collect(), groups: Vec::new(), terms: 0 }
     }
 
@@ -38,7 +39,7 @@ impl<Id: Copy> Ranking<Id> {
         let mut length = 0_u32;
         for Address { segment, document } in documents {
             let (segment, groups) = &mut self.segments[segment];
-            if let Some((group, own)) = groups.get_mut(document).zip(segment.contents.lengths.get(document)) {
+            if let Some((group, own)) = groups.get_mut(document).zip(segment.lengths.get(document)) {
                 (*group, length) =
                     (u32::try_from(self.groups.len() + 1).ok().and_then(NonZeroU32::new), length.saturating_add(*own));
             }
@@ -54,19 +55,18 @@ impl<Id: Copy> Ranking<Id> {
         for (term, boost) in query.terms() {
             let mut holders = Vec::new();
             for (segment, groups) in &self.segments {
-                segment.visit(term, |document, count| {
-                    if let Some(group) = groups.get(document).copied().flatten().map(|group| group.get() as usize - 1) {
-                        holders.extend((counts[group] == 0).then_some(group));
-                        counts[group] += count;
-                    }
-                });
+                for group in segment.documents(term).filter_map(|document| *groups.get(document)?) {
+                    let group = group.get() as usize - 1;
+                    holders.extend((counts[group] == 0).then_some(group));
+                    counts[group] += 1;
+                }
             }
             let average = self.terms as f32 / total as f32;
-            let weight =
-                Bm25Weight::for_one_term_without_explain(holders.len() as u64, total as u64, average).boost_by(boost);
+            let rarity = (((total - holders.len()) as f32 + 0.5) / (holders.len() as f32 + 0.5)).ln_1p();
             for group in holders {
-                let length = FieldNormReader::fieldnorm_to_id(self.groups[group].1);
-                scores[group] += weight.score(length, std::mem::take(&mut counts[group]));
+                let count = std::mem::take(&mut counts[group]) as f32;
+                let length = 1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * self.groups[group].1 as f32 / average;
+                scores[group] += boost * rarity * (1.0 + SATURATION) * count / (count + SATURATION * length);
             }
         }
         let mut found: Vec<(usize, f32)> = scores.into_iter().enumerate().filter(|(_, score)| *score > 0.0).collect();
