@@ -6,7 +6,7 @@ use super::title::capitalised;
 use super::{Fact, Field, Kind, Origin, Passage, Secrecy};
 use crate::text::Trigger;
 use crate::text::vocabulary::{DEATH_KEYS, HOME_KEYS, PLANNED_MARKS, STAT_PHRASES, SUMMARY_HEADINGS};
-use crate::text::{List, Prose, Span, clip, fold_phrase};
+use crate::text::{List, Span, fold_phrase, pieces};
 use crate::vault::visibility::known::{self, KnownTo};
 use crate::vault::visibility::{self, Ground, Visibility};
 use crate::vault::{Form, Keyed, Settings, plain_text, yaml};
@@ -169,9 +169,10 @@ impl Extract {
         passage.secrecy.known_to = KnownTo::read(list);
         let is_secret = passage.secrecy.ground.is_some_and(|ground| ground.visibility == Visibility::Secret);
         passage.topic = is_secret.then_some(Field::Secret).or(passage.topic);
-        let parts = sentences_within(text, if is_secret { LONGEST_PASSAGE / 2 } else { PASSAGE_BYTES });
-        let part = |(index, text)| Passage { text, is_sequel: index > 0, ..passage.clone() };
-        self.passages.extend(parts.into_iter().enumerate().map(part));
+        let parts = pieces(text, if is_secret { LONGEST_PASSAGE / 2 } else { PASSAGE_BYTES }, LONGEST_PASSAGE);
+        let part =
+            |(index, text): (usize, &str)| Passage { text: text.to_owned(), is_sequel: index > 0, ..passage.clone() };
+        self.passages.extend(parts.enumerate().map(part));
     }
 
     /// Applies what the note says of all its passages. `whole` is the mark that covers them all.
@@ -207,21 +208,9 @@ fn tense_under<'t>(titles: impl Iterator<Item = &'t String>) -> Tense {
 
 /// A line of a stat block, under whatever heading it stands: "Bite. +4 to hit, 1d6 piercing".
 fn is_attack(text: &str) -> bool {
-    text.contains('+') && text.contains(|c: char| c.is_ascii_digit()) && STAT_PHRASES.is_in(text)
-}
-
-fn sentences_within(text: &str, limit: usize) -> Vec<String> {
-    if text.len() <= limit {
-        return (!text.is_empty()).then(|| text.to_owned()).into_iter().collect();
-    }
-    let mut chunks: Vec<String> = Vec::new();
-    for sentence in Prose::read(text).sentence_texts() {
-        match chunks.last_mut() {
-            Some(last) if last.len() + sentence.len() < limit => last.extend([" ", sentence]),
-            _ => chunks.push(clip(sentence, LONGEST_PASSAGE)),
-        }
-    }
-    chunks
+    memchr::memchr(b'+', text.as_bytes()).is_some()
+        && text.contains(|c: char| c.is_ascii_digit())
+        && STAT_PHRASES.is_in(text)
 }
 
 fn links_in(value: &str) -> impl Iterator<Item = String> + '_ {

@@ -120,11 +120,11 @@ impl Library {
         old.notes.retain(|_| old.settings == self.shelf.settings);
         let mut old = old.notes.into_iter().peekable();
         let (mut gone, mut jobs) = (Vec::new(), Vec::new());
-        for (path, stamp) in files.into_iter().filter(|(path, _)| is_wanted(path) && !copies.contains_key(path)) {
-            gone.extend(std::iter::from_fn(|| old.next_if(|known| known.note.path < path)));
-            match old.next_if(|known| known.note.path == path) {
+        for (path, stamp) in files.iter().filter(|(path, _)| is_wanted(path) && !copies.contains_key(path)) {
+            gone.extend(std::iter::from_fn(|| old.next_if(|known| known.note.path < *path)));
+            match old.next_if(|known| known.note.path == *path) {
                 Some(known) if known.is_settled && known.version == stamp.version => self.shelf.notes.push(known),
-                Some(known) if growing == Some(&path) => self.shelf.notes.push(known),
+                Some(known) if growing == Some(path) => self.shelf.notes.push(known),
                 known => jobs.push((known, path, stamp)),
             }
         }
@@ -132,7 +132,7 @@ impl Library {
 
         let tick = (self.progress)("Reading notes", jobs.len());
         let is_sorted = jobs.is_empty();
-        let read = jobs.into_par_iter().map(|(known, path, stamp)| shelve(known, path, &stamp, settings));
+        let read = jobs.into_par_iter().map(|(known, path, stamp)| shelve(known, path.clone(), stamp, settings));
         let mut changed = Vec::new();
         for (shelved, is_new) in read.inspect(|_| tick()).collect::<Vec<_>>() {
             changed.extend(is_new.then(|| shelved.note.path.clone()));
@@ -151,6 +151,8 @@ impl Library {
         changed.extend(gone.iter().map(|known| known.note.path.clone()));
         changed.extend(copies.keys().filter(|path| !self.copies.contains_key(path)).cloned());
         self.copies = copies;
+        // Freeing so many paths takes milliseconds.
+        rayon::spawn(move || drop(files));
         changed
     }
 
@@ -203,18 +205,20 @@ impl Library {
     }
 
     /// The files that could not be read whole, or are stale copies.
-    pub fn problems(&self, audience: Audience) -> Vec<Problem> {
+    pub fn problems(&self, audience: Audience) -> impl ExactSizeIterator<Item = Problem> {
         let of_notes = self.shelf.notes.iter().flat_map(|shelved| &shelved.note.problems);
         let mut copies: Vec<Problem> = self.copies.iter().map(|(path, stale)| stale.warning(path)).collect();
         copies.dedup();
-        let discreet = |problem: Problem| match visibility::of_path(&NotePath::new(&problem.path), true, &self.settings)
-        {
-            Some(ground) if ground.hides() && audience != Audience::GameMaster => {
-                Problem::new("a withheld note", None, "it could not be read whole; `canon doctor --secrets` says why")
-            }
-            _ => problem,
-        };
-        self.unreadable.iter().chain(of_notes).cloned().chain(copies).map(discreet).collect()
+        let discreet =
+            move |problem: Problem| match visibility::of_path(&NotePath::new(&problem.path), true, &self.settings) {
+                Some(ground) if ground.hides() && audience != Audience::GameMaster => Problem::new(
+                    "a withheld note",
+                    None,
+                    "it could not be read whole; `canon doctor --secrets` says why",
+                ),
+                _ => problem,
+            };
+        self.unreadable.iter().chain(of_notes).cloned().chain(copies).collect::<Vec<_>>().into_iter().map(discreet)
     }
 }
 

@@ -47,7 +47,8 @@ impl Words {
         for span in words(text) {
             let gap = std::mem::replace(&mut previous_end, span.end)..span.start;
             let written = &text[span];
-            let is_capital = written.contains(char::is_uppercase);
+            let is_capital =
+                !written.bytes().all(|byte| byte.is_ascii_lowercase()) && written.contains(char::is_uppercase);
             let follows_name = std::mem::replace(&mut in_name, is_capital);
             if !keeps_all && !is_capital && !follows_name {
                 continue;

@@ -53,9 +53,10 @@ pub fn open(root: &Path, ignored: &[&Path]) -> Result<Library> {
     const MOST_WARNINGS: usize = 5;
     let library = Library::open(root, ignored, output::progress)?;
     let problems = library.problems(Audience::Narrator);
-    problems.iter().take(MOST_WARNINGS).for_each(output::warning);
-    if problems.len() > MOST_WARNINGS {
-        output::warning(format_args!("and {} more; `canon doctor --all` lists them", problems.len() - MOST_WARNINGS));
+    let more = problems.len().saturating_sub(MOST_WARNINGS);
+    problems.take(MOST_WARNINGS).for_each(output::warning);
+    if more > 0 {
+        output::warning(format_args!("and {more} more; `canon doctor --all` lists them"));
     }
     warn_if_empty(&library);
     Ok(library)

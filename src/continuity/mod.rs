@@ -22,7 +22,7 @@ const LONGEST_QUOTE: usize = 220;
 
 /// All that is wrong with a vault, in the order of the kinds.
 pub fn examine(library: &Library, campaign: &Campaign) -> Vec<Diagnosis> {
-    let mut all = health::diagnose(campaign, library.problems(campaign.audience));
+    let mut all = health::diagnose(campaign, library.problems(campaign.audience).collect());
     all.extend(health::repeated_secrets(campaign).chain(conflicts(campaign, library.root())));
     all.sort_by_key(|found| found.kind);
     all

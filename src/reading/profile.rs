@@ -23,7 +23,7 @@ pub fn profile(campaign: &Campaign, id: EntityId) -> &Profile {
 
 /// Reads on all cores the notes of those whom a long text names, which would else be read one by one.
 pub fn prepare_profiles(campaign: &Campaign, text: &str, present: &[EntityId]) {
-    const SHORTEST: usize = 4000;
+    const SHORTEST: usize = 1000;
     if text.len() >= SHORTEST {
         let names = campaign.find_names(&Prose::read(text)).into_iter().filter(|it| it.ids.len() == 1);
         let mut ids: Vec<EntityId> = names.flat_map(|it| it.ids).chain(present.iter().copied()).collect();

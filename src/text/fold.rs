@@ -6,6 +6,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::Span;
+use super::byte_set::ByteSet;
 
 pub fn fold(word: &str) -> String {
     if word.is_ascii() {
@@ -171,7 +172,8 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// Drops control characters, so that users' text cannot drive a terminal.
 pub fn printable(text: &str) -> String {
-    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+    const CONTROLS: ByteSet = ByteSet::of("\x7f\u{80}").with_all_below(b' ');
+    if !CONTROLS.is_in(text) {
         return text.to_owned();
     }
     text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', "")

@@ -1,5 +1,6 @@
 //! Words, sentences and quoted speech, with byte spans into the original text.
 
+mod byte_set;
 mod defuse;
 mod dictionary;
 mod fold;
@@ -7,6 +8,7 @@ mod forms;
 mod hash;
 mod list;
 mod numbers;
+mod pieces;
 mod position;
 mod prose;
 mod quotation;
@@ -17,6 +19,7 @@ mod token;
 mod trigger;
 pub mod vocabulary;
 
+pub use byte_set::ByteSet;
 pub use defuse::{Defuser, defused, defused_json};
 pub use dictionary::{is_earthly, is_ordinary, line_of};
 pub use fold::{
@@ -26,6 +29,7 @@ pub use forms::{bases, content_stems, content_words, stem};
 pub use hash::{FastMap, FastSet, hash};
 pub use list::List;
 pub use numbers::{day_in, number_at};
+pub use pieces::pieces;
 pub use position::Position;
 pub use prose::{Layout, Prose, Sentence};
 pub use recall::Recall;

@@ -14,10 +14,11 @@ impl Position {
     /// Counts on from here, so that positions taken in order read the text only once.
     #[must_use]
     pub fn advance(self, text: &str, offset: usize) -> Self {
-        let mut at = if offset < self.offset { Self::START } else { self };
-        for c in text.get(at.offset..offset).unwrap_or_default().chars() {
-            (at.line, at.column) = if c == '\n' { (at.line + 1, 1) } else { (at.line, at.column + 1) };
-        }
-        Self { offset, ..at }
+        let at = if offset < self.offset { Self::START } else { self };
+        let passed = text.get(at.offset..offset).unwrap_or_default();
+        let (lines, last) =
+            memchr::memchr_iter(b'\n', passed.as_bytes()).fold((0, 0), |(lines, _), end| (lines + 1, end + 1));
+        let column = if lines == 0 { at.column } else { 1 } + passed[last..].chars().count();
+        Self { offset, line: at.line + lines, column }
     }
 }

@@ -1,8 +1,9 @@
 //! Reads a text once into sentences, paragraphs and quoted speech.
 
 use super::Span;
+use super::pieces::is_short_form;
 use super::token::{self, Clitic, Emphasis, Shape, Token};
-use super::vocabulary::{ABBREVIATIONS, ELISIONS};
+use super::vocabulary::ELISIONS;
 
 /// Longer runs are split, so that work done per sentence stays bounded on any input.
 const LONGEST_SENTENCE: usize = 150;
@@ -222,10 +223,10 @@ impl<'t> Prose<'t> {
 
     fn ends_sentence(&self, at: usize) -> bool {
         match self.key(at) {
-            "." => !at.checked_sub(1).map(|i| &self.tokens[i]).is_some_and(|word| {
-                let initial = word.shape == Shape::Title && word.key.len() == 1 && word.key != "i";
-                initial || (ABBREVIATIONS.has(&word.key) && word.clitic == Clitic::None)
-            }),
+            "." => !at
+                .checked_sub(1)
+                .map(|i| &self.tokens[i])
+                .is_some_and(|word| word.clitic == Clitic::None && is_short_form(&self.text[word.span.clone()])),
             "!" | "?" => true,
             "…" => self.tokens.get(at + 1).is_some_and(Token::is_capitalised),
             _ => false,

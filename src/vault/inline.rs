@@ -1,7 +1,7 @@
 //! Turns one line of a note into clean prose and labelled values.
 
 use crate::text::vocabulary::{FIELDS, PLACEHOLDERS};
-use crate::text::{fold_phrase, printable};
+use crate::text::{ByteSet, fold_phrase, printable};
 
 /// Where the markdown parser saw emphasis start and end; cleaning drops both.
 pub(super) const EMPHASIS_START: char = '\u{2}';
@@ -9,6 +9,11 @@ pub(super) const EMPHASIS_END: char = '\u{3}';
 
 /// Stands in for each byte that a mark has lifted. Four spaces would turn the rest of the line into code.
 pub(super) const BLANK: u8 = 1;
+
+/// In bytes. Anything longer is data.
+const LONGEST_WORD: usize = 200;
+/// Text with none of these has no markup left in it.
+const MARKUP: ByteSet = ByteSet::of("=*[]{#^:\n\t");
 
 pub(super) struct Part {
     pub label: Option<String>,
@@ -63,22 +68,9 @@ fn is_icon(word: &str) -> bool {
 /// Drops markup left-overs, and gives "" for a placeholder.
 pub(super) fn clean(raw: &str) -> String {
     let mut text = printable(raw);
-    for mark in ["==", "**", "[[", "]]"] {
-        if text.contains(mark) {
-            text = text.replace(mark, "");
-        }
+    if MARKUP.is_in(&text) || !text.is_ascii() || text.contains("  ") || has_long_word(&text) {
+        text = without_markup(text);
     }
-    for (open, close) in [("{{", "}}"), ("INPUT[", "]"), ("VIEW[", "]")] {
-        if !text.contains(open) {
-            continue;
-        }
-        let mut pieces = text.split(open);
-        let first = pieces.next().unwrap_or_default().to_owned();
-        text = pieces.fold(first, |kept, piece| kept + piece.split_once(close).map_or("", |(_, after)| after));
-    }
-    let is_noise =
-        |word: &&str| is_tag(word) || is_block_id(word) || is_icon(word) || word.contains("://") || word.len() > 200;
-    let text = text.split_whitespace().filter(|word| !is_noise(word)).collect::<Vec<_>>().join(" ");
     let rest = text.trim_start_matches([' ', '|', ':', '-', '–', '—', ',']);
     let is_negative = rest.starts_with(|c: char| c.is_ascii_digit())
         && text.strip_suffix(rest).is_some_and(|before| before.ends_with('-') && !before.ends_with("--"));
@@ -92,10 +84,38 @@ pub(super) fn clean(raw: &str) -> String {
     if is_prompt || is_todo || is_empty { String::new() } else { text.to_owned() }
 }
 
+fn has_long_word(text: &str) -> bool {
+    text.as_bytes().chunks_exact(LONGEST_WORD / 2).any(|bytes| !bytes.contains(&b' '))
+}
+
+/// And with single spaces.
+fn without_markup(mut text: String) -> String {
+    for mark in ["==", "**", "[[", "]]"] {
+        if text.contains(mark) {
+            text = text.replace(mark, "");
+        }
+    }
+    for (open, close) in [("{{", "}}"), ("INPUT[", "]"), ("VIEW[", "]")] {
+        if !text.contains(open) {
+            continue;
+        }
+        let mut pieces = text.split(open);
+        let first = pieces.next().unwrap_or_default().to_owned();
+        text = pieces.fold(first, |kept, piece| kept + piece.split_once(close).map_or("", |(_, after)| after));
+    }
+    let is_noise = |word: &&str| {
+        is_tag(word) || is_block_id(word) || is_icon(word) || word.contains("://") || word.len() > LONGEST_WORD
+    };
+    text.split_whitespace().filter(|word| !is_noise(word)).collect::<Vec<_>>().join(" ")
+}
+
 /// Splits `**Race:** Elf **Age**: 90`, `Race: Elf` and `race:: Elf` into labels and values.
 pub(super) fn parts(raw: &str) -> Vec<Part> {
     if raw.contains("TODO") && printable(raw).trim_start().starts_with("TODO") {
         return Vec::new();
+    }
+    if memchr::memchr2(b':', EMPHASIS_START as u8, raw.as_bytes()).is_none() {
+        return Some(Part::new(None, raw)).into_iter().filter(|part| !part.text.is_empty()).collect();
     }
     let without_icons =
         raw.split(' ').any(is_icon).then(|| raw.split(' ').filter(|it| !is_icon(it)).collect::<Vec<_>>().join(" "));

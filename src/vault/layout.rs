@@ -47,7 +47,10 @@ impl Regions {
     pub fn find(note: &str, start: usize) -> Self {
         let mut found = Self::default();
         let body = note.get(start..).unwrap_or_default();
-        if !body.contains(['`', '~', '|']) && !body.contains("\n-") && !body.contains("\n=") {
+        if memchr::memchr3(b'`', b'~', b'|', body.as_bytes()).is_none()
+            && !body.contains("\n-")
+            && !body.contains("\n=")
+        {
             return found;
         }
         for (event, span) in Parser::new_ext(body, MARKDOWN).into_offset_iter() {

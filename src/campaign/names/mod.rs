@@ -8,14 +8,16 @@ pub(super) use key::Key;
 pub(super) use keys::keys_of;
 pub(super) use table::Names;
 
+use std::collections::BTreeMap;
+
 use super::tables::Table;
 use super::{Campaign, EntityId, Kind};
 use crate::syntax::{finite_verb, is_adverb, is_person_noun};
 use crate::text::vocabulary::{DETERMINERS, FUNCTION_WORDS, NAME_PARTICLES, NATURE_VERBS, PERSON_TAKERS};
 use crate::text::{Clitic, Prose, Shape, Span, Token, fold, is_ordinary};
 
-/// Each capitalised word of a name, folded, with its first bearer. They are in order, the shortest first.
-pub(super) type Spellings = Vec<(Box<str>, EntityId)>;
+/// Each capitalised word of a name, folded, with its first bearer. Words of one length are run together, in order.
+pub(super) type Spellings = BTreeMap<usize, (String, Vec<EntityId>)>;
 
 /// How surely some words name an entity.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,15 +73,22 @@ impl Campaign {
     /// several equally near, none.
     pub fn nearest_spelling(&self, word: &str, edits: usize) -> Option<(&str, EntityId)> {
         let gather = || {
-            let each = self.ids().flat_map(|id| keys::spellings(&self[id]).map(move |word| (fold(word).into(), id)));
-            let mut all: Spellings = each.collect();
-            all.sort_unstable_by(|a, b| (a.0.len(), a).cmp(&(b.0.len(), b)));
+            let each = self.ids().flat_map(|id| keys::spellings(&self[id]).map(move |word| (fold(word), id)));
+            let (mut all, mut spellings) = (each.collect::<Vec<_>>(), Spellings::new());
+            all.sort_unstable();
             all.dedup_by(|a, b| a.0 == b.0);
-            all
+            for (word, id) in all {
+                let (words, ids) = spellings.entry(word.len()).or_default();
+                words.push_str(&word);
+                ids.push(id);
+            }
+            spellings
         };
         let all = self.spellings.get_or_init(|| self.tables.get_or(Table::Spellings, gather));
-        let from = |length: usize| all.partition_point(|(known, _)| known.len() < length.max(3));
-        let alike = all.get(from(word.len().saturating_sub(edits))..from(word.len() + edits + 1))?.iter();
+        let lengths = all.iter().filter(|(length, _)| **length >= 3 && length.abs_diff(word.len()) <= edits);
+        let alike = lengths.flat_map(|(length, (words, ids))| {
+            ids.iter().enumerate().filter_map(move |(at, id)| Some((words.get(at * length..(at + 1) * length)?, id)))
+        });
         // An edit brings one new letter at most, which is far quicker to count.
         let letters = |word: &str| word.chars().fold(0_u64, |bits, letter| bits | 1 << (letter as u32 % 64));
         let own = letters(word);
@@ -92,7 +101,7 @@ impl Campaign {
         near.sort_unstable();
         match near.as_slice() {
             [(best, ..), (second, ..), ..] if best == second => None,
-            [(_, known, id), ..] => Some((keys::spellings(&self[*id]).find(|it| *fold(it) == ***known)?, *id)),
+            [(_, known, id), ..] => Some((keys::spellings(&self[*id]).find(|it| fold(it) == *known)?, *id)),
             [] => None,
         }
     }

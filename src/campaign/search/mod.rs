@@ -5,7 +5,7 @@ mod segment;
 mod store;
 mod terms;
 
-use ranking::{Address, Ranking};
+use ranking::{Address, Hit, Ranking};
 pub(super) use store::Store;
 pub use terms::Query;
 
@@ -23,10 +23,11 @@ pub struct Hits {
 }
 
 pub(super) struct Index {
+    /// A run for each row of open passages, by its first.
     passages: Ranking<PassageId>,
     entities: Ranking<EntityId>,
-    /// By note, and place in the note.
-    memories: Ranking<(usize, usize)>,
+    /// A run for each note.
+    memories: Ranking<usize>,
 }
 
 fn has_text(note: &Note) -> bool {
@@ -38,32 +39,36 @@ impl Campaign {
         let segments = self.store.covering(&self.notes().filter(|note| has_text(note)).collect::<Vec<_>>());
         let mut starts = FastMap::default();
         for (segment, held) in segments.iter().enumerate() {
-            starts
-                .extend(held.notes.iter().map(|&(digest, document)| (digest, Address { segment, document })));
+            starts.extend(held.notes.iter().map(|&(digest, document)| (digest, Address { segment, document })));
         }
         let mut index = Index {
             passages: Ranking::new(&segments),
             entities: Ranking::new(&segments),
             memories: Ranking::new(&segments),
         };
-        let mut ids = self.every_id();
+        let (mut ids, mut open) = (self.every_id(), Vec::new());
         for (at, note) in self.notes().enumerate() {
             let own = ids.by_ref().take(note.entities.len());
-            let Some(&Address { segment, mut document }) = starts.get(&note.digest) else {
+            let Some(mut first) = starts.get(&note.digest).copied() else {
                 own.for_each(drop);
                 continue;
             };
             for id in own {
-                let address = |after: usize| Address { segment, document: document + after };
                 if self.shows(id) {
-                    self.passages(id).for_each(|passage| index.passages.add(passage, [address(1 + passage.index)]));
-                    let passages = self.passages(id).map(|passage| address(1 + passage.index));
-                    index.entities.add(id, passages.chain([address(0)]));
+                    open.clear();
+                    open.extend(self.passages(id).map(|passage| passage.index));
+                    for row in open.chunk_by(|before, after| before + 1 == *after) {
+                        index.passages.begin(PassageId { entity: id, index: row[0] });
+                        row.iter().for_each(|passage| index.passages.add(first, [1 + passage]));
+                    }
+                    index.entities.begin(id);
+                    index.entities.add(first, open.iter().map(|passage| 1 + passage).chain([0]));
                 }
-                document += 1 + self[id].header.passages;
+                first.document += 1 + self[id].header.passages;
             }
-            for memory in 0..note.memories.len() {
-                index.memories.add((at, memory), [Address { segment, document: document + memory }]);
+            if !note.memories.is_empty() {
+                index.memories.begin(at);
+                (0..note.memories.len()).for_each(|memory| index.memories.add(first, [memory]));
             }
         }
         index
@@ -77,7 +82,7 @@ impl Campaign {
     pub fn recall(&self, query: &Query, limit: usize) -> Vec<(&NotePath, &Memory)> {
         let has_any = self.notes().any(|note| !note.memories.is_empty());
         let found = has_any.then(|| self.search_index().memories.search(query, limit));
-        let memory = |((at, index), _): ((usize, usize), f32)| (&self.notes[at].path, &self.notes[at].memories[index]);
+        let memory = |hit: Hit<usize>| (&self.notes[hit.run].path, &self.notes[hit.run].memories[hit.place]);
         found.into_iter().flatten().map(memory).collect()
     }
 
@@ -86,6 +91,12 @@ impl Campaign {
             return Hits::default();
         }
         let index = self.search_index();
-        Hits { passages: index.passages.search(query, limit), entities: index.entities.search(query, limit) }
+        let (passages, entities) =
+            rayon::join(|| index.passages.search(query, limit), || index.entities.search(query, limit));
+        let passage = |hit: Hit<PassageId>| (PassageId { index: hit.run.index + hit.place, ..hit.run }, hit.score);
+        Hits {
+            passages: passages.into_iter().map(passage).collect(),
+            entities: entities.into_iter().map(|hit| (hit.run, hit.score)).collect(),
+        }
     }
 }

@@ -3,7 +3,6 @@
 //! The statistics count only the documents that are in a group. So a score owes nothing to a
 //! secret that is withheld, to an old version of a note, or to how the index came to be divided.
 
-use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use super::segment::Segment;
@@ -22,41 +21,54 @@ pub(super) struct Address {
 
 pub(super) struct Ranking<Id> {
     /// Each segment, with the group of each of its documents, counted from 1.
-    segments: Vec<(Arc<Segment>, Vec<Option<NonZeroU32>>)>,
-    /// Each group, with the number of terms in it.
-    groups: Vec<(Id, u32)>,
+    segments: Vec<(Arc<Segment>, Vec<u32>)>,
+    /// The number of terms in each group.
+    lengths: Vec<u32>,
+    /// Each run of groups that were added together, by its first.
+    runs: Vec<(usize, Id)>,
     terms: u64,
+}
+
+/// A group, by the run that it was added in and its place there.
+pub(super) struct Hit<Id> {
+    pub run: Id,
+    pub place: usize,
+    pub score: f32,
 }
 
 impl<Id: Copy> Ranking<Id> {
     pub fn new(segments: &[Arc<Segment>]) -> Self {
-        let ungrouped = |segment: &Arc<Segment>| (Arc::clone(segment), vec![None; segment.lengths.len()]);
-        Self { segments: segments.iter().map(ungrouped).collect(), groups: Vec::new(), terms: 0 }
+        let ungrouped = |segment: &Arc<Segment>| (Arc::clone(segment), vec![0; segment.lengths.len()]);
+        Self { segments: segments.iter().map(ungrouped).collect(), lengths: Vec::new(), runs: Vec::new(), terms: 0 }
     }
 
-    /// Of groups with equal scores, the one added first comes first.
-    pub fn add(&mut self, id: Id, documents: impl IntoIterator<Item = Address>) {
+    /// Starts a run. Of groups with equal scores, the one added first comes first.
+    pub fn begin(&mut self, id: Id) {
+        self.runs.push((self.lengths.len(), id));
+    }
+
+    /// Adds a group of some documents, which are counted from `first`.
+    pub fn add(&mut self, first: Address, documents: impl IntoIterator<Item = usize>) {
+        let (segment, groups) = &mut self.segments[first.segment];
         let mut length = 0_u32;
-        for Address { segment, document } in documents {
-            let (segment, groups) = &mut self.segments[segment];
+        for document in documents.into_iter().map(|after| first.document + after) {
             if let Some((group, own)) = groups.get_mut(document).zip(segment.lengths.get(document)) {
-                (*group, length) =
-                    (u32::try_from(self.groups.len() + 1).ok().and_then(NonZeroU32::new), length.saturating_add(*own));
+                (*group, length) = (self.lengths.len() as u32 + 1, length.saturating_add(*own));
             }
         }
         self.terms += u64::from(length);
-        self.groups.push((id, length));
+        self.lengths.push(length);
     }
 
     /// Best first.
-    pub fn search(&self, query: &Query, limit: usize) -> Vec<(Id, f32)> {
-        let total = self.groups.len();
+    pub fn search(&self, query: &Query, limit: usize) -> Vec<Hit<Id>> {
+        let total = self.lengths.len();
         let (mut scores, mut counts) = (vec![0.0_f32; total], vec![0_u32; total]);
         for (term, boost) in query.terms() {
             let mut holders = Vec::new();
             for (segment, groups) in &self.segments {
-                for group in segment.documents(term).filter_map(|document| *groups.get(document)?) {
-                    let group = group.get() as usize - 1;
+                for group in segment.documents(term).filter_map(|document| groups.get(document)?.checked_sub(1)) {
+                    let group = group as usize;
                     holders.extend((counts[group] == 0).then_some(group));
                     counts[group] += 1;
                 }
@@ -65,7 +77,7 @@ impl<Id: Copy> Ranking<Id> {
             let rarity = (((total - holders.len()) as f32 + 0.5) / (holders.len() as f32 + 0.5)).ln_1p();
             for group in holders {
                 let count = std::mem::take(&mut counts[group]) as f32;
-                let length = 1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * self.groups[group].1 as f32 / average;
+                let length = 1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * self.lengths[group] as f32 / average;
                 scores[group] += boost * rarity * (1.0 + SATURATION) * count / (count + SATURATION * length);
             }
         }
@@ -76,6 +88,10 @@ impl<Id: Copy> Ranking<Id> {
             found.truncate(limit);
         }
         found.sort_unstable_by(order);
-        found.into_iter().map(|(group, score)| (self.groups[group].0, score)).collect()
+        let hit = |(group, score): (usize, f32)| {
+            let (first, run) = *self.runs[..self.runs.partition_point(|(first, _)| *first <= group)].last()?;
+            Some(Hit { run, place: group - first, score })
+        };
+        found.into_iter().filter_map(hit).collect()
     }
 }

@@ -9,13 +9,15 @@ use super::terms::{Term, Terms};
 use crate::campaign::progress::Tick;
 use crate::campaign::{Field, Note};
 use crate::text::FastMap;
-use crate::vault::cache::{Digest, Lazy};
+use crate::vault::cache::{Bytes, Digest, Lazy};
 
 /// A search reads one page of terms for each of its own.
 const TERMS_IN_PAGE: usize = 64;
 
 /// Each use of a term, as the number of documents since its last use. Small numbers are stored in a byte.
 type Gaps = Vec<u32>;
+/// Terms in order, each with its `Gaps` still encoded, since a search wants only one of them.
+type Page = Vec<(Term, Bytes)>;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Segment {
@@ -24,7 +26,7 @@ pub(super) struct Segment {
     /// The number of terms in each document.
     pub lengths: Vec<u32>,
     /// In order, each with its first term.
-    pages: Vec<(Term, Lazy<Vec<(Term, Gaps)>>)>,
+    pages: Vec<(Term, Lazy<Page>)>,
 }
 
 impl Segment {
@@ -54,11 +56,12 @@ impl Segment {
             note.memories.iter().for_each(|memory| add(&mut [memory.text.as_str()].into_iter()));
             tick();
         }
-        let mut uses: Vec<(Term, Gaps)> = uses.into_iter().map(|(term, (_, gaps))| (term, gaps)).collect();
+        let encoded = |gaps: Gaps| postcard::to_stdvec(&gaps).unwrap_or_default().into();
+        let mut uses: Page = uses.into_iter().map(|(term, (_, gaps))| (term, encoded(gaps))).collect();
         uses.sort_unstable_by_key(|(term, _)| *term);
         let mut uses = uses.into_iter();
         let next_page = || {
-            let page: Vec<(Term, Gaps)> = uses.by_ref().take(TERMS_IN_PAGE).collect();
+            let page: Page = uses.by_ref().take(TERMS_IN_PAGE).collect();
             Some((page.first()?.0, page.into()))
         };
         Self { notes: starts, lengths, pages: std::iter::from_fn(next_page).collect() }
@@ -67,7 +70,8 @@ impl Segment {
     /// The documents that have a term, each as often as it has it.
     pub fn documents(&self, term: Term) -> impl Iterator<Item = usize> {
         let page = self.pages[..self.pages.partition_point(|(first, _)| *first <= term)].last();
-        let gaps = page.and_then(|(_, page)| page.peek(|it| Some(it.iter().find(|it| it.0 == term)?.1.clone())));
+        let gaps = |page: &Page| postcard::from_bytes::<Gaps>(&page.iter().find(|it| it.0 == term)?.1).ok();
+        let gaps = page.and_then(|(_, page)| page.peek(gaps));
         gaps.into_iter().flatten().scan(0, |document, gap| {
             *document += gap as usize;
             Some(*document)

@@ -157,7 +157,7 @@ impl Watch<'_> {
 
     fn new_problems(&mut self, is_first: bool) -> Vec<Event> {
         const MOST_AT_START: usize = 5;
-        let found = health::diagnose(&self.campaign, self.library.problems(self.campaign.audience));
+        let found = health::diagnose(&self.campaign, self.library.problems(self.campaign.audience).collect());
         let key = |found: &health::Diagnosis| {
             (found.problem.path.clone(), found.problem.message.split(" (").next().unwrap_or_default().to_owned())
         };

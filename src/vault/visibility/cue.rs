@@ -9,7 +9,7 @@ use super::mark::Cue;
 use crate::text::vocabulary::{
     CUE_ANCHORS, CUE_FRAGMENTS, CUE_WORDS, DOUBTFUL_WORDS, NAME_HEADS, PLACE_KINDS, SENTENCE_CUES, TITLE_CUES,
 };
-use crate::text::{List, fold_phrase, is_ordinary};
+use crate::text::{FastMap, List, fold_phrase, is_ordinary};
 use crate::vault::link_name;
 
 /// In bytes. Anything longer is prose.
@@ -160,12 +160,21 @@ impl Words {
 
     /// The group of the first of `SENTENCE_CUES` that they hold.
     fn sentence_cue(&self) -> Option<&'static str> {
-        let holds = |cue: &str| match cue.strip_prefix('^') {
-            Some(cue) => starts_with(&self.0, cue),
-            None => (0..self.0.len()).any(|at| starts_with(&self.0[at..], cue)),
+        static BY_FIRST_WORD: LazyLock<FastMap<&str, Vec<(usize, &str, &str)>>> = LazyLock::new(|| {
+            let mut cues = FastMap::<_, Vec<_>>::default();
+            for (order, (group, cue)) in SENTENCE_CUES.rows().enumerate() {
+                let first = cue.trim_start_matches('^').split(['_', '>']).next().unwrap_or_default();
+                cues.entry(first).or_default().push((order, group, cue));
+            }
+            cues
+        });
+        let starting = |at: usize| {
+            let cues = BY_FIRST_WORD.get(self.0[at])?;
+            cues.iter()
+                .find(|(.., cue)| starts_with(&self.0[at..], cue.strip_prefix('^').filter(|_| at == 0).unwrap_or(cue)))
         };
-        let mut cues = self.may_hide().then(|| SENTENCE_CUES.rows())?;
-        cues.find(|(_, cue)| holds(cue)).map(|(group, _)| group)
+        let places = self.may_hide().then_some(0..self.0.len())?;
+        places.filter_map(starting).min().map(|(_, group, _)| *group)
     }
 
     /// Whether, as a sentence, they only say that something else is secret. "Private." describes a person.

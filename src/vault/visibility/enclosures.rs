@@ -2,7 +2,7 @@
 
 use super::cue::{Also, Words};
 use super::mark::{Carrier, Cue, Mark, Reach};
-use crate::text::Span;
+use crate::text::{ByteSet, Span};
 use crate::vault::inline::without_html;
 use crate::vault::layout::span_at;
 
@@ -33,12 +33,14 @@ const ALWAYS: [(&str, &str, Cue, Carrier, Unclosed); 7] = [
 const TITLED: [(&str, &str); 3] = [("{{", "}}"), ("{% if", "{% endif %}"), (":::", ":::")];
 const BRACKETS: [(&str, &str); 4] = [("(", ")"), ("[", "]"), ("{", "}"), ("（", "）")];
 
+const DIVIDERS: ByteSet = ByteSet::of(":：–-");
+const OPENINGS: ByteSet = ByteSet::of("%{<|>:[(（");
+
 /// The first mark that `at` finds at each place in `within`, but for places in `code` and in other such marks.
 fn scan(text: &str, within: Span, code: &[Span], at: impl Fn(&str, usize) -> Option<Mark>) -> Vec<Mark> {
     let text = text.get(..within.end).unwrap_or_default();
     let (mut marks, mut from) = (Vec::<Mark>::new(), within.start);
-    while let Some(found) = text.get(from..).and_then(|rest| rest.find(['%', '{', '<', '|', '>', ':', '[', '(', '（']))
-    {
+    while let Some(found) = text.get(from..).and_then(|rest| OPENINGS.find(rest)) {
         let start = from + found;
         // Code that starts inside a comment is no code.
         let code = span_at(code, start).filter(|code| marks.last().is_none_or(|last| last.span.end <= code.start));
@@ -57,6 +59,10 @@ pub(super) fn hidden(text: &str, within: Span, code: &[Span]) -> Vec<Mark> {
     })
 }
 
+fn opens(text: &str, at: usize, opening: &str) -> bool {
+    text.as_bytes().get(at) == opening.as_bytes().first() && text[at..].starts_with(opening)
+}
+
 fn near(text: &str, from: usize, length: usize) -> &str {
     text.get(from..text.floor_char_boundary(from + length)).unwrap_or_default()
 }
@@ -69,7 +75,7 @@ fn paragraph_length(text: &str) -> usize {
 }
 
 fn always(text: &str, at: usize) -> Option<Mark> {
-    let (open, close, cue, carrier, unclosed) = ALWAYS.into_iter().find(|(open, ..)| text[at..].starts_with(open))?;
+    let (open, close, cue, carrier, unclosed) = *ALWAYS.iter().find(|(open, ..)| opens(text, at, open))?;
     let start = at + open.len();
     let (rest, near) = (&text[start..], near(text, start, NEAR));
     let length = match unclosed {
@@ -129,7 +135,7 @@ fn opening_cue(inside: &str) -> Option<Cue> {
 }
 
 fn titled(text: &str, at: usize) -> Option<Mark> {
-    let (open, close) = TITLED.into_iter().find(|(open, _)| text[at..].starts_with(open))?;
+    let (open, close) = *TITLED.iter().find(|(open, _)| opens(text, at, open))?;
     let near = near(text, at + open.len(), LONGEST_OPENING);
     let (title, below) =
         near.split_once('\n').filter(|(title, _)| !title.contains(close)).or_else(|| near.split_once(' '))?;
@@ -142,6 +148,9 @@ fn titled(text: &str, at: usize) -> Option<Mark> {
 fn element(text: &str, at: usize) -> Option<Mark> {
     let (left, right) = [('<', '>'), ('[', ']')].into_iter().find(|(left, _)| text[at..].starts_with(*left))?;
     let (tag, after) = near(text, at + 1, LONGEST_OPENING).split_once(right)?;
+    if left == '[' && (tag.starts_with('[') || after.starts_with(']')) {
+        return None;
+    }
     let name =
         tag.split([' ', '\n', '=', ':']).next().filter(|it| it.starts_with(|c: char| c.is_ascii_alphabetic()))?;
     let (open, close, start) = (format!("{left}{name}"), format!("{left}/{name}{right}"), at + tag.len() + 2);
@@ -174,8 +183,9 @@ fn element(text: &str, at: usize) -> Option<Mark> {
 /// The game master's remarks in brackets: `(GM note: ...)`, `[secret:: ...]`.
 pub(super) fn asides(text: &str, within: Span, code: &[Span]) -> Vec<Mark> {
     scan(text, within, code, |text, at| {
-        let (open, close) = BRACKETS.into_iter().find(|(open, _)| text[at..].starts_with(open))?;
+        let (open, close) = *BRACKETS.iter().find(|(open, _)| opens(text, at, open))?;
         let inside = near(text, at + open.len(), LONGEST_OPENING / 5);
+        DIVIDERS.find(inside)?;
         let (length, divider) = inside
             .char_indices()
             .find(|(at, c)| "()[]{}|\n:：–—".contains(*c) || *c == '-' && inside[..*at].ends_with(' '))?;

@@ -1,5 +1,7 @@
 //! The opening words of a line, where they are set apart from the rest.
 
+use crate::text::ByteSet;
+
 /// In words. Before a colon, anything longer is prose.
 const LONGEST: usize = 5;
 const ENCLOSED: [(&str, &str); 9] = [
@@ -54,9 +56,12 @@ impl<'t> Label<'t> {
 
     fn divided(line: &'t str) -> Option<Self> {
         // Each divider has one of these, and most lines have none.
-        line.bytes().find(|byte| matches!(byte, b':' | b'/' | b'-' | b'=' | b'>' | 0x80..))?;
-        let (title, rest) =
-            DIVIDERS.into_iter().filter_map(|it| line.split_once(it)).min_by_key(|(title, _)| title.len())?;
+        const { ByteSet::of(":/-=>：–") }.find(line)?;
+        let (title, rest) = DIVIDERS
+            .into_iter()
+            .filter(|it| line.contains(it))
+            .filter_map(|it| line.split_once(it))
+            .min_by_key(|(title, _)| title.len())?;
         let is_balanced = title.matches(['(', '[']).count() == title.matches([')', ']']).count();
         let is_label = is_balanced && !title.contains(['"', '“']) && !title.contains(". ") && !rest.starts_with("//");
         let is_slight =

@@ -42,7 +42,7 @@ pub(super) fn in_paragraphs(shown: &str, scopes: Scopes, cover: &Cover) -> (Vec<
 /// The marks in one paragraph or value, in order. `text` has spaces for its margins and for what is marked already.
 pub(super) fn marks(text: &str, within: Span) -> Vec<Mark> {
     let paragraph = text.get(within.clone()).unwrap_or_default().trim_end();
-    if !paragraph.contains(PADLOCKS) && !Words::of_prose(paragraph).may_mark_a_sentence() {
+    if (paragraph.is_ascii() || !paragraph.contains(PADLOCKS)) && !Words::of_prose(paragraph).may_mark_a_sentence() {
         return Vec::new();
     }
     let (mut marks, mut from) = (Vec::new(), 0);
