@@ -72,6 +72,12 @@ impl Relative {
         matches!(relation, Relation::Spouse | Relation::Child | Relation::Sibling).then_some(Self { relation, gender })
     }
 
+    /// A son for a daughter, and the other way about.
+    pub fn of_other_sex(self) -> Option<Self> {
+        let other = if self.gender? == Gender::He { Gender::She } else { Gender::He };
+        Some(Self { gender: Some(other), ..self })
+    }
+
     /// Whoever has no children has no son, but not the other way about.
     fn covers(self, other: Self) -> bool {
         self.relation == other.relation && self.gender.is_none_or(|own| Some(own) == other.gender)

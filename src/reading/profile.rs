@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::claims::{ages_in, aspects};
-use super::{By, Claim, Reading, Says};
+use super::{By, Claim, Mention, Reading, Says};
 use crate::campaign::{
     Aspect, Campaign, EntityId, Fact, Field, Gender, Kind, Known, Origin, PassageId, Profile, Trait,
 };
@@ -164,6 +164,16 @@ impl Gatherer<'_> {
             other.is_none_or(|it| at < it.tokens.start)
                 && !OTHER_PERSON_CUES.occurs_exactly(&prose.tokens[prose.sentence_at(at).start..at])
         };
+        // Being spoken of in an earlier sentence, as in "Tom's widow", gives nobody a share in what follows.
+        let is_own_look = |at: usize| {
+            let sentence = prose.sentence_at(at).start;
+            let is_rival = |it: &Mention| {
+                let is_other = it.is_named() && reading.is_person(it) && !it.ids.contains(&id);
+                is_other && (it.tokens.start >= sentence || !reading.syntax.word(it.tokens.end - 1).is_owner)
+            };
+            !reading.mentions_in(0..at + 1).iter().any(is_rival)
+                && !OTHER_PERSON_CUES.occurs_exactly(&prose.tokens[sentence..at])
+        };
         let pronouns = reading
             .mentions
             .iter()
@@ -183,7 +193,7 @@ impl Gatherer<'_> {
                     let opener = prose.sentence_at(tokens.start).start;
                     let is_of_own_body =
                         reading.syntax.tag(opener) == Tag::Possessive && prose.key_before(tokens.start, 1) == "by";
-                    describes && about == id && is_own(if is_of_own_body { opener } else { tokens.start })
+                    describes && about == id && is_own_look(if is_of_own_body { opener } else { tokens.start })
                 }
                 Trait::Owns(_) => *mode == Mode::Stated || *by == By::Description && mode.is_factual(),
                 Trait::Is(Aspect::Kind, _) => false,

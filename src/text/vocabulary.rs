@@ -63,6 +63,7 @@ lists! {
         THING_VERBS "thing_verbs",
         TIME_SIGNS "time_signs",
         TIME_UNITS "time_units",
+        SEASONS "seasons",
         WAITING_WORDS "waiting_words";
     "data/copies.txt":
         BACKUP_FOLDERS "backup_folders",
@@ -168,6 +169,10 @@ lists! {
         TRADE_ENDINGS "trade_endings",
         LIMB_MARKS "limb_marks",
         LIMBS "limbs",
+        SIGHT_VERBS "sight_verbs",
+        UNSPOKEN_CUES "unspoken_cues",
+        VOICED_VERBS "voiced_verbs",
+        WRITINGS "writings",
         OTHER_PERSON_CUES "other_person_cues",
         PASSING_LOOKS "passing_looks",
         PERSON_NOUNS "person_nouns",

@@ -44,6 +44,8 @@ fn unknown_name() {
         "Thistle Court is where the rich live.",
         "He rides for the Carters' Union.",
         "Linnet follows you in.",
+        "\"They drink at the Laughing Otter,\" says Marlena.",
+        "Reyes checks the door.",
         "Everyone calls him the Lodger.",
         "Sorrow, they call her.",
         "The fire is low. Drover's Lane is no warmer.",
@@ -103,9 +105,12 @@ fn wrong_place() {
         "## The Lantern Market\n\nThe fire is low.",
         "Here in Varn House, the morning is quiet.",
         "Rain rattles round the Conclave Tower, where you sit waiting.",
+        "Rain rattles round the Conclave Tower, where you have been standing.",
+        "You look round the Gilded Quill.",
     ];
     let passes = [
         "Seagate wakes around you.",
+        "You stand before a painting of the Conclave Tower.",
         "\"My mother came from Salinmoor,\" says Marlena.",
         "Through the window you can see the Conclave Tower.",
         "You remember standing in the Gilded Quill.",
@@ -126,6 +131,9 @@ fn absent_npc() {
         "You find Jorah sitting by the fire.",
         "\"Move over,\" Elara says, rolling up her sleeves.",
         "You bump into Tobiah, who lifts his hat.",
+        "The fire was low. \"You are late,\" whispered Elara.",
+        "The fire was low. \"You are late,\" said old Tobiah softly.",
+        "At the last table is Tobiah, who waves.",
     ];
     let passes = [
         "The door bangs open and Hesper strides in. \"Nobody leaves,\" she says.",
@@ -165,6 +173,7 @@ fn wrong_fact() {
         "Elara pulls a pint for you.",
         "Dr. Elara smooths her black hair.",
         "Elara laughs until her brown eyes water.",
+        "Elara waits, her brown eyes fixed on you.",
         "Elara, the shop's gnome bookseller, looks up.",
     ];
     let passes = [
@@ -185,6 +194,30 @@ fn wrong_kinship() {
         .with("npcs/tolly.md", "---\nlocation: cobb-mill\n---\n# Tolly\n");
     assert_eq!(column(&vault.findings(&[], "Tolly waves to his sister Ann."), "rule"), ["wrong-fact"]);
     assert!(items(&vault.findings(&[], "Tolly waves to his mother Ann.")).is_empty());
+}
+
+#[test]
+fn what_a_note_rules_out_is_held_against_a_reply() {
+    let rows = [
+        ("She is an only child.", "\"My brother is a carter,\" says Ann.", Some("wrong-fact")),
+        ("She is an only child.", "\"My son is a carter,\" says Ann.", None),
+        ("She has neither brother nor sister.", "\"My sister is a carter,\" says Ann.", Some("wrong-fact")),
+        ("She has one child, a daughter.", "\"My son is a carter,\" says Ann.", Some("wrong-fact")),
+        ("She has no children.", "\"Our daughter is a carter,\" says Ann.", Some("wrong-fact")),
+        ("She was born blind.", "Ann squints at the seal.", Some("wrong-fact")),
+        ("She was born blind.", "Ann reads the inscription with her fingers.", None),
+        ("She is illiterate.", "Ann reads the letter aloud.", Some("wrong-fact")),
+        ("She is illiterate.", "Ann reads your face.", None),
+        ("She is mute.", "\"Sit down,\" says Ann.", Some("wrong-fact")),
+        ("She is mute.", "\"Sit down,\" Ann says with her hands.", None),
+        ("She is one-armed.", "Ann folds both her big hands.", Some("wrong-fact")),
+        ("Wolves killed her last spring.", "Ann pours the tea.", Some("dead-npc")),
+        ("Wolves killed her last ewe.", "Ann pours the tea.", None),
+    ];
+    each(rows, |(note, reply, rule)| {
+        let vault = village().with("npcs/ann.md", format!("---\nlocation: cobb-mill\n---\n# Ann\n\nA miller. {note}"));
+        assert_eq!(column(&vault.findings(INN, reply), "rule"), Vec::from_iter(rule));
+    });
 }
 
 #[test]

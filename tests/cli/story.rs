@@ -50,6 +50,7 @@ fn an_arrival_that_is_told_outright_is_followed_however_short() {
         ("You arrive at the docks.", "The Docks"),
         ("The guards drag you to the Conclave Tower.", "The Conclave Tower"),
         ("An hour later you are standing in the Lantern Market.", "The Lantern Market"),
+        ("The cart sets you down at the docks.", "The Docks"),
         ("You point to the docks.", "The Salty Sigil"),
         ("Tomorrow you ride to the docks.", "The Salty Sigil"),
     ];
@@ -99,6 +100,10 @@ fn rules_hold_a_reply_to_earlier_turns_and_cite_them() {
             Some("absent-npc"),
         ),
         ("Your spellbook sinks into the harbour and is gone.", "You open your spellbook.", Some("wrong-item")),
+        ("A gull snatches the spellbook from your hand.", "You open your spellbook.", Some("wrong-item")),
+        ("Your spellbook slips, strikes the rail, and sinks.", "You open your spellbook.", Some("wrong-item")),
+        ("Your spellbook sinks and is gone.", "You pat the pocket where your spellbook was.", None),
+        ("Gareth, sighing, points out that Bram is dead.", "Gareth orders an ale.", None),
         ("You pay ten gold.", "You have 50 gold left.", Some("wrong-number")),
         ("You pay ten gold.", "You have 40 gold left.", None),
         ("By midnight the room has emptied.", "The noon sun slants in.", Some("wrong-time")),

@@ -41,11 +41,9 @@ fn find(review: &Review) -> Vec<Fault> {
             _ => return None,
         };
         let id = claim.about?;
-        // A note that puts them in this scene may be newer than the session.
-        let is_doubted =
-            !state.is_dead(campaign, id) && state.standing(id).is_none() && !turn.scene.present.contains(&id);
-        let told =
-            is_doubted.then(|| *fates.borrow_mut().entry(id).or_insert_with(|| death_told(campaign, id))).flatten();
+        let is_doubted = !state.is_dead(campaign, id) && state.standing(id).is_none();
+        let find_death = || death_told(campaign, id, turn.scene.present.contains(&id));
+        let told = is_doubted.then(|| *fates.borrow_mut().entry(id).or_insert_with(find_death)).flatten();
         if !state.is_dead(campaign, id) && told.is_none() {
             return None;
         }
@@ -71,9 +69,8 @@ fn find(review: &Review) -> Vec<Fault> {
     first_of_each(reply.claims().iter().filter_map(fault))
 }
 
-fn death_told(campaign: &Campaign, id: EntityId) -> Option<PassageId> {
-    death_in_play(campaign, id)
-        .filter(|death| death.belied.is_none())
-        .map(|death| death.told)
-        .or_else(|| death_in_note(campaign, id))
+/// A note that puts them in this scene may be newer than a session, but not than its own words.
+fn death_told(campaign: &Campaign, id: EntityId, is_here: bool) -> Option<PassageId> {
+    let in_play = (!is_here).then(|| death_in_play(campaign, id)).flatten();
+    in_play.filter(|death| death.belied.is_none()).map(|death| death.told).or_else(|| death_in_note(campaign, id))
 }

@@ -47,10 +47,8 @@ fn find(review: &Review) -> Vec<Fault> {
             .first()
             .filter(|_| verdicts.iter().all(|(allows, ..)| !allows) && !is_excused(review, claim, about, claimed))?;
         let (matter, message) = describe(review, about, claimed, known);
-        Some((
-            (about, matter),
-            Fault::new(claim.tokens.clone(), message, Some(Evidence::at(campaign, note, known.line))),
-        ))
+        let fault = Fault::new(claim.tokens.clone(), message, Some(Evidence::at(campaign, note, known.line)));
+        Some(((about, matter), fault))
     };
     first_of_each(
         review.reply.claims().iter().filter_map(|claim| {
@@ -110,8 +108,9 @@ fn misplaced(review: &Review, claim: &Claim) -> Option<((EntityId, String), Faul
 
 /// The same, for what the notes leave open and an earlier reply has settled.
 fn against_play(review: &Review, claim: &Claim) -> Option<((EntityId, String), Fault)> {
-    let (Some(about), Says::Is(what), Force::Stated) = (claim.about, &claim.says, claim.force) else { return None };
-    let claimed = Some(Fact::all_of(what)).filter(|_| claim.mode.is_factual())?;
+    let (Some(about), Says::Is(what)) = (claim.about, &claim.says) else { return None };
+    let is_firm = claim.force == Force::Stated || matches!(what, Trait::Looks(_));
+    let claimed = Some(Fact::all_of(what)).filter(|_| is_firm && claim.mode.is_factual())?;
     let mut known = review.turn.state.facts(about).iter();
     let (settled, cite) = known.find(|(fact, _)| claimed.iter().any(|it| fact.contradicts(it)))?;
     let message = format!("an earlier turn settled otherwise of {} ({settled})", review.name(about));
@@ -162,6 +161,7 @@ fn describe(review: &Review, about: EntityId, claimed: &Trait, known: &Known) ->
         (Trait::Is(Aspect::Kind, _), _) => ("kind".to_owned(), format!("the notes make {name} another kind of place")),
         (Trait::Is(aspect, _), _) => (aspect.to_string(), format!("the notes give {name} another {aspect}")),
         (Trait::Age(_), _) => ("age".to_owned(), format!("the notes give {name} another age")),
+        (Trait::Looks(look), _) if look.feature == "letters" => (look.feature.clone(), format!("{name} cannot read")),
         (Trait::Looks(look), _) => {
             let feature = look.feature.trim_end_matches(" growth");
             (feature.to_owned(), format!("the notes describe {name}'s {feature} differently"))

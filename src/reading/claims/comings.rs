@@ -6,7 +6,7 @@ use crate::reading::{By, Frame, Mention, Reading};
 use crate::syntax::{Clause, Mode, PhraseId, Role, Tense, patterns};
 use crate::text::vocabulary::{EMPTYINGS, FALLEN_SIGNS, KILLINGS};
 
-patterns!("changes.txt": GOES_OFF "goes_off", IS_A_CORPSE "is_a_corpse", IS_CALLED_DEAD "is_called_dead", IS_DEAD "is_dead", IS_SENT_OFF "is_sent_off", IS_STILL "is_still", JOINS "joins", QUITS "quits", STAYS "stays");
+patterns!("changes.txt": GOES_OFF "goes_off", HAS_GONE "has_gone", IS_A_CORPSE "is_a_corpse", IS_CALLED_DEAD "is_called_dead", IS_DEAD "is_dead", IS_SENT_OFF "is_sent_off", IS_STILL "is_still", JOINS "joins", QUITS "quits", STAYS "stays");
 
 impl Reading<'_> {
     pub(super) fn comings(&self) -> Vec<Claim> {
@@ -38,10 +38,23 @@ impl Reading<'_> {
     pub(in crate::reading) fn tells_death_of(&self, id: EntityId) -> bool {
         let is_theirs = |claim: &Claim| {
             let mut before = self.mentions_in(0..claim.tokens.start).iter();
-            claim.by.is_name() || !before.any(|it| self.is_person(it) && it.id() != Some(id))
+            // A note that opens "A miller." says so of its own subject.
+            let is_label =
+                |it: &Mention| it.ids.is_empty() && self.phrase_of(it).is_some_and(|it| self.is_fragment(it));
+            claim.by.is_name() || !before.any(|it| self.is_person(it) && it.id() != Some(id) && !is_label(it))
         };
         let mut deaths = self.comings().into_iter().filter(|it| it.says == Says::Dies && it.force == Force::Stated);
-        self.syntax.tense == Tense::Past && deaths.any(|it| it.about == Some(id) && is_theirs(&it))
+        // With a date, as in "wolves killed her last spring", it is no part of any scene.
+        let killing = |clause: &Clause| {
+            let is_told = KILLINGS.has(self.syntax.lemma(clause.verb))
+                && clause.mode == Mode::Remembered
+                && clause.tense == Some(Tense::Past);
+            let victim = self.meant_by(*clause.objects.first().filter(|_| is_told)?)?;
+            Some(self.claim(victim.id(), victim.by, Says::Dies, victim.tokens.clone()))
+        };
+        let is_own = |it: Claim| it.about == Some(id) && is_theirs(&it);
+        self.syntax.tense == Tense::Past && deaths.any(is_own)
+            || self.syntax.clauses.iter().filter_map(killing).any(is_own)
     }
 
     /// "Dead.", "He's dead," says another: it is whoever was shown last.
@@ -102,17 +115,34 @@ impl Reading<'_> {
         let quits = QUITS.matches_at(syntax, verb) || moves && GOES_OFF.matches_at(syntax, verb);
         let says = match () {
             () if is_now && IS_DEAD.matches_at(syntax, verb) || is_denied && IS_STILL.matches_at(syntax, verb) => {
-                Says::Dies
+                return self.has_sure_subject(clause).then_some((Says::Dies, Force::Stated));
             }
             () if is_agreed && JOINS.matches_at(syntax, verb) => Says::Joins,
             () if is_agreed && STAYS.matches_at(syntax, verb) => Says::Parts,
             () if quits && (is_now && !is_ours || is_own_word && is_agreed) => Says::Leaves,
+            // It may have been long ago, so it only casts doubt.
+            () if is_narrated && !is_ours && HAS_GONE.matches_at(syntax, verb) => {
+                return Some((Says::Leaves, Force::Implied));
+            }
             () if moves && (is_now && !is_ours || is_own_word && is_agreed) => {
                 return Some((Says::Leaves, Force::Implied));
             }
             () => return None,
         };
         Some((says, Force::Stated))
+    }
+
+    /// In "Ann, sighing, notes that Tom is dead" the parser may miss her verb, and give her his.
+    fn has_sure_subject(&self, clause: &Clause) -> bool {
+        let before = clause.verbs.start.checked_sub(1).and_then(|at| self.mention_at(at));
+        let is_subject = |it: &Mention| {
+            clause.subjects.iter().any(|own| self.meant_by(*own).is_some_and(|own| own.tokens == it.tokens))
+        };
+        let is_reported = clause
+            .subjects
+            .first()
+            .is_some_and(|it| (self.syntax[*it].head..clause.verb).any(|at| self.syntax.key(at) == "that"));
+        before.is_none_or(|it| !it.is_named() || is_subject(it)) && !is_reported
     }
 
     /// What is done to someone, or else that they are there at all.

@@ -29,14 +29,15 @@ impl Reading<'_> {
             return None;
         }
         let own = start..mention.tokens.end;
-        let (deed, tokens, mode) = match self.clause_led_by(mention).filter(|it| it.link != Link::Relative) {
-            Some(clause) => {
+        let led = self.clause_led_by(mention).filter(|it| it.link != Link::Relative);
+        let (deed, tokens, mode) = match led.and_then(|clause| Some((clause, self.deed_in(clause, mention)?))) {
+            Some((clause, deed)) => {
                 let tokens = start.min(clause.verbs.start)..own.end.max(clause.verb + 1);
                 // A speech tag is never about another time.
                 let is_tag = self.tagged_by(clause).is_some()
                     && clause.tense == Some(syntax.tense)
                     && clause.mode != Mode::Negated;
-                (self.deed_in(clause, mention)?, tokens, if is_tag { Mode::Stated } else { clause.mode })
+                (deed, tokens, if is_tag { Mode::Stated } else { clause.mode })
             }
             None if !syntax.word(mention.last()).is_owner && IS_SEEN.matches(syntax, &own) => {
                 (Deed::Acts, own, syntax.mode_at(start))

@@ -6,7 +6,7 @@ use crate::reading::{By, Mention, Reading};
 use crate::syntax::{Clause, Mode, PhraseId, Role, patterns};
 use crate::text::vocabulary::{KEEPING_WORDS, KINLESS, PERSONS, PLACE_NOUNS};
 
-patterns!("patterns.txt": HAS_NONE "has_none", IS_LABELLED "is_labelled", LABELS "labels");
+patterns!("patterns.txt": HAS_NONE "has_none", HAS_SOME "has_some", IS_ONLY_KIND "is_only_kind", IS_LABELLED "is_labelled", LABELS "labels");
 
 type Keeper = (EntityId, By);
 
@@ -70,7 +70,16 @@ impl Reading<'_> {
             let word = syntax.lemma(at);
             let relative = Relative::of_word(if word == "marry" { "married" } else { word })?;
             if KINLESS.has(word) || HAS_NONE.matches_at(syntax, at) {
-                return self.lack_of(relative, at);
+                let is_only_child = syntax.key(at.wrapping_sub(1)) == "only";
+                let lacked =
+                    if is_only_child { Relative { relation: Relation::Sibling, gender: None } } else { relative };
+                return self.said_of_subject(Trait::HasKin(lacked, false), at);
+            }
+            if let Some(other) = relative.of_other_sex().filter(|_| IS_ONLY_KIND.matches_at(syntax, at)) {
+                return self.said_of_subject(Trait::HasKin(other, false), at);
+            }
+            if HAS_SOME.matches_at(syntax, at) && syntax.mode_at(at) == Mode::Stated && syntax.headed_by(at).is_some() {
+                return self.said_of_subject(Trait::HasKin(relative, true), at);
             }
             // "My son" and "my sister" are also what a priest or a friend is called.
             let is_meant = |it: &PhraseId| {
@@ -78,14 +87,20 @@ impl Reading<'_> {
                     || matches!(syntax[*it].role, Role::Subject | Role::Object | Role::After(_))
             };
             let phrase = syntax.headed_by(at).filter(is_meant)?;
-            let owner = self.mention_at(syntax[syntax[phrase].owner?].head)?;
+            let (owner, has) = (syntax[syntax[phrase].owner?].head, Trait::HasKin(relative, true));
+            // "Our daughter" is the speaker's, though "our sons" may be the whole town's.
+            if syntax.key(owner) == "our" && relative.gender.is_some() && relative.relation == Relation::Child {
+                let speaker = self.speaker_at(at).filter(|_| !syntax.word(at).is_plural)?;
+                return Some(self.claim(Some(speaker), By::Speaker, Says::Is(has), owner..at + 1));
+            }
+            let owner = self.mention_at(owner)?;
             let is_plain = owner.by != By::Pronoun || self.cast.topic.is_some();
-            self.trait_of(owner, Trait::HasKin(relative, true), owner.tokens.start..at + 1).filter(|_| is_plain)
+            self.trait_of(owner, has, owner.tokens.start..at + 1).filter(|_| is_plain)
         };
         (0..self.prose().tokens.len()).filter_map(read).collect()
     }
 
-    fn lack_of(&self, relative: Relative, at: usize) -> Option<Claim> {
+    fn said_of_subject(&self, what: Trait, at: usize) -> Option<Claim> {
         let syntax = &self.syntax;
         let subject = syntax.clause_at(at).and_then(|it| it.subjects.first().copied());
         let is_said_of_subject = !KINLESS.has(syntax.lemma(at))
@@ -96,7 +111,7 @@ impl Reading<'_> {
             .any(|it| self.is_third_person(it) && !it.ids.is_empty() && it.id() != self.cast.topic);
         let own = self.cast.topic.or(self.speaker_at(at).filter(|_| is_said_of_subject)).filter(|_| is_alone);
         let about = subject.filter(|_| is_said_of_subject).and_then(|it| self.person_meant_by(it)).or(own)?;
-        let claim = self.claim(Some(about), By::Description, Says::Is(Trait::HasKin(relative, false)), at..at + 1);
+        let claim = self.claim(Some(about), By::Description, Says::Is(what), at..at + 1);
         // "No sons" is itself a denial, but "not a bachelor" is no claim to be one.
         let holds = claim.mode == Mode::Stated
             || !KINLESS.has(syntax.lemma(at)) && matches!(claim.mode, Mode::Negated | Mode::Remembered);

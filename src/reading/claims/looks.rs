@@ -7,7 +7,7 @@ use crate::syntax::{Mode, Sort, Tag, patterns};
 use crate::text::Span;
 use crate::text::vocabulary::{BODY_FEATURES, BODY_MARKS, COLOURS, LIMB_MARKS, LIMBS, PASSING_LOOKS};
 
-patterns!("patterns.txt": COLOURS_NEXT "colours_next", COLOURS_PREVIOUS "colours_previous", IS_LACKING "is_lacking");
+patterns!("patterns.txt": COLOURS_NEXT "colours_next", COLOURS_PREVIOUS "colours_previous", IS_A_PAIR "is_a_pair", IS_LACKING "is_lacking");
 
 fn look(feature: &str, values: Vec<&'static str>) -> Look {
     Look { feature: feature.replace('_', " "), values }
@@ -18,7 +18,9 @@ impl Reading<'_> {
         let (syntax, prose) = (&self.syntax, self.prose());
         let (mut found, mut marked_to) = (Vec::<(Span, Look)>::new(), 0);
         // "Locks" and "eyes" are also things that people do.
-        let is_verb = |at: usize| syntax.tag(at).is_finite() && syntax.key(at).ends_with('s');
+        let is_verb = |at: usize| {
+            syntax.tag(at).is_finite() && syntax.key(at).ends_with('s') && !COLOURS.has(prose.key_before(at, 1))
+        };
         for (at, token) in prose.tokens.iter().enumerate() {
             if let Some(feature) = BODY_FEATURES.group(&token.key).filter(|_| !is_verb(at)) {
                 found.extend(self.colouring(at, feature));
@@ -45,6 +47,10 @@ impl Reading<'_> {
                     .filter(|_| !is_of_thing && (self.cast.topic.is_some() || !groups.contains(&"in_notes")));
                 found.extend(marks.map(|(feature, value)| (at..marked_to, look(feature, vec![value]))));
             }
+            found.extend(
+                (token.key == "both" && IS_A_PAIR.matches_at(syntax, at))
+                    .then(|| (at..at + 1, look("hands", vec!["two"]))),
+            );
             found.extend(self.marked_side(at).into_iter().flatten());
         }
         let claim = |(tokens, look): (Span, Look)| {

@@ -5,6 +5,7 @@ mod bearers;
 mod belongings;
 mod comings;
 mod deeds;
+mod faculties;
 mod identity;
 mod kin;
 mod looks;
@@ -138,6 +139,7 @@ impl Reading<'_> {
                 Self::times,
                 Self::tallies,
                 Self::fates,
+                Self::faculties,
             ];
             let readers = of_notes.into_iter().chain(of_play.into_iter().filter(|_| self.cast.topic.is_none()));
             let mut claims: Vec<Claim> = readers.flat_map(|read| read(self)).collect();

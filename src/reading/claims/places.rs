@@ -6,7 +6,7 @@ use crate::reading::{By, Frame, Mention, Reading};
 use crate::syntax::{Clause, Form, Link, Mode, PhraseId, Role, Sort, Tag, patterns};
 use crate::text::Layout;
 use crate::text::vocabulary::{
-    DISTANCE_CUES, NEARNESS_CUES, PLACE_KINDS, POSTURE_VERBS, PREPOSITIONS, PRESENCE_CUES, SETTING_VERBS,
+    DISTANCE_CUES, MEDIA, NEARNESS_CUES, PLACE_KINDS, POSTURE_VERBS, PREPOSITIONS, PRESENCE_CUES, SETTING_VERBS,
 };
 
 patterns!("patterns.txt": IS_CALLED_HERE "is_called_here", IS_IN_A_STATE "is_in_a_state", FOLLOWS_SITED "follows_sited", LIES_IN_NEXT "lies_in_next", IS_PASSED "is_passed", IS_SEEN_FROM_AFAR "is_seen_from_afar", IS_WHERE_WE_ARE "is_where_we_are", STANDS_ALONE "stands_alone", SCENE_LABEL "scene_label");
@@ -68,6 +68,11 @@ impl Reading<'_> {
         let whole = syntax.whole(own);
         let tokens = syntax.start_of(whole).min(syntax[own].tokens.start)..place.tokens.end.max(syntax[whole].head + 1);
         let (frame, paragraph) = (self.frame_at(place.tokens.start), prose.paragraph_at(tokens.start));
+        // "A painting of Ashby".
+        let before = |back: usize| prose.key_before(self.phrase_start(place), back);
+        if before(1) == "of" && MEDIA.groups_of_form(before(2)).contains(&"pictured") {
+            return None;
+        }
         if !self.is_narrated(place) {
             return (frame == Frame::Scene
                 && !matches!(syntax.mode_at(place.last()), Mode::Supposed | Mode::Remembered | Mode::Compared)

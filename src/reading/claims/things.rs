@@ -2,11 +2,14 @@
 
 use super::{Claim, Force, Says};
 use crate::reading::{Frame, Reading};
-use crate::syntax::{Clause, Mode, PhraseId, Role, Sort, Tag};
+use crate::syntax::{Clause, Mode, PhraseId, Role, Sort, Tag, patterns};
 use crate::text::vocabulary::{
-    ABSENCE_CUES, FLEETING_THINGS, GONE_CUES, PERCEPTION_VERBS, RETURN_CUES, THING_LABELS, THING_VERBS,
+    ABSENCE_CUES, FLEETING_THINGS, GONE_CUES, PERCEPTION_VERBS, RETURN_CUES, SPEECH_VERBS, STATE_VERBS, THING_LABELS,
+    THING_VERBS,
 };
 use crate::text::{Span, is_same_thing, number_at};
+
+patterns!("changes.txt": IS_A_GAP "is_a_gap", IS_BOOKED_OUT "is_booked_out", IS_TAKEN_FROM "is_taken_from");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Fate {
@@ -139,13 +142,32 @@ impl Reading<'_> {
         );
         let rest = &prose.tokens[verb..sentence.end.max(verb)];
         let is_gone = GONE_CUES.occurs_exactly(&after);
-        let verb_of = |at: usize| syntax.clause_at(at).filter(|it| it.verb == at && it.subjects.contains(&phrase));
-        let vanishes = (head..sentence.end)
-            .take(40)
-            .filter_map(verb_of)
-            .any(|it| THING_VERBS.groups(syntax.lemma(it.verb)).contains(&"vanish"));
+        // In "it slips, rings on the stone, and sinks" the last verb is still its own.
+        let is_own_verb = |at: &usize| {
+            syntax.clause_at(*at).is_some_and(|it| it.verb == *at && it.subjects.contains(&phrase))
+                || role == Role::Subject
+                    && syntax.key(at - 1) == "and"
+                    && self
+                        .mentions_in(head..*at)
+                        .iter()
+                        .all(|it| self.phrase_of(it).is_none_or(|it| syntax[it].role != Role::Subject))
+        };
+        let mut own_verbs = (head + 1..sentence.end).take(40).filter(is_own_verb);
+        let vanishes = own_verbs.any(|at| THING_VERBS.groups_of_form(syntax.key(at)).contains(&"vanish"));
+        let is_robbed = is_object && !is_ours && verbs.contains(&"rob") && IS_TAKEN_FROM.matches_at(syntax, head);
+        // "Where" tells of a gap only in "where your sword hung".
+        let is_missed = ABSENCE_CUES.occurs_exactly(&prose.tokens[sentence.clone()])
+            || IS_A_GAP.matches(syntax, &(syntax.start_of(phrase)..head + 1));
+        // "The ring" may be any ring, but "the jade ring" is theirs.
+        let is_handled = is_ours
+            && is_object
+            && syntax[phrase].tokens.len() > 2
+            && !self.is_message
+            && !PERCEPTION_VERBS.has(syntax.lemma(verb))
+            && ![&STATE_VERBS, &SPEECH_VERBS].iter().any(|verbs| verbs.has(syntax.lemma(verb)));
         let is_handed = is_object && verbs.contains(&if is_ours { "give" } else { "seize" });
         let (fate, force) = match role {
+            _ if is_robbed || IS_BOOKED_OUT.matches_at(syntax, head) => (Fate::Lost, Force::Stated),
             Role::Object
                 if (verbs.contains(&"give") || verbs.contains(&"gain"))
                     && RETURN_CUES.occurs(&rest[..rest.len().min(8)]) =>
@@ -165,10 +187,7 @@ impl Reading<'_> {
                 (Fate::Lost, Force::Stated)
             }
             _ if is_handed => (Fate::Lost, if is_gone { Force::Stated } else { Force::Implied }),
-            _ if thing == phrase
-                && syntax[phrase].owner.is_some()
-                && !ABSENCE_CUES.occurs_exactly(&prose.tokens[sentence]) =>
-            {
+            _ if thing == phrase && (syntax[phrase].owner.is_some() || is_handled) && !is_missed => {
                 (Fate::Used, Force::Stated)
             }
             _ => (Fate::Named, Force::Implied),

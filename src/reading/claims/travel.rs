@@ -6,7 +6,7 @@ use crate::syntax::{Clause, Mode, Role, Sort, Tag, patterns};
 use crate::text::vocabulary::{JOURNEY_CUES, JOURNEY_VERBS};
 use crate::text::{Layout, Span};
 
-patterns!("changes.txt": GOES_A_WAY "goes_a_way", HEADS_PLACE "heads_place", IS_LEFT "is_left", LEADS_PARTY "leads_party", MOVES_PARTY "moves_party");
+patterns!("changes.txt": GOES_A_WAY "goes_a_way", HEADS_PLACE "heads_place", IS_LEFT "is_left", LEADS_PARTY "leads_party", MOVES_PARTY "moves_party", SETS_DOWN "sets_down");
 
 /// How surely some words tell of going elsewhere.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -84,7 +84,8 @@ impl Reading<'_> {
                 _ => matches!(syntax.preposition(whole), "to" | "into" | "onto" | "at" | "inside" | "aboard"),
             };
             let is_ours = clause.subjects.iter().chain(&clause.objects).any(|it| self.is_party(*it));
-            (is_goal && is_ours && !self.motion(clause).is_empty()).then_some(())
+            let is_moved = !self.motion(clause).is_empty() || SETS_DOWN.matches_at(syntax, clause.verb);
+            (is_goal && is_ours && is_moved).then_some(())
         };
         match goal() {
             Some(()) if self.frame_at(mention.last()) != Frame::Listed => claim(Says::Reaches),

@@ -38,6 +38,8 @@ impl Reading<'_> {
             || IS_HAILED.matches(syntax, run) && !is_coined(&token.key)
             || self.is_script_label(run.start)
             || self.behaves(run)
+            // "Reyes checks": a plural would take "check".
+            || token.key.ends_with('s') && syntax.key(run.end).ends_with('s') && DOES_SOMETHING.matches(syntax, run)
     }
 
     /// An ordinary word is a name only if it acts as one.

@@ -8,7 +8,7 @@ use super::opening::BEHAVES;
 use super::terms::{ACTS, IS_COUNTED, MODIFIES};
 use super::words::{is_abstract, is_common, is_head};
 use crate::reading::{Mention, Reading};
-use crate::syntax::{Pattern, is_person_noun, patterns};
+use crate::syntax::{Pattern, Sort, is_person_noun, patterns};
 use crate::text::vocabulary::{
     BORROWED_NAMES, CAPITALISED_WORDS, DISPOSITIONS, FUNCTION_WORDS, GEAR, GIVEN_NAMES, INTERJECTIONS, NAME_PARTICLES,
     NUMBER_WORDS, PERSON_TAKERS, PLACE_KINDS, PLAIN_PLACE_WORDS, SPECIES,
@@ -118,7 +118,9 @@ impl Candidate<'_> {
                 !is_rules_talk && (self.is(&IS_SOMEWHERE) && !is_abstract(last) || self.is(&IS_NAMED_THING))
             }
             (true, true) => self.is(&IS_SOMEWHERE),
-            (true, false) => !first.key.ends_with("ing") || self.is(&IS_SOMEWHERE) && !is_abstract(last),
+            (true, false) => {
+                !first.key.ends_with("ing") || self.is(&IS_SOMEWHERE) && !is_abstract(last) || self.is_signboard()
+            }
             (false, true) => {
                 (self.is(&BEHAVES)
                     || self.is_lone() && reading.syntax.lemma(self.run.end) != "be" && !self.is_quality())
@@ -127,6 +129,11 @@ impl Candidate<'_> {
             }
             (false, false) => self.is_placed() || self.has_owner() || self.is_someone(),
         }
+    }
+
+    /// "The Laughing Heron", as inns are called.
+    fn is_signboard(&self) -> bool {
+        self.reading.syntax.word(self.run.end - 1).sort == Sort::Animal
     }
 
     /// "Captain Flint", but not "Lord Mayor" or "Queen of Hearts".

@@ -5,7 +5,7 @@ mod state;
 
 use super::lexicon::Entry;
 use super::word::{Ending, Form, Options, Tag, Word};
-use crate::text::vocabulary::{ADVERBS, AUXILIARY_FORMS, PARTICLES};
+use crate::text::vocabulary::{ADVERBS, AUXILIARY_FORMS, HOURS, PARTICLES, SEASONS, TIME_UNITS};
 use crate::text::{Clitic, Shape, Token};
 
 /// What the words so far leave room for.
@@ -88,6 +88,13 @@ impl Tagger<'_> {
             || self.options.get(at).is_some_and(|it| {
                 it.is_nominal() || modifies(it) && self.options.get(at + 1).is_some_and(Options::is_nominal)
             })
+    }
+
+    /// "Last spring", at the end of its phrase.
+    fn is_date(&self, at: usize) -> bool {
+        let is_time = |it: &Token| TIME_UNITS.has(&it.key) || HOURS.has(&it.key) || SEASONS.has(&it.key);
+        matches!(self.tokens.get(at..), Some([first, unit, rest @ ..])
+            if first.is(&["last", "next"]) && is_time(unit) && rest.first().is_none_or(|it| !it.is_word()))
     }
 
     fn starts_object(&self, at: usize) -> bool {
@@ -184,6 +191,7 @@ impl Tagger<'_> {
             "her"
                 if leads_noun
                     && !self.is_named(at + 1)
+                    && !(self.after == After::Verb && self.is_date(at + 1))
                     && self.options.get(at + 1).is_some_and(|next| next.adverb < 8 || next.noun.noun > 4) =>
             {
                 Tag::Possessive

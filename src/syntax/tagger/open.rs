@@ -2,13 +2,17 @@
 
 use super::{After, Need, Tagger, plain};
 use crate::syntax::word::{Ending, Form, Tag, Word};
-use crate::text::Clitic;
+use crate::text::vocabulary::SPEECH_VERBS;
+use crate::text::{Clitic, Shape};
 
 const NEVER: i32 = -99;
 
 impl Tagger<'_> {
     pub(super) fn open_word(&self, at: usize, noun: Word) -> Word {
         let options = &self.options[at];
+        if let Some(verb) = self.speech_tag(at) {
+            return verb;
+        }
         let (is_before_verb, leads_noun) =
             (self.need != Need::No && self.is_surely_verb(at + 1, options), self.is_nominal(at + 1));
         let leads_noun =
@@ -46,6 +50,12 @@ impl Tagger<'_> {
             )
         });
         verbs.chain(others).max_by_key(|(weight, _)| *weight).map_or(noun, |(_, word)| word)
+    }
+
+    /// After a quotation "whispered Hugh" is a verb and its subject, though "whispered words" is not.
+    fn speech_tag(&self, at: usize) -> Option<Word> {
+        let verb = self.options[at].verb(Ending::Ed).filter(|_| at == 0 && self.tokens[at].shape == Shape::Lower)?;
+        SPEECH_VERBS.has(verb.word).then_some(Word { lemma: verb.word, ..plain(Tag::Verb(Form::Past)) })
     }
 
     /// What its place adds to a word's weight as a verb, and what it would be there.
@@ -95,7 +105,12 @@ impl Tagger<'_> {
                     };
                 let is_passive = self.need == Need::No
                     || self.need == Need::Maybe && self.tokens.get(at + 1).is_some_and(|next| next.key == "by");
-                if ending == E::Ed && is_passive && follows < 4 && subject.tag == Tag::Noun {
+                // In "she waits, her eyes fixed on you" nothing is past.
+                let is_aside = self.need == Need::Maybe
+                    && self.last_verb == Some(E::S)
+                    && matches!(self.tokens.get(at.saturating_sub(4)..at), Some(lead) if lead.iter().any(|it| it.key == ","))
+                    && self.words.iter().rev().take(3).any(|it| it.tag == Tag::Possessive);
+                if ending == E::Ed && (is_passive || is_aside) && follows < 4 && subject.tag == Tag::Noun {
                     (0, Form::Participle)
                 } else {
                     (bonus, finite)
