@@ -39,6 +39,8 @@ fn finds_each_verbs_subject_and_objects() {
         ("Orla's eyes narrow as the door opens.", "eyes narrow; door open"),
         ("Silver coins glitter in the lamplight.", "coins glitter"),
         ("She's a thief.", "she be thief"),
+        ("Orla Finch tips back her hat.", "finch tip hat"),
+        ("Orla's already running.", "orla run"),
         ("You find Orla sweeping the step.", "you find orla; orla sweep step"),
         ("She lifted the cup, drank, and left.", "she lift cup; she drink; she leave"),
     ]);

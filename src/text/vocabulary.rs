@@ -34,6 +34,8 @@ lists! {
         DEATHS "deaths",
         EXIT_VERBS "exit_verbs",
         GONE_CUES "gone_cues",
+        DEPTHS "depths",
+        STOWAGE "stowage",
         HINDRANCES "hindrances",
         HOURS "hours",
         REFUSALS "refusals",
@@ -63,6 +65,7 @@ lists! {
         THING_VERBS "thing_verbs",
         TIME_SIGNS "time_signs",
         TIME_UNITS "time_units",
+        TURNINGS "turnings",
         SEASONS "seasons",
         WAITING_WORDS "waiting_words";
     "data/copies.txt":

@@ -164,10 +164,20 @@ fn save(
     draft.and_then(place).map_err(with_mend)
 }
 
-/// Unlike `persist`, a rename succeeds on Windows while another program is reading the file.
+/// Unlike `persist`, a rename succeeds on NTFS while another program is reading the file.
+/// On other Windows drives, or under a virus scanner, it has to wait for the reader.
 pub(super) fn replace(draft: NamedTempFile, path: &Path) -> io::Result<()> {
+    const MOST_WAITS: u32 = 40;
+    let is_held = |error: &io::Error| cfg!(windows) && error.kind() == io::ErrorKind::PermissionDenied;
     let draft = draft.into_temp_path().keep()?;
-    fs::rename(&draft, path).inspect_err(|_| drop(fs::remove_file(&draft)))
+    let mut renamed = fs::rename(&draft, path);
+    for _ in 0..MOST_WAITS {
+        if renamed.as_ref().is_err_and(is_held) {
+            std::thread::sleep(std::time::Duration::from_millis(50));
+            renamed = fs::rename(&draft, path);
+        }
+    }
+    renamed.inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
 /// A failure to write, with what to do about it.

@@ -156,7 +156,7 @@ const SECRET_FILES: &[(&str, &str)] = &[
     ("archive/zqold.md", "Odo hoards zqexcluded.\n"),
     ("Session Prep/zqnext.md", "Odo hoards zqprep.\n"),
     ("zqdraft.md", "---\ncanon: false\n---\nOdo hoards zqdisowned.\n"),
-    ("lore/nul.md", "#\0 \0S\0e\0c\0r\0e\0t\0s\0\n\0zqunreadable"),
+    ("lore/nulls.md", "#\0 \0S\0e\0c\0r\0e\0t\0s\0\n\0zqunreadable"),
     ("regression/zqsuite.yaml", "- reply: Odo hoards zqsuite.\n"),
     ("prompts/zqnotes.md", "Odo hoards zqprompt.\n"),
     ("zqboard.canvas", r#"{"nodes":[{"type":"text","text":"Odo hoards zqcanvas."}]}"#),

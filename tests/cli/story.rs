@@ -103,6 +103,13 @@ fn rules_hold_a_reply_to_earlier_turns_and_cite_them() {
         ("A gull snatches the spellbook from your hand.", "You open your spellbook.", Some("wrong-item")),
         ("Your spellbook slips, strikes the rail, and sinks.", "You open your spellbook.", Some("wrong-item")),
         ("Your spellbook sinks and is gone.", "You pat the pocket where your spellbook was.", None),
+        (
+            "Your spellbook slides across the yard and drops down the old well.",
+            "You open your spellbook.",
+            Some("wrong-item"),
+        ),
+        ("A guard finds your spellbook and shuts it in a chest.", "You open your spellbook.", Some("wrong-item")),
+        ("Marlena finds your spellbook and slips it into your pack.", "You open your spellbook.", None),
         ("Gareth, sighing, points out that Bram is dead.", "Gareth orders an ale.", None),
         ("You pay ten gold.", "You have 50 gold left.", Some("wrong-number")),
         ("You pay ten gold.", "You have 40 gold left.", None),

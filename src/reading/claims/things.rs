@@ -9,7 +9,7 @@ use crate::text::vocabulary::{
 };
 use crate::text::{Span, is_same_thing, number_at};
 
-patterns!("changes.txt": IS_A_GAP "is_a_gap", IS_BOOKED_OUT "is_booked_out", IS_TAKEN_FROM "is_taken_from");
+patterns!("changes.txt": IS_A_GAP "is_a_gap", IS_BOOKED_OUT "is_booked_out", IS_CEDED "is_ceded", IS_OUT_OF_REACH "is_out_of_reach", IS_PUT_AWAY "is_put_away", IS_TAKEN_FROM "is_taken_from");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Fate {
@@ -96,11 +96,60 @@ impl Reading<'_> {
         syntax.phrases_in(from.max(head.saturating_sub(40))..head).rfind(is_topic)
     }
 
+    /// Whether the rest of a sentence, or the next, has something go beyond recovery.
+    fn is_gone(&self, from: usize) -> bool {
+        const FURTHEST: usize = 80;
+        let (prose, end) = (self.prose(), self.prose().sentence_at(from).end);
+        let end = prose.sentence_at(end).end.min(prose.paragraph_at(from).tokens.end).max(end).min(from + FURTHEST);
+        let is_fall = |at: usize| {
+            let falls = |it: &Clause| {
+                THING_VERBS
+                    .groups(self.syntax.lemma(it.verb))
+                    .iter()
+                    .any(|it| matches!(*it, "fall" | "vanish" | "give" | "seize"))
+            };
+            prose.tokens[at].is_narration()
+                && IS_OUT_OF_REACH.matches_at(&self.syntax, at)
+                && self.syntax.clause_at(at).is_some_and(falls)
+        };
+        GONE_CUES.occurs_exactly(&prose.narration(from..end)) || (from..end).any(is_fall)
+    }
+
+    /// Whether its sentence says that a thing is not to hand.
+    fn is_missed(&self, phrase: PhraseId) -> bool {
+        let (syntax, head) = (&self.syntax, self.syntax[phrase].head);
+        ABSENCE_CUES.occurs_exactly(&self.prose().tokens[self.prose().sentence_at(head)])
+            || IS_A_GAP.matches(syntax, &(syntax.start_of(phrase)..head + 1))
+    }
+
+    /// Whether a thing is the subject of a verb such as "sink". In "it slips, rings on the stone, and sinks" it is.
+    fn vanishes(&self, phrase: PhraseId) -> bool {
+        let (syntax, head) = (&self.syntax, self.syntax[phrase].head);
+        let is_subject = |it: PhraseId| syntax[it].role == Role::Subject;
+        let is_own_verb = |at: &usize| {
+            syntax.clause_at(*at).is_some_and(|it| it.verb == *at && it.subjects.contains(&phrase))
+                || is_subject(phrase)
+                    && syntax.key(at - 1) == "and"
+                    && !self.mentions_in(head..*at).iter().filter_map(|it| self.phrase_of(it)).any(is_subject)
+        };
+        let mut own_verbs = (head + 1..self.prose().sentence_at(head).end).take(40).filter(is_own_verb);
+        own_verbs.any(|at| THING_VERBS.groups_of_form(syntax.key(at)).contains(&"vanish"))
+    }
+
     fn fate_of(&self, phrase: PhraseId) -> Option<Claim> {
         let (syntax, prose, head) = (&self.syntax, self.prose(), self.syntax[phrase].head);
         let clause = syntax.clause_at(head);
         let is_now = clause.is_none_or(|it| it.tense.is_none_or(|tense| tense == syntax.tense));
-        let is_planned = self.is_message && syntax.mode_at(head) == Mode::Planned;
+        let is_planned = syntax.mode_at(head) == Mode::Planned;
+        // "You stop to light your pipe" takes the pipe for granted.
+        let is_purpose = |it: &Clause| it.tense.is_none() && syntax.key(it.verb.wrapping_sub(1)) == "to";
+        if is_planned && !self.is_message {
+            let is_own = syntax[phrase].owner.is_some() && self.is_carried(phrase) && clause.is_some_and(is_purpose);
+            let claim = self.bare_claim(Says::Thing(Fate::Used, None), syntax[phrase].tokens.start..head + 1);
+            let is_used =
+                is_own && prose.tokens[head].is_narration() && claim.frame == Frame::Scene && !self.is_missed(phrase);
+            return is_used.then_some(claim);
+        }
         (prose.tokens[head].is_narration() && (is_now && self.is_in_scene(head) || is_planned)).then_some(())?;
         let verb = clause.map_or(head, |it| it.verb);
         let verbs =
@@ -137,27 +186,13 @@ impl Reading<'_> {
             return claim(phrase, Fate::Gained, Force::Stated).filter(|_| is_kept && is_thing);
         };
         let sentence = prose.sentence_at(head);
-        let after = prose.narration(
-            head..prose.sentence_at(sentence.end).end.min(prose.paragraph_at(head).tokens.end).max(sentence.end),
-        );
         let rest = &prose.tokens[verb..sentence.end.max(verb)];
-        let is_gone = GONE_CUES.occurs_exactly(&after);
-        // In "it slips, rings on the stone, and sinks" the last verb is still its own.
-        let is_own_verb = |at: &usize| {
-            syntax.clause_at(*at).is_some_and(|it| it.verb == *at && it.subjects.contains(&phrase))
-                || role == Role::Subject
-                    && syntax.key(at - 1) == "and"
-                    && self
-                        .mentions_in(head..*at)
-                        .iter()
-                        .all(|it| self.phrase_of(it).is_none_or(|it| syntax[it].role != Role::Subject))
-        };
-        let mut own_verbs = (head + 1..sentence.end).take(40).filter(is_own_verb);
-        let vanishes = own_verbs.any(|at| THING_VERBS.groups_of_form(syntax.key(at)).contains(&"vanish"));
-        let is_robbed = is_object && !is_ours && verbs.contains(&"rob") && IS_TAKEN_FROM.matches_at(syntax, head);
-        // "Where" tells of a gap only in "where your sword hung".
-        let is_missed = ABSENCE_CUES.occurs_exactly(&prose.tokens[sentence.clone()])
-            || IS_A_GAP.matches(syntax, &(syntax.start_of(phrase)..head + 1));
+        let is_gone = self.is_gone(head);
+        let is_taken = is_object
+            && !is_ours
+            && (verbs.contains(&"rob") && IS_TAKEN_FROM.matches_at(syntax, head)
+                || verbs.contains(&"stow") && IS_PUT_AWAY.matches_at(syntax, head));
+        let is_ceded = self.is_message && IS_CEDED.matches_at(syntax, head);
         // "The ring" may be any ring, but "the jade ring" is theirs.
         let is_handled = is_ours
             && is_object
@@ -167,7 +202,7 @@ impl Reading<'_> {
             && ![&STATE_VERBS, &SPEECH_VERBS].iter().any(|verbs| verbs.has(syntax.lemma(verb)));
         let is_handed = is_object && verbs.contains(&if is_ours { "give" } else { "seize" });
         let (fate, force) = match role {
-            _ if is_robbed || IS_BOOKED_OUT.matches_at(syntax, head) => (Fate::Lost, Force::Stated),
+            _ if is_taken || is_ceded || IS_BOOKED_OUT.matches_at(syntax, head) => (Fate::Lost, Force::Stated),
             Role::Object
                 if (verbs.contains(&"give") || verbs.contains(&"gain"))
                     && RETURN_CUES.occurs(&rest[..rest.len().min(8)]) =>
@@ -180,14 +215,14 @@ impl Reading<'_> {
             Role::Object if is_ours && verbs.contains(&"lose") => (Fate::Lost, Force::Stated),
             Role::Object if is_ours && syntax.lemma(verb) == "have" => (Fate::Counted, Force::Stated),
             Role::Subject | Role::Object
-                if vanishes
+                if self.vanishes(phrase)
                     || is_gone
                         && (!is_ours || PERCEPTION_VERBS.has(syntax.lemma(verb)) || syntax.lemma(verb) == "hear") =>
             {
                 (Fate::Lost, Force::Stated)
             }
             _ if is_handed => (Fate::Lost, if is_gone { Force::Stated } else { Force::Implied }),
-            _ if thing == phrase && (syntax[phrase].owner.is_some() || is_handled) && !is_missed => {
+            _ if thing == phrase && (syntax[phrase].owner.is_some() || is_handled) && !self.is_missed(phrase) => {
                 (Fate::Used, Force::Stated)
             }
             _ => (Fate::Named, Force::Implied),

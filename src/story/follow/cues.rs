@@ -27,12 +27,14 @@ pub(super) enum Cue {
     HereIsQuit,
     TimeElapses,
     HourIsReached,
+    WasUnsure,
     NewTitle,
     SameTitle,
     WasOnTheWay,
     /// For each of those who belong where the party was, up to two.
     HostActsLate,
     WordsOfHere,
+    WordsOfHereBefore,
     OpensWithSpeech,
     // That it ends at no place with a note.
     Road,
@@ -59,6 +61,7 @@ pub(super) enum Cue {
     ResidentAppears,
     ResidentArrives,
     ResidentUnseen,
+    ResidentIsHere,
     OwnWords,
     IsAround,
     IsInside,

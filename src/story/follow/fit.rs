@@ -1,5 +1,6 @@
-//! Fits `weights.txt` to labelled sessions. Each turn is read from the state that its labels give,
-//! so that one mistake does not breed more.
+//! Fits `weights.txt` to labelled sessions. Each turn is read from the state that its labels give, so that one
+//! mistake does not breed more. The place is also learnt from the state that the last weights lead to, which
+//! teaches how to recover from one.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -54,30 +55,30 @@ fn by_stem(campaign: &Campaign, stem: &str) -> EntityId {
     campaign.ids().find(|id| campaign[*id].path.stem() == stem).unwrap()
 }
 
-fn choices(name: &str, turn: &Turn, reply: &str, place: Option<EntityId>, present: Option<&[EntityId]>) -> Vec<Choice> {
+fn place_choice(name: &str, turn: &Turn, reply: &str, place: Option<EntityId>) -> Option<Choice> {
     let (campaign, before) = (turn.campaign, &turn.state.scene);
     let reading = turn.read_reply(reply, &turn.scene);
     let seen = Sightings::new(campaign, &reading);
-    let scales = Scales::new(turn, &reading, &seen);
-    let mut found = Vec::new();
-    let noted: Vec<EntityId> = before.present.iter().copied().filter(|id| !campaign.is_guest(*id)).collect();
+    let scales = Some(Scales::new(turn, &reading, &seen)).filter(Scales::is_in_question)?;
     // From one place with no note to another, the labels show a move only by who is left behind.
     let is_unclear = place.is_none() && before.place.is_none();
-    if scales.is_in_question() {
-        let (places, options): (Vec<_>, Vec<_>) =
-            scales.options().into_iter().filter(|it| !is_unclear || it.0.is_some()).unzip();
-        let right = places.iter().position(|it| *it == place);
-        found.extend((right.is_some() || place == before.place).then(|| Choice {
-            name: format!("{name} place {:?}", place.map(|id| &campaign[id].name)),
-            options,
-            right,
-        }));
-    }
+    let (places, options): (Vec<_>, Vec<_>) =
+        scales.options().into_iter().filter(|it| !is_unclear || it.0.is_some()).unzip();
+    let right = places.iter().position(|it| *it == place);
+    let name = format!("{name} place {:?}", place.map(|id| &campaign[id].name));
+    (right.is_some() || place == before.place).then_some(Choice { name, options, right })
+}
+
+fn people_choices(name: &str, turn: &Turn, reply: &str, place: Option<EntityId>, present: &[EntityId]) -> Vec<Choice> {
+    let (campaign, before) = (turn.campaign, &turn.state.scene);
+    let reading = turn.read_reply(reply, &turn.scene);
+    let seen = Sightings::new(campaign, &reading);
+    let (scales, mut found) = (Scales::new(turn, &reading, &seen), Vec::new());
     let follower = Follower::new(turn, &reading, &seen);
     let dies = |id: &EntityId| {
         reading.claims().iter().any(|it| it.about == Some(*id) && it.says == crate::reading::Says::Dies)
     };
-    for (id, present) in noted.into_iter().filter(|id| !dies(id)).filter_map(|id| Some((id, present?))) {
+    for id in before.present.iter().copied().filter(|id| !campaign.is_guest(*id) && !dies(id)) {
         let (cues, holds) = match place == before.place {
             true => (follower.going(id), !present.contains(&id)),
             false => (follower.coming(id, &scales.trip(place)), present.contains(&id)),
@@ -93,15 +94,20 @@ fn choices(name: &str, turn: &Turn, reply: &str, place: Option<EntityId>, presen
 
 fn session(campaign: &Arc<Campaign>, file: &Path) -> Vec<Choice> {
     let mut story = Story::of(campaign, &Overrides::default(), &Conversation::default()).unwrap();
-    let mut found = Vec::new();
+    let (mut unaided, mut found) = (story.clone(), Vec::new());
     for (number, row) in (1..).zip(rows(file)) {
         let (place, name) =
             (row.place.as_ref().map(|it| by_stem(campaign, it)), format!("{} {}", file.display(), row.id));
         let present: Vec<EntityId> = row.present.iter().map(|it| by_stem(campaign, it)).collect();
-        found.extend(choices(&name, &story.begin(&row.message), &row.reply, place, Some(&present)));
+        found.extend(place_choice(&name, &unaided.begin(&row.message), &row.reply, place));
+        found.extend(place_choice(&name, &story.begin(&row.message), &row.reply, place));
+        found.extend(people_choices(&name, &story.begin(&row.message), &row.reply, place, &present));
         let (before, exchange) = (story.state.clone(), Exchange::new(number, &row.message, &row.reply));
+        unaided.advance(&exchange, None);
         let told = story.clone().advance(&exchange, None).events.unwrap_or_default();
-        let is_kept = |it: &Change| matches!(it, Change::Dies { .. } | Change::Joins { .. } | Change::Parts { .. });
+        let is_kept = |it: &Change| {
+            matches!(it, Change::Dies { .. } | Change::Joins { .. } | Change::Parts { .. } | Change::Weighs { .. })
+        };
         let names = |is_old: bool| {
             present
                 .iter()
@@ -130,18 +136,14 @@ fn session(campaign: &Arc<Campaign>, file: &Path) -> Vec<Choice> {
 }
 
 /// A single reply that is at fault for its place or its people has moved nobody.
-fn single(campaign: &Arc<Campaign>, set: &Path, row: &Row) -> Vec<Choice> {
+fn single(campaign: &Arc<Campaign>, set: &Path, row: &Row) -> Option<Choice> {
     let opening = Overrides { at: row.at.clone(), ..Overrides::default() };
     let story = Story::of(campaign, &opening, &Conversation::default()).unwrap();
     let turn = story.begin(&row.message);
     let is_telling =
         turn.left.is_some() || row.faults.iter().any(|it| it.rule == "wrong-place" || it.rule == "absent-npc");
     let is_known = is_telling && turn.scene.place.is_some_and(|id| campaign[id].kind == Kind::Location);
-    if is_known {
-        choices(&format!("{} {}", set.display(), row.id), &turn, &row.reply, turn.scene.place, None)
-    } else {
-        Vec::new()
-    }
+    place_choice(&format!("{} {}", set.display(), row.id), &turn, &row.reply, turn.scene.place).filter(|_| is_known)
 }
 
 fn chances(choice: &Choice, weights: &[f32]) -> Vec<f32> {
@@ -179,7 +181,7 @@ fn refit() {
     for set in [files(&root.join("tests/sessions")), files(&root.join("tests/sets"))].concat() {
         let campaign = Library::open_once(&set.join("vault")).unwrap().campaign(Audience::Narrator);
         all.extend(files(&set.join("sessions")).iter().flat_map(|file| session(&campaign, file)));
-        all.extend(rows(&set.join("replies.jsonl")).iter().flat_map(|row| single(&campaign, &set, row)));
+        all.extend(rows(&set.join("replies.jsonl")).iter().filter_map(|row| single(&campaign, &set, row)));
     }
     let weights = fit(&all);
     for choice in &all {

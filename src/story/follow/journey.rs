@@ -20,8 +20,6 @@ use crate::text::{Span, content_stems, stem};
 const MOST_PLACES: usize = 30;
 /// With odds closer than this to the next best, the story is unsure where the party is.
 const SURE: f32 = 1.5;
-/// Added for a place that two replies in a row point to. Labelled turns cannot teach this, as none follows a mistake.
-const MISSED_MOVE: f32 = 3.0;
 
 pub(super) struct Trip {
     pub to: Option<EntityId>,
@@ -66,6 +64,10 @@ fn plain_stems(text: &Reading, is_wanted: impl Fn(usize) -> bool) -> HashSet<Str
     let tokens =
         (0..text.prose().tokens.len()).take(1500).filter(|at| is_wanted(*at) && !is_person(at) && is_telling(at));
     tokens.flat_map(|at| content_stems(text.prose().key(at))).collect()
+}
+
+fn is_pointed_to(cues: &Cues) -> bool {
+    [Cue::ResidentActs, Cue::SetThere, Cue::Reached, Cue::Titled].into_iter().any(|cue| cues.has(cue))
 }
 
 impl<'t> Scales<'t> {
@@ -128,6 +130,7 @@ impl<'t> Scales<'t> {
             (Cue::HereIsQuit, self.any(|it| it.says == Says::Quits && is_here(it))),
             (Cue::TimeElapses, self.any(|it| matches!(it.says, Says::Elapses(_)))),
             (Cue::HourIsReached, self.any(|it| matches!(it.says, Says::Time { is_reached: true, .. }) && is_prose(it))),
+            (Cue::WasUnsure, !state.is_sure_of_place),
             (Cue::NewTitle, self.has_new_title()),
             (Cue::SameTitle, self.title.is_some() && !self.has_new_title()),
             (Cue::WasOnTheWay, here.is_none() && state.moved.is_some()),
@@ -215,6 +218,14 @@ impl<'t> Scales<'t> {
             (Cue::IsAround, self.here().is_some_and(|here| campaign.contains(place, here))),
             (Cue::IsInside, self.here().is_some_and(|here| campaign.contains(here, place))),
             (Cue::ResidentDescribedByPlayer, self.seen.iter().any(is_described)),
+            (
+                Cue::ResidentIsHere,
+                state
+                    .scene
+                    .present
+                    .iter()
+                    .any(|id| campaign.place_of(*id) == Some(place) && !self.seen.of(*id).shown.is_empty()),
+            ),
             (Cue::WasBoundThere, state.bound_for == Some(place)),
             (Cue::WasLeftLast, state.came_from == Some(place)),
         ])
@@ -258,28 +269,33 @@ impl<'t> Scales<'t> {
         let late = plain_stems(self.reply, |at| {
             self.reply.prose().tokens[at].is_narration() && (self.seen.end / 3..self.seen.end).contains(&at)
         });
+        // If the last reply had nothing of this place either, a move may have been missed.
+        let before: HashSet<String> = content_stems(state.said.last_reply()).take(500).collect();
         // A word counts for less the more places have it.
         let share = |stem: &String| 1.0 / words.iter().filter(|(_, all)| all.contains(stem)).count().pow(2) as f32;
         let is_own_name = |stem: &&String| words.iter().filter(|(names, _)| names.contains(*stem)).count() == 1;
         let mut options = BTreeMap::new();
         for (place, (names, all)) in places.iter().copied().zip(&words) {
-            // A journey's first lines are still set in the place that is left.
-            let mut shared: Vec<f32> =
-                all.intersection(if Some(place) == self.here() { &late } else { &narrated }).map(share).collect();
-            shared.sort_by(f32::total_cmp);
-            let own_words = shared.iter().sum::<f32>().min(8.0) / 2.0;
+            let likeness = |told: &HashSet<String>| {
+                let mut shared: Vec<f32> = all.intersection(told).map(share).collect();
+                shared.sort_by(f32::total_cmp);
+                shared.iter().sum::<f32>().min(8.0) / 2.0
+            };
             if Some(place) == self.here() {
-                going.add(Cue::WordsOfHere, own_words);
+                // A journey's first lines are still set in the place that is left.
+                going.add(Cue::WordsOfHere, likeness(&late));
+                going.add(Cue::WordsOfHereBefore, likeness(&before));
                 continue;
             }
             let mut cues = self.place(place, &named, &just_named);
-            cues.add(Cue::OwnWords, own_words);
+            cues.add(Cue::OwnWords, likeness(&narrated));
             cues.add(Cue::NameWordInReply, f32::from(names.intersection(&narrated).any(|it| is_own_name(&it))));
             cues.add(Cue::NameWordInMessage, f32::from(names.intersection(&asked).any(|it| is_own_name(&it))));
             let is_named = |(cue, _): &(Cue, f32)| {
                 !matches!(
                     cue,
                     Cue::OwnWords
+                        | Cue::ResidentIsHere
                         | Cue::IsAround
                         | Cue::IsInside
                         | Cue::ResidentUnseen
@@ -397,14 +413,7 @@ impl<'t> Scales<'t> {
                 Some(trip).filter(|it| it.arrival != usize::MAX || !HINDRANCES.occurs(&self.reply.prose().tokens)),
             );
         }
-        let is_pointed_to = |cues: &Cues| {
-            [Cue::ResidentActs, Cue::SetThere, Cue::Reached, Cue::Titled].into_iter().any(|cue| cues.has(cue))
-        };
-        let again = |to: Option<EntityId>, cues: &Cues| {
-            if to.is_some() && to == self.turn.state.rival && is_pointed_to(cues) { MISSED_MOVE } else { 0.0 }
-        };
-        let mut ranked: Vec<_> =
-            self.options().into_iter().map(|(to, cues)| (cues.score() + again(to, &cues), Some(to), cues)).collect();
+        let mut ranked: Vec<_> = self.options().into_iter().map(|(to, cues)| (cues.score(), Some(to), cues)).collect();
         let may_stay =
             self.turn.left.is_none() || self.here().is_none() || HINDRANCES.occurs(&self.reply.prose().tokens);
         ranked.push((if may_stay { 0.0 } else { f32::MIN }, None, Cues::default()));

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::campaign::{Campaign, EntityId};
 use crate::reading::{By, Claim, Deed, Force, Frame, Reading, Says};
+use crate::syntax::Mode;
 use crate::text::Layout;
 
 /// Each list holds tokens, in order.
@@ -41,13 +42,24 @@ impl Sightings {
                 all.entry(id).or_default().add(claim, reply);
             }
         }
+        // "As Ann does", "Ann is not here".
+        let is_elsewhere = |at: usize| {
+            let is_be = || {
+                reply
+                    .syntax
+                    .clause_at(at)
+                    .is_some_and(|it| reply.syntax.lemma(it.verb) == "be" && it.objects.is_empty())
+            };
+            let mode = reply.syntax.mode_at(at);
+            mode == Mode::Compared || mode == Mode::Negated && is_be()
+        };
         let named = reply
             .mentions
             .iter()
             .filter(|it| it.is_named() && reply.is_narrated(it) && !reply.syntax.word(it.tokens.end - 1).is_owner);
         for (id, at) in named
             .filter_map(|it| Some((reply.person(it)?, it.tokens.start)))
-            .filter(|(_, at)| reply.frame_at(*at) == Frame::Scene)
+            .filter(|(_, at)| reply.frame_at(*at) == Frame::Scene && !is_elsewhere(*at))
         {
             all.entry(id).or_default().named.push(at);
         }

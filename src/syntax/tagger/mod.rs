@@ -116,7 +116,14 @@ impl Tagger<'_> {
                 )
         };
         matches!(options.closed, Some("modal" | "be" | "have" | "do"))
-            || options.closed.is_none() && agreeing.or(options.verb(Ending::Ed)).is_some_and(is_likelier)
+            // In "tips back his hat" the verb is the first word.
+            || options.closed.is_none() && !PARTICLES.has(&self.tokens[at].key) && agreeing.or(options.verb(Ending::Ed)).is_some_and(is_likelier)
+    }
+
+    /// Whether a word stands between a subject pronoun and an object.
+    fn wants_verb(&self, at: usize) -> bool {
+        let is_after_you = at == 1 && self.tokens[0].key == "you";
+        (self.after == After::Subject || is_after_you) && !self.tokens[at].joined && self.starts_object(at + 1)
     }
 
     /// "Just about", "at last".
@@ -150,6 +157,8 @@ impl Tagger<'_> {
                 Word { tag: Tag::Name, ..noun }
             }
             _ if self.tokens.get(at + 1).is_some_and(|next| next.joined) => Word { tag: Tag::Adjective, ..noun },
+            // "You unshutter the lamp": no dictionary has every verb.
+            Shape::Lower if is_strange && self.wants_verb(at) => plain(Tag::Verb(Form::Present)),
             _ if token.joined => {
                 let is_noun =
                     options.noun.noun > 0 && (!self.is_nominal(at + 1) || self.is_surely_verb(at + 1, options));
@@ -233,6 +242,13 @@ impl Tagger<'_> {
         Some(plain(tag))
     }
 
+    /// The token after `at` if that may be a participle, as in "Ann's already running", and otherwise `at`.
+    fn skip_participle(&self, at: usize) -> usize {
+        let is_participle =
+            |it: &Options| [Ending::Ing, Ending::Ed, Ending::En].iter().any(|end| it.verb(*end).is_some());
+        at + usize::from(self.options.get(at).is_some_and(is_participle))
+    }
+
     fn with_clitic(&self, at: usize, word: Word) -> Word {
         let next = self.options.get(at + 1);
         // "Nobody's fool".
@@ -241,7 +257,8 @@ impl Tagger<'_> {
         let is_verb = || {
             !may_own
                 || matches!(self.closed(at + 1), "determiner" | "not" | "be" | "possessive")
-                || self.closed(at + 1) == "adverb" && !self.is_nominal(at + 2)
+                || self.closed(at + 1) == "adverb" && !self.is_nominal(self.skip_participle(at + 2))
+                || next.is_some_and(|it| it.verb(Ending::En).is_some()) && self.starts_object(at + 2)
                 || next.is_some_and(|it| it.verb(Ending::Ing).is_some() && it.noun.noun < 8) && !self.is_nominal(at + 2)
         };
         match self.tokens[at].clitic {

@@ -46,7 +46,8 @@ fn find(review: &Review) -> Vec<Fault> {
     let runs: Runs = keys.windows(QUOTED_WORDS).zip(said).rev().collect();
     let leak = |(id, folded): &(PassageId, String)| {
         let id = *id;
-        let name = name_from_secret(review, &strange, id, folded);
+        let mut names = names_from_secret(review, &strange, id, folded).into_iter();
+        let name = names.next();
         let is_broad = name.is_none();
         let tokens = name.or_else(|| quotation(review, folded, &runs)).or_else(|| retold.get(&id).cloned())?;
         let owner = &campaign[id.entity];
@@ -57,7 +58,7 @@ fn find(review: &Review) -> Vec<Fault> {
             format!("this gives away an unrevealed secret {about}"),
             Some(Evidence::secret(campaign, id)),
         );
-        Some((prose.tokens[fault.tokens.start].sentence, Fault { is_broad, ..fault }))
+        Some((prose.tokens[fault.tokens.start].sentence, Fault { is_broad, repeats: names.collect(), ..fault }))
     };
     // A quick look on all cores spares most secrets the rest.
     let own: FastSet<&str> = keys.iter().copied().collect();
@@ -76,7 +77,10 @@ fn find(review: &Review) -> Vec<Fault> {
         retold.contains_key(id) || sought.as_ref().is_none_or(is_named) || folded.split(' ').any(is_quoted)
     };
     let likely: Vec<_> = campaign.worded_secrets().par_iter().with_min_len(1000).filter(may_leak).collect();
-    first_of_each(likely.into_iter().filter_map(leak))
+    let mut leaks: Vec<_> = likely.into_iter().filter_map(leak).collect();
+    // A name from one secret is surer than a likeness to another.
+    leaks.sort_by_key(|(_, fault)| fault.is_broad);
+    first_of_each(leaks.into_iter())
 }
 
 /// The sentence that repeats a run of the secret's words which the open notes do not have.
@@ -110,9 +114,8 @@ impl<'a> UnknownName<'a> {
     }
 }
 
-/// The first of the names that stands in this secret, or heads its hidden note.
-fn name_from_secret(review: &Review, names: &[UnknownName], id: PassageId, folded: &str) -> Option<Span> {
-    names.first()?;
+/// Those of the names that stand in this secret, or head its hidden note.
+fn names_from_secret(review: &Review, names: &[UnknownName], id: PassageId, folded: &str) -> Vec<Span> {
     let owner = &review.campaign[id.entity];
     let title = if owner.is_hidden() { owner.name.as_str() } else { "" };
     let holder = format!(" {}{folded}", fold_phrase(title));
@@ -125,5 +128,5 @@ fn name_from_secret(review: &Review, names: &[UnknownName], id: PassageId, folde
         (holder.contains(&strange.whole) && words(review, strange.name).all(is_written))
             || strange.distinct.iter().any(|word| holder.contains(word))
     };
-    names.iter().find(is_held).map(|strange| strange.name.tokens.clone())
+    names.iter().filter(is_held).map(|strange| strange.name.tokens.clone()).collect()
 }
