@@ -15,6 +15,7 @@ mod library;
 mod memory;
 mod names;
 mod neighbours;
+mod nicknames;
 mod note;
 mod outline;
 mod overlay;

@@ -13,7 +13,9 @@ use super::schema::Facet;
 use super::standing::{self, Doubt, Standing};
 use super::title::Title;
 use super::wording::{Wording, Words};
-use super::{Entity, Fact, Field, Kind, Origin, Passage, Status, annexes, collection, embeds, plugins, scenario};
+use super::{
+    Entity, Fact, Field, Kind, Origin, Passage, Status, annexes, collection, embeds, nicknames, plugins, scenario,
+};
 use crate::text::vocabulary::FIELDS;
 use crate::text::{Position, Span, clip, fold_phrase};
 use crate::vault::cache::{Digest, Lazy};
@@ -325,7 +327,8 @@ fn entity(
     let Extract { facts, passages } = extract;
     let listed = facts.iter().filter(|fact| fact.field == Field::Aliases).flat_map(Fact::list).map(str::to_owned);
     let mut aliases: Vec<String> = Vec::new();
-    for alias in listed.chain(title.aliases).take(100) {
+    let told = if kind.is_person() { nicknames::in_opening(&title.name, &passages) } else { Vec::new() };
+    for alias in listed.chain(title.aliases).chain(told).take(100) {
         if alias != title.name && !alias.is_empty() && !aliases.contains(&alias) {
             aliases.push(alias);
         }

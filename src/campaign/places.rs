@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::tables::Table;
 use super::{Campaign, Certainty, EntityId, Field, Kind, Origin, Status};
-use crate::text::vocabulary::{DWELLING_CUES, OTHER_PERSON_CUES, PLACE_KINDS};
+use crate::text::vocabulary::{DWELLING_CUES, OTHER_PERSON_CUES, PAST_CUES, PLACE_KINDS};
 use crate::text::{Prose, fold_phrase};
 
 pub(super) type PlaceKinds = Box<[(&'static str, usize)]>;
@@ -103,17 +103,23 @@ impl Campaign {
         Some(Whereabouts { place, line: 1, origin: Origin::Folder })
     }
 
-    /// "Works at the Anchor", in a note's opening words.
+    /// "Works at the Anchor" in a note's opening words, or "Cook at the Anchor" as its very first.
     fn locate_by_prose(&self, id: EntityId) -> Option<Whereabouts> {
-        self.passages(id).take(4).find_map(|passage| {
+        self.passages(id).take(4).enumerate().find_map(|(nth, passage)| {
             let prose = Prose::read(&self[passage].text);
             let place = self.find_names(&prose).into_iter().find_map(|found| {
                 let lead = found.tokens.start - usize::from(prose.key_before(found.tokens.start, 1) == "the");
                 let is_cued = (1..=2).filter_map(|n| Some((n, lead.checked_sub(n)?))).any(|(n, at)| {
                     DWELLING_CUES.starts_exactly(&prose.tokens[at..lead]).is_some_and(|(length, _)| length == n)
                 });
+                let before = &prose.tokens[..lead];
+                let is_posted = nth == 0
+                    && before.last().is_some_and(|it| it.key == "at" && it.sentence == 0)
+                    && !PAST_CUES.occurs_exactly(before)
+                    && !before.iter().any(|it| it.key.ends_with("ed") && !it.joined);
                 let [place] = found.ids[..] else { return None };
-                (is_cued && found.certainty == Certainty::Sure && self[place].kind == Kind::Location).then_some(place)
+                ((is_cued || is_posted) && found.certainty == Certainty::Sure && self[place].kind == Kind::Location)
+                    .then_some(place)
             })?;
             Some(Whereabouts { place, line: self[passage].line, origin: Origin::Prose })
         })

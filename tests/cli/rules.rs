@@ -221,6 +221,30 @@ fn what_a_note_rules_out_is_held_against_a_reply() {
 }
 
 #[test]
+fn a_notes_opening_words_give_a_post_and_a_nickname() {
+    let rows = [
+        ("Cook at [[cobb-mill]], called Tabby.", true),
+        ("Once a cook at [[cobb-mill]], called Tabby.", false),
+        ("Apprenticed at [[cobb-mill]]. Everyone calls her Tabby.", false),
+    ];
+    each(rows, |(note, is_here)| {
+        let vault = village().with("npcs/Ann.md", "---\nlocation: cobb-mill\n---\n").with("npcs/Tabitha.md", note);
+        let scene = vault.json(&["context"])["scene"].clone();
+        assert_eq!(column(&scene["present"], "name").contains(&"Tabitha"), is_here);
+        assert_has(&vault.run(&["show", "Tabby"]).exits(0).stdout, &["npcs/Tabitha.md"]);
+    });
+}
+
+#[test]
+fn the_names_in_a_secret_are_one_leak_of_that_secret() {
+    let vault = village()
+        .with("npcs/Ann.md", "A cook.\n\n## Secret\nShe is really Vesna Korrow, wanted for the fire at Dunhallow.")
+        .with("npcs/Abel.md", "A clerk.\n\n## Secret\nHe is really wanted for a fire that he set.");
+    let found = vault.findings(INN, "She is really Vesna Korrow, and wanted for the fire at Dunhallow.");
+    assert_eq!(column(&found, "message"), ["this gives away an unrevealed secret about Ann"]);
+}
+
+#[test]
 fn secret_leak() {
     let fires = [
         "\"Tobiah is paid by the smugglers to keep the lighthouse unlit,\" says Marlena.",

@@ -62,7 +62,10 @@ fn an_arrival_that_is_told_outright_is_followed_however_short() {
 
 #[test]
 fn the_place_and_the_people_follow_the_prose() {
-    let rows: [(Turns, Option<&str>, &[&str]); 7] = [
+    let rows: [(Turns, Option<&str>, &[&str]); 10] = [
+        (&[(WAIT, "Gareth slips off his coat.")], Some("The Salty Sigil"), &["Gareth", "Marlena"]),
+        (&[(WAIT, "Gareth looks left, and looks right.")], Some("The Salty Sigil"), &["Gareth", "Marlena"]),
+        (&[("Gareth, with me. I go to the docks.", "Tobiah nods.")], Some("The Docks"), &["Gareth", "Tobiah"]),
         (&[(WAIT, ENTRANCE)], Some("The Salty Sigil"), &["Elara", "Gareth", "Marlena"]),
         (&[(WAIT, KILLING)], Some("The Salty Sigil"), &["Marlena"]),
         (&[(WAIT, "Gareth drains his cup and goes out into the rain.")], Some("The Salty Sigil"), &["Marlena"]),
@@ -110,6 +113,7 @@ fn rules_hold_a_reply_to_earlier_turns_and_cite_them() {
         ),
         ("A guard finds your spellbook and shuts it in a chest.", "You open your spellbook.", Some("wrong-item")),
         ("Marlena finds your spellbook and slips it into your pack.", "You open your spellbook.", None),
+        ("Gareth let go of the sailor's wrist and said that he was dead.", "Gareth ordered an ale.", None),
         ("Gareth, sighing, points out that Bram is dead.", "Gareth orders an ale.", None),
         ("You pay ten gold.", "You have 50 gold left.", Some("wrong-number")),
         ("You pay ten gold.", "You have 40 gold left.", None),

@@ -6,7 +6,7 @@ use crate::reading::{By, Frame, Mention, Reading};
 use crate::syntax::{Clause, Mode, PhraseId, Role, Tense, patterns};
 use crate::text::vocabulary::{EMPTYINGS, FALLEN_SIGNS, KILLINGS};
 
-patterns!("changes.txt": GOES_OFF "goes_off", HAS_GONE "has_gone", IS_A_CORPSE "is_a_corpse", IS_CALLED_DEAD "is_called_dead", IS_DEAD "is_dead", IS_SENT_OFF "is_sent_off", IS_STILL "is_still", JOINS "joins", QUITS "quits", STAYS "stays");
+patterns!("changes.txt": GOES_OFF "goes_off", HAS_GONE "has_gone", IS_A_CORPSE "is_a_corpse", IS_BECKONED "is_beckoned", IS_CALLED_DEAD "is_called_dead", IS_DEAD "is_dead", IS_SENT_OFF "is_sent_off", IS_STILL "is_still", JOINS "joins", QUITS "quits", STAYS "stays");
 
 impl Reading<'_> {
     pub(super) fn comings(&self) -> Vec<Claim> {
@@ -142,7 +142,10 @@ impl Reading<'_> {
             .subjects
             .first()
             .is_some_and(|it| (self.syntax[*it].head..clause.verb).any(|at| self.syntax.key(at) == "that"));
-        before.is_none_or(|it| !it.is_named() || is_subject(it)) && !is_reported
+        // In "Ann said that she was dead" it is not Ann.
+        let is_other =
+            before.is_some_and(|it| it.by == By::Pronoun && self.prose().key_before(it.tokens.start, 1) == "that");
+        before.is_none_or(|it| !it.is_named() || is_subject(it)) && !is_reported && !is_other
     }
 
     /// What is done to someone, or else that they are there at all.
@@ -156,6 +159,7 @@ impl Reading<'_> {
         let says = match done.map(|it| (syntax.lemma(it.verb), it.subjects.iter().any(|it| self.is_party(*it)))) {
             Some((verb, _)) if KILLINGS.has(verb) => Says::Dies,
             Some(("leave", true)) if done.is_some_and(|it| it.objects.len() == 1) => Says::Parts,
+            _ if self.is_message && IS_BECKONED.matches(syntax, &own) => Says::Joins,
             _ if IS_A_CORPSE.matches(syntax, &own) => Says::Dies,
             _ if IS_SENT_OFF.matches(syntax, &own) => Says::Leaves,
             _ => Says::Appears,

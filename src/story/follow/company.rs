@@ -40,7 +40,9 @@ impl Follower<'_, '_> {
                 || (!is_asked_for || state.moved.is_some())
                     && (it.shown.len() > 1 && (!is_asked_for || self.takes_part(id))
                         || state.home(campaign, id).is_none());
-            let is_there = it.acts.last().is_some_and(|at| *at >= trip.arrival.min(seen.end / 2)) && !it.is_remote;
+            // Someone whom the player set out to see need only be named there.
+            let signs = if named.contains(&id) && it.acts.is_empty() { &it.shown } else { &it.acts };
+            let is_there = signs.last().is_some_and(|at| *at >= trip.arrival.min(seen.end / 2)) && !it.is_remote;
             finds.extend(Some(id).filter(|id| may_turn_up && is_there && !finds.contains(id)));
         }
         let odds: Vec<(EntityId, f32)> =
@@ -71,6 +73,11 @@ impl Follower<'_, '_> {
         self.turn.message.claims().iter().any(|it| it.about == Some(id) && it.says == Says::Parts)
     }
 
+    fn is_taken_by_player(&self, id: EntityId) -> bool {
+        let mut claims = self.turn.message.claims().iter();
+        claims.any(|it| it.about == Some(id) && matches!(it.says, Says::Joins | Says::Travels(_)))
+    }
+
     fn odds_of_coming(&self, id: EntityId, trip: &Trip) -> f32 {
         let (it, turn) = (self.seen.of(id), self.turn);
         // Where the player chose the place and the company, only the reply's own words change that.
@@ -81,7 +88,7 @@ impl Follower<'_, '_> {
             && !self.is_left_by_player(id)
         {
             let is_told = self.reply.claims().iter().any(|it| matches!(it.says, Says::Travels(_)));
-            match turn.scene.companions.contains(&id) || it.joins {
+            match turn.scene.companions.contains(&id) || it.joins || self.is_taken_by_player(id) {
                 true if it.shown.is_empty()
                     && self
                         .seen
@@ -108,15 +115,10 @@ impl Follower<'_, '_> {
                 .last()
                 .is_some_and(|at| it.acts.last().is_none_or(|act| *act < self.reply.prose().sentence_at(*at).end))
         };
-        let joins = turn
-            .message
-            .claims()
-            .iter()
-            .any(|it| it.about == Some(id) && matches!(it.says, Says::Joins | Says::Travels(_)));
         Cues::of([
             (Cue::Comes, true),
             (Cue::IsCompanion, is_companion),
-            (Cue::IsTaken, joins || !is_companion && turn.scene.companions.contains(&id)),
+            (Cue::IsTaken, self.is_taken_by_player(id) || !is_companion && turn.scene.companions.contains(&id)),
             (Cue::PlayerNames, turn.message.named().contains(&id)),
             (Cue::PlayerLeavesThem, self.is_left_by_player(id)),
             (Cue::PlayerGoesAlone, says("alone")),

@@ -27,6 +27,7 @@ pub(super) enum Cue {
     HereIsQuit,
     TimeElapses,
     HourIsReached,
+    IsFirstTurn,
     WasUnsure,
     NewTitle,
     SameTitle,

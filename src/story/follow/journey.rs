@@ -130,6 +130,7 @@ impl<'t> Scales<'t> {
             (Cue::HereIsQuit, self.any(|it| it.says == Says::Quits && is_here(it))),
             (Cue::TimeElapses, self.any(|it| matches!(it.says, Says::Elapses(_)))),
             (Cue::HourIsReached, self.any(|it| matches!(it.says, Says::Time { is_reached: true, .. }) && is_prose(it))),
+            (Cue::IsFirstTurn, state.said.last_reply().is_empty()),
             (Cue::WasUnsure, !state.is_sure_of_place),
             (Cue::NewTitle, self.has_new_title()),
             (Cue::SameTitle, self.title.is_some() && !self.has_new_title()),

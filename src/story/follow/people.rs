@@ -96,7 +96,8 @@ impl Follower<'_, '_> {
                         && claim.by != By::Pronoun
                         && !remote.contains(&id)
                         && !was_left
-                        && matches!(self.state.standing(id), Some((Standing::Unsure, _))) =>
+                        && (matches!(self.state.standing(id), Some((Standing::Unsure, _)))
+                            || !is_here && summoned.contains(&id) && self.takes_part(id)) =>
                 {
                     Change::Arrives { who: who() }
                 }

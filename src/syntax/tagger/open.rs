@@ -2,7 +2,7 @@
 
 use super::{After, Need, Tagger, plain};
 use crate::syntax::word::{Ending, Form, Tag, Word};
-use crate::text::vocabulary::SPEECH_VERBS;
+use crate::text::vocabulary::{PARTICLES, SPEECH_VERBS};
 use crate::text::{Clitic, Shape};
 
 const NEVER: i32 = -99;
@@ -63,6 +63,7 @@ impl Tagger<'_> {
         use {After as A, Ending as E};
         let follows = match self.closed(at + 1) {
             _ if self.starts_object(at + 1) => 4,
+            "" if self.tokens.get(at + 1).is_some_and(|it| PARTICLES.has(&it.key)) && self.starts_object(at + 2) => 4,
             _ if self.tokens.get(at + 1).is_some_and(|next| next.key == "of") => -3,
             "preposition" | "adverb" | "to" => 1,
             _ => 0,
