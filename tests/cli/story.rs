@@ -135,6 +135,19 @@ fn rules_hold_a_reply_to_earlier_turns_and_cite_them() {
 }
 
 #[test]
+fn someone_whose_coming_may_have_been_missed_is_only_a_warning() {
+    let (lull, line) = (
+        "The rain keeps on against the shutters, and the fire sinks low in the grate. ".repeat(6),
+        "\"Well?\" says Elara. ",
+    );
+    each([(format!("{lull}{line}"), "error"), (format!("{line}{lull}"), "warning")], |(reply, level)| {
+        let vault = template().with("../night.md", note(&[(WAIT, "Marlena pours a drink.")]));
+        let found = vault.findings(&["--session", "../night.md", "--message", WAIT], reply);
+        assert_eq!((column(&found, "rule"), column(&found, "level")), (vec!["absent-npc"], vec![level]));
+    });
+}
+
+#[test]
 fn whoever_strikes_is_not_the_one_who_dies() {
     let turn = after(&[(WAIT, "Gareth swings an oar. A thug steps inside the blow and runs him through.")]);
     assert_eq!(column(&turn["events"], "about"), ["Gareth"]);

@@ -8,7 +8,7 @@ pub(super) const RULE: Definition = Definition {
     level: Level::Error,
     needs_english: true,
     summary: "has someone who is elsewhere speak or act here, without arriving",
-    explanation: "Someone is elsewhere if their note says so, or if play has had them leave or stay behind. Anyone may be talked about, call from afar, be sent for or walk in. The rule is silent when the scene or the person has no known place. It only warns when the person's place is a guess or lies around the scene, and when the act could be a habit of theirs.",
+    explanation: "Someone is elsewhere if their note says so, or if play has had them leave or stay behind. Anyone may be talked about, call from afar, be sent for or walk in. The rule is silent when the scene or the person has no known place. It only warns when the person's place is a guess or lies around the scene, when the act could be a habit of theirs, and when they have such a part in a long reply that their coming may have been missed.",
     example: Example {
         earlier: "",
         message: "I look around.",

@@ -49,6 +49,8 @@ pub(super) enum Cue {
     Titled,
     Reached,
     SetThere,
+    OnlyAssumed,
+    SetThereInPassing,
     Shown,
     IsGoal,
     NamedByPlayer,

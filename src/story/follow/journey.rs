@@ -263,13 +263,11 @@ impl<'t> Scales<'t> {
             .take(MOST_PLACES)
             .collect();
         let words: Vec<_> = places.iter().map(|id| words_for(campaign, *id)).collect();
-        let (narrated, asked) = (
-            plain_stems(self.reply, |at| self.reply.prose().tokens[at].is_narration() && at < self.seen.end),
-            plain_stems(message, |_| true),
-        );
-        let late = plain_stems(self.reply, |at| {
-            self.reply.prose().tokens[at].is_narration() && (self.seen.end / 3..self.seen.end).contains(&at)
-        });
+        let is_told = |at: usize| self.reply.prose().tokens[at].is_narration() && at < self.seen.end;
+        let (narrated, asked) = (plain_stems(self.reply, is_told), plain_stems(message, |_| true));
+        let late = plain_stems(self.reply, |at| is_told(at) && at >= self.seen.end / 3);
+        let is_under_way =
+            [Cue::PlayerNamesGoal, Cue::PlayerSetsOut, Cue::Journey, Cue::WasOnTheWay].iter().any(|it| going.has(*it));
         // If the last reply had nothing of this place either, a move may have been missed.
         let before: HashSet<String> = content_stems(state.said.last_reply()).take(500).collect();
         // A word counts for less the more places have it.
@@ -289,7 +287,15 @@ impl<'t> Scales<'t> {
                 continue;
             }
             let mut cues = self.place(place, &named, &just_named);
-            cues.add(Cue::OwnWords, likeness(&narrated));
+            // A narrator's slip is one sentence, so only the words of the others speak for a place.
+            let is_setting = |it: &&Claim| it.about == Some(place) && matches!(it.says, Says::Here { .. });
+            let setting =
+                self.reply.claims().iter().find(is_setting).map(|it| self.reply.prose().sentence_at(it.tokens.start));
+            let rest = setting.as_ref().map(|own| plain_stems(self.reply, |at| is_told(at) && !own.contains(&at)));
+            let own_words = likeness(rest.as_ref().unwrap_or(&narrated));
+            cues.add(Cue::OwnWords, own_words);
+            cues.add(Cue::OnlyAssumed, f32::from(setting.is_some() && !is_under_way));
+            cues.add(Cue::SetThereInPassing, f32::from(setting.is_some_and(|it| it.start > 0) && own_words < 0.5));
             cues.add(Cue::NameWordInReply, f32::from(names.intersection(&narrated).any(|it| is_own_name(&it))));
             cues.add(Cue::NameWordInMessage, f32::from(names.intersection(&asked).any(|it| is_own_name(&it))));
             let is_named = |(cue, _): &(Cue, f32)| {

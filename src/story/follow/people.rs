@@ -128,12 +128,15 @@ impl Follower<'_, '_> {
                         .state
                         .absence(campaign, id)
                         .filter(|_| !arrives && !summoned.contains(&id) && campaign[id].kind == Kind::Npc);
-                    strays.extend(absence.as_ref().map(|_| claim.clone()));
+                    let is_doubtful = self.may_have_been_missed(id);
+                    let force = if is_doubtful { Force::Implied } else { claim.force };
+                    strays.extend(absence.as_ref().map(|_| Claim { force, ..claim.clone() }));
                     match absence {
                         None | Some(Absence::Noted(_, true)) => Change::Arrives { who: who() },
                         // Someone who takes a real part may have come in words that were missed, so it is reported once.
                         Some(absence)
-                            if self.takes_part(id)
+                            if is_doubtful
+                                || self.takes_part(id)
                                 || matches!(absence, Absence::Told(_)) && self.seen.end > LONG_REPLY =>
                         {
                             Change::Doubts { who: who() }
@@ -171,6 +174,19 @@ impl Follower<'_, '_> {
         for id in dead.map(|it| it.0).filter(|id| last.is_some() && is_misread(*id)).collect::<Vec<_>>() {
             self.tell(Change::Doubts { who: self.name(id) }, &(0..0), usize::MAX);
         }
+    }
+
+    /// Whether it is likelier that the story lost track of someone than that the narrator did. A narrator's slip is
+    /// a line in passing. One who opens a reply, is named again in it, is named by the player or is met on a
+    /// journey has more often come in words that were missed.
+    fn may_have_been_missed(&self, id: EntityId) -> bool {
+        let (turn, seen) = (self.turn, self.seen);
+        let sentence = |at: &usize| self.reply.prose().sentence_at(*at).start;
+        let is_expected = seen.of(id).named.first().map(sentence) != seen.of(id).named.last().map(sentence)
+            || seen.of(id).shown.first().is_some_and(|at| at * 5 < seen.end)
+            || turn.message.named().contains(&id)
+            || self.state.scene.place != turn.state.scene.place;
+        is_expected && seen.end > LONG_REPLY && !turn.state.said.last_reply().is_empty()
     }
 
     /// Whether more than one sentence shows them.
