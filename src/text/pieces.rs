@@ -39,7 +39,8 @@ fn sentence_starts(text: &str) -> impl Iterator<Item = usize> {
             let is_apart = next.len() < after.len() || marks.starts_with(WIDE_STOPS);
             // As in `"Who?" asks Ann`, and `Well... perhaps`.
             let goes_on = marks.ends_with(',') || marks.len() > 1 && next.starts_with(char::is_lowercase);
-            if is_apart && !next.is_empty() && !goes_on && !(marks == "." && ends_in_short_form(before)) {
+            let is_short_form = || marks == "." && ends_in_short_form(before);
+            if is_apart && !next.is_empty() && !goes_on && !is_short_form() {
                 return Some(from);
             }
         }

@@ -23,11 +23,11 @@ const FLOORS: [(&str, f64); 8] = [
 ];
 
 const STORY_FLOORS: [(&str, f64); 5] = [
-    ("story.place", 0.80),
-    ("story.present", 0.59),
+    ("story.place", 0.81),
+    ("story.present", 0.63),
     ("story.clean", 0.94),
-    ("story.precision", 0.78),
-    ("story.recall", 0.54),
+    ("story.precision", 0.79),
+    ("story.recall", 0.59),
 ];
 
 /// How many were right, and of how many.

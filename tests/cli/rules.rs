@@ -46,6 +46,8 @@ fn unknown_name() {
         "Linnet follows you in.",
         "\"They drink at the Laughing Otter,\" says Marlena.",
         "Reyes checks the door.",
+        "Thornapple lowers the lamp and says nothing.",
+        "Members of the Order of the Iron Bell do not drink here.",
         "Everyone calls him the Lodger.",
         "Sorrow, they call her.",
         "The fire is low. Drover's Lane is no warmer.",

@@ -114,6 +114,8 @@ fn rules_hold_a_reply_to_earlier_turns_and_cite_them() {
         ("A guard finds your spellbook and shuts it in a chest.", "You open your spellbook.", Some("wrong-item")),
         ("Marlena finds your spellbook and slips it into your pack.", "You open your spellbook.", None),
         ("Gareth let go of the sailor's wrist and said that he was dead.", "Gareth ordered an ale.", None),
+        ("A shot rings out. Gareth is on his back by the hearth. No pulse.", "Gareth orders an ale.", Some("dead-npc")),
+        ("You are still talking when you realise that Gareth has died.", "Gareth orders an ale.", Some("dead-npc")),
         ("Gareth, sighing, points out that Bram is dead.", "Gareth orders an ale.", None),
         ("You pay ten gold.", "You have 50 gold left.", Some("wrong-number")),
         ("You pay ten gold.", "You have 40 gold left.", None),

@@ -6,7 +6,7 @@ use crate::reading::{By, Frame, Mention, Reading};
 use crate::syntax::{Clause, Mode, PhraseId, Role, Tense, patterns};
 use crate::text::vocabulary::{EMPTYINGS, FALLEN_SIGNS, KILLINGS};
 
-patterns!("changes.txt": GOES_OFF "goes_off", HAS_GONE "has_gone", IS_A_CORPSE "is_a_corpse", IS_BECKONED "is_beckoned", IS_CALLED_DEAD "is_called_dead", IS_DEAD "is_dead", IS_SENT_OFF "is_sent_off", IS_STILL "is_still", JOINS "joins", QUITS "quits", STAYS "stays");
+patterns!("changes.txt": GOES_OFF "goes_off", HAS_GONE "has_gone", IS_A_CORPSE "is_a_corpse", IS_BECKONED "is_beckoned", IS_CALLED_DEAD "is_called_dead", IS_DEAD "is_dead", IS_FOUND_DEAD "is_found_dead", IS_SENT_OFF "is_sent_off", IS_STILL "is_still", JOINS "joins", QUITS "quits", STAYS "stays");
 
 impl Reading<'_> {
     pub(super) fn comings(&self) -> Vec<Claim> {
@@ -60,8 +60,9 @@ impl Reading<'_> {
     /// "Dead.", "He's dead," says another: it is whoever was shown last.
     fn death_at(&self, at: usize) -> Option<Claim> {
         const REACH: usize = 60;
-        let is_said =
-            self.syntax.key(at) == "dead" && IS_CALLED_DEAD.matches_at(&self.syntax, at) && self.is_in_scene(at);
+        let is_said = matches!(self.syntax.key(at), "dead" | "pulse" | "heartbeat")
+            && IS_CALLED_DEAD.matches_at(&self.syntax, at)
+            && self.is_in_scene(at);
         let gender = (1..=3).find_map(|back| Gender::of_word(self.prose().key_before(at, back)).filter(|_| is_said));
         let is_speaker = |it: &Mention| it.id().is_some() && it.id() == self.speaker_at(at);
         let fits = |it: &&Mention| {
@@ -117,6 +118,7 @@ impl Reading<'_> {
             () if is_now && IS_DEAD.matches_at(syntax, verb) || is_denied && IS_STILL.matches_at(syntax, verb) => {
                 return self.has_sure_subject(clause).then_some((Says::Dies, Force::Stated));
             }
+            () if is_narrated && IS_FOUND_DEAD.matches_at(syntax, verb) => return Some((Says::Dies, Force::Implied)),
             () if is_agreed && JOINS.matches_at(syntax, verb) => Says::Joins,
             () if is_agreed && STAYS.matches_at(syntax, verb) => Says::Parts,
             () if quits && (is_now && !is_ours || is_own_word && is_agreed) => Says::Leaves,

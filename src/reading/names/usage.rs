@@ -181,7 +181,10 @@ impl Candidate<'_> {
         let is_titled = self.name.has_article && self.words.get(1).is_some_and(|second| second.key == "of");
         self.words.iter().any(is_grammar) && !is_titled
             || IS_A_CHOICE.matches(&self.reading.syntax, self.run)
-            || self.name.has_article && self.name.tokens.start > self.run.start + 1
+            // "Read the Room", but not "Members of the Order".
+            || self.name.has_article
+                && self.name.tokens.start > self.run.start + 1
+                && self.reading.prose().key_before(self.name.tokens.start, 2) != "of"
     }
 
     /// "Deck 4", "Rule Nine", "Plan B".
