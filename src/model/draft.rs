@@ -197,6 +197,32 @@ mod tests {
     }
 
     #[test]
+    fn text_is_shown_as_it_comes_unless_it_may_be_reasoning() {
+        for (text, omits_opening_tag, is_shown) in
+            [("Rain falls", false, true), ("a plan", true, false), ("plan</think>Rain falls", true, true)]
+        {
+            let mut has_text = false;
+            let mut show = |progress: Progress| has_text |= matches!(progress, Progress::Text(_));
+            Draft::new(&mut show, false, omits_opening_tag).write(text).unwrap();
+            assert_eq!(has_text, is_shown, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_reply_is_starved_only_by_reasoning() {
+        let rows =
+            [("Rain", false, false), ("", false, true), ("<think>plan</think>Rain", false, true), ("plan", true, true)];
+        for (text, omits_opening_tag, is_starved) in rows {
+            let mut show = |_: Progress| {};
+            let mut draft = Draft::new(&mut show, false, omits_opening_tag);
+            draft.write(text).unwrap();
+            assert!(!draft.was_starved());
+            draft.stop = Some(Stop::CutOff);
+            assert_eq!(draft.was_starved(), is_starved, "{text}");
+        }
+    }
+
+    #[test]
     fn keeps_reasoning_out_wherever_the_pieces_break() {
         for (text, omits_opening_tag, wanted) in [
             ("<think>a <b> plan</think>\n\nRain é.", false, Some("Rain é.")),

@@ -123,6 +123,18 @@ mod tests {
     }
 
     #[test]
+    fn a_long_wait_leaves_the_hour_open() {
+        let after = |least, most| {
+            let mut clock = at("noon");
+            clock.pass(least, most);
+            clock.describe().unwrap()
+        };
+        assert_eq!(after(HOUR, 2 * HOUR), "Day 3, noon");
+        assert_eq!([after(4 * HOUR, 4 * HOUR), after(0, 8 * HOUR)], ["Day 3, some time after noon"; 2]);
+        assert_eq!(["afternoon", "evening", "midnight"].map(|time| at(time).is_late()), [false, true, true]);
+    }
+
+    #[test]
     fn days_are_counted() {
         let reached = |now, said, has_slept| {
             let mut clock = at(now);

@@ -1,10 +1,11 @@
 //! Stories that have been worked out already, so that a long game's next turn costs what an early one did.
 
 use std::collections::VecDeque;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
+use foldhash::quality::RandomState;
 
 use super::{Conversation, Story};
 use crate::campaign::Campaign;

@@ -82,3 +82,24 @@ impl Sheet {
             Item { text: if left > 0 { stack.with_count(left) } else { item.text.clone() }, is_lost: left == 0, cite };
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn things_of_one_kind_are_kept_apart() {
+        let mut sheet = Sheet::default();
+        let held =
+            |sheet: &Sheet| sheet.items.iter().filter(|it| !it.is_lost).map(|it| it.text.clone()).collect::<Vec<_>>();
+        ["iron key", "brass key"].into_iter().for_each(|key| sheet.gain(key, None, None));
+        sheet.gain("torches", Some(2), None);
+        sheet.gain("torch", None, None);
+        assert_eq!(held(&sheet), ["iron key", "brass key", "3 torches"]);
+        sheet.lose("iron key", None, None);
+        sheet.lose("torches", None, None);
+        assert_eq!(held(&sheet), ["brass key"]);
+        sheet.gain("old iron key", None, None);
+        assert_eq!(held(&sheet), ["iron key", "brass key"]);
+    }
+}

@@ -50,6 +50,8 @@ pub struct Entry {
     pub reply: Span,
     /// `None` if the record does not say.
     written: Option<Written>,
+    /// Its reply is no longer the one that its record's events were read from.
+    is_edited: bool,
 }
 
 impl Entry {
@@ -147,14 +149,17 @@ fn entries_after(note: &str, known: &[Entry]) -> Vec<Entry> {
         } else {
             callout_text(&body)
         };
+        let text = vault::unescaped(text.trim()).replace('\r', "");
+        let told = if let Record::Turn(turn) = &record { turn.told.as_ref() } else { None };
         Entry {
+            is_edited: told.is_some_and(|told| !told.is_of(&text)),
             start: span.start,
             end,
             line: position.line,
             damage,
             record,
             message: vault::unescaped(&message),
-            text: vault::unescaped(text.trim()).replace('\r', ""),
+            text,
             reply: span.end + reply.start..span.end + reply.end,
             written,
         }

@@ -104,7 +104,7 @@ pub struct TurnRecord {
 pub struct Outcome {
     /// A hash of the reply, by which an edit is noticed.
     of: String,
-    events: Vec<Event>,
+    pub(super) events: Vec<Event>,
 }
 
 impl Outcome {
@@ -112,9 +112,9 @@ impl Outcome {
         Self { of: super::hands::hash(reply), events }
     }
 
-    /// `None` if the reply is no longer the one that they were read from.
-    pub fn events_of(&self, reply: &str) -> Option<&[Event]> {
-        (super::hands::hash(reply) == self.of).then_some(&self.events)
+    /// Whether this is still the reply that its events were read from.
+    pub(super) fn is_of(&self, reply: &str) -> bool {
+        super::hands::hash(reply) == self.of
     }
 }
 

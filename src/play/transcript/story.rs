@@ -24,11 +24,12 @@ impl TurnRecord {
 impl Entry {
     /// What an edit or an accident has cost it.
     pub fn warning(&self, name: &str) -> Option<Problem> {
-        let is_edited = || self.turn()?.told.as_ref().filter(|told| told.events_of(&self.text).is_none());
         let message = match &self.damage {
             Some(error) => format!("this record cannot be read ({error}), so what it kept is lost"),
-            None => is_edited()
-                .map(|_| "this turn was edited, so what it changed is read again from its words".to_owned())?,
+            None if self.is_edited => {
+                "this turn was edited, so what it changed is read again from its words".to_owned()
+            }
+            None => return None,
         };
         Some(Problem::new(name, Some(self.line), message))
     }
@@ -39,7 +40,7 @@ impl<'e> Teller<'e> {
     pub fn exchange(&mut self, entry: &'e Entry) -> Option<Exchange> {
         let (number, is_aside, kept) = match &entry.record {
             Record::Turn(record) if entry.damage.is_some() => (record.turn, false, Kept::default()),
-            Record::Turn(record) => (record.turn, record.ooc, self.kept(record, &entry.text)),
+            Record::Turn(record) => (record.turn, record.ooc, self.kept(record, entry.is_edited)),
             Record::Correction { changes } | Record::Change { story: changes, .. } if !changes.is_empty() => {
                 (self.last.map_or(0, |it| it.turn), true, Kept { before: changes.clone(), ..Kept::default() })
             }
@@ -50,10 +51,10 @@ impl<'e> Teller<'e> {
         Some(Exchange { number, line: entry.line, message, reply, ledger: Vec::new(), is_aside, kept: Some(kept) })
     }
 
-    fn kept(&mut self, record: &'e TurnRecord, reply: &str) -> Kept {
+    fn kept(&mut self, record: &'e TurnRecord, is_edited: bool) -> Kept {
         let (last, mut kept) = (self.last.replace(record), record.opening());
         match &record.told {
-            Some(told) => kept.events = told.events_of(reply).map(<[_]>::to_vec),
+            Some(told) => kept.events = (!is_edited).then(|| told.events.clone()),
             // Version 1 kept the notes' scene and not the story's, so only a change in it is news.
             None => {
                 kept.opens_in.take_if(|scene| last.is_some_and(|last| last.scene == *scene));
