@@ -33,7 +33,9 @@ struct Held {
 
 /// A client tidies the spaces, quotes and markup of a reply before it sends it back.
 fn letters(reply: &str) -> Digest {
-    Digest::of(reply.chars().filter(|it| it.is_alphanumeric()).collect::<String>())
+    let mut letters = reply.to_owned();
+    letters.retain(char::is_alphanumeric);
+    Digest::of(letters)
 }
 
 impl Vault {
@@ -83,12 +85,14 @@ impl Vault {
         conversation: &mut Conversation,
     ) -> Result<Story> {
         let ledgers = self.ledgers.lock().unwrap_or_else(PoisonError::into_inner);
-        for turn in conversation.turns.iter_mut().filter(|turn| turn.ledger.is_empty()) {
+        let has_any = ledgers.iter().any(|half| !half.is_empty());
+        for turn in conversation.turns.iter_mut().filter(|turn| has_any && turn.ledger.is_empty()) {
             let kept = |reply: &str| {
                 let key = letters(reply);
                 ledgers.iter().find_map(|half| half.get(&key))
             };
-            turn.ledger = kept(&turn.reply).or_else(|| kept(without_speaker(&turn.reply))).cloned().unwrap_or_default();
+            let unlabelled = Some(without_speaker(&turn.reply)).filter(|it| it.len() < turn.reply.len());
+            turn.ledger = kept(&turn.reply).or_else(|| kept(unlabelled?)).cloned().unwrap_or_default();
         }
         drop(ledgers);
         let mut story = self.memo.follow(campaign, opening, conversation)?;
