@@ -106,7 +106,8 @@ pub struct Campaign {
     /// Whether the notes say each phrase that has been sought, since several rules ask about one name.
     sought: Mutex<FastMap<Digest, bool>>,
     spellings: OnceLock<names::Spellings>,
-    index: OnceLock<search::Index>,
+    index: OnceLock<Option<search::Index>>,
+
     is_english: OnceLock<bool>,
     secrets: OnceLock<Vec<(PassageId, String)>>,
     events: OnceLock<Vec<PassageId>>,

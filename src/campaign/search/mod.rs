@@ -35,11 +35,12 @@ fn has_text(note: &Note) -> bool {
 }
 
 impl Campaign {
-    fn build_index(&self) -> Index {
-        let segments = self.store.covering(&self.notes().filter(|note| has_text(note)).collect::<Vec<_>>());
+    fn build_index(&self) -> tantivy::Result<Index> {
+        let segments = self.store.covering(&self.notes().filter(|note| has_text(note)).collect::<Vec<_>>())?;
         let mut starts = FastMap::default();
         for (segment, held) in segments.iter().enumerate() {
-            starts.extend(held.notes.iter().map(|&(digest, document)| (digest, Address { segment, document })));
+            starts
+                .extend(held.contents.notes.iter().map(|&(digest, document)| (digest, Address { segment, document })));
         }
         let mut index = Index {
             passages: Ranking::new(&segments),
@@ -71,17 +72,18 @@ impl Campaign {
                 (0..note.memories.len()).for_each(|memory| index.memories.add(first, [memory]));
             }
         }
-        index
+        Ok(index)
     }
 
-    fn search_index(&self) -> &Index {
-        self.index.get_or_init(|| self.build_index())
+    /// The index is built in memory, so that has no outside cause to fail for.
+    fn search_index(&self) -> Option<&Index> {
+        self.index.get_or_init(|| self.build_index().ok()).as_ref()
     }
 
     /// The summaries of play that match, best first.
     pub fn recall(&self, query: &Query, limit: usize) -> Vec<(&NotePath, &Memory)> {
         let has_any = self.notes().any(|note| !note.memories.is_empty());
-        let found = has_any.then(|| self.search_index().memories.search(query, limit));
+        let found = has_any.then(|| self.search_index()).flatten().map(|index| index.memories.search(query, limit));
         let memory = |hit: Hit<usize>| (&self.notes[hit.run].path, &self.notes[hit.run].memories[hit.place]);
         found.into_iter().flatten().map(memory).collect()
     }
@@ -90,7 +92,7 @@ impl Campaign {
         if query.is_empty() {
             return Hits::default();
         }
-        let index = self.search_index();
+        let Some(index) = self.search_index() else { return Hits::default() };
         let (passages, entities) =
             rayon::join(|| index.passages.search(query, limit), || index.entities.search(query, limit));
         let passage = |hit: Hit<PassageId>| (PassageId { index: hit.run.index + hit.place, ..hit.run }, hit.score);

@@ -5,12 +5,11 @@
 
 use std::sync::Arc;
 
+use tantivy::fieldnorm::FieldNormReader;
+use tantivy::query::Bm25Weight;
+
 use super::segment::Segment;
 use super::terms::Query;
-
-/// How soon more uses of a term stop counting, and how much a long text is marked down. Both are the usual values.
-const SATURATION: f32 = 1.2;
-const LENGTH_WEIGHT: f32 = 0.75;
 
 /// A document's place among the segments.
 #[derive(Debug, Clone, Copy)]
@@ -38,7 +37,7 @@ pub(super) struct Hit<Id> {
 
 impl<Id: Copy> Ranking<Id> {
     pub fn new(segments: &[Arc<Segment>]) -> Self {
-        let ungrouped = |segment: &Arc<Segment>| (Arc::clone(segment), vec![0; segment.lengths.len()]);
+        let ungrouped = |segment: &Arc<Segment>| (Arc::clone(segment), vec![0; segment.contents.lengths.len()]);
         Self { segments: segments.iter().map(ungrouped).collect(), lengths: Vec::new(), runs: Vec::new(), terms: 0 }
     }
 
@@ -52,7 +51,7 @@ impl<Id: Copy> Ranking<Id> {
         let (segment, groups) = &mut self.segments[first.segment];
         let mut length = 0_u32;
         for document in documents.into_iter().map(|after| first.document + after) {
-            if let Some((group, own)) = groups.get_mut(document).zip(segment.lengths.get(document)) {
+            if let Some((group, own)) = groups.get_mut(document).zip(segment.contents.lengths.get(document)) {
                 (*group, length) = (self.lengths.len() as u32 + 1, length.saturating_add(*own));
             }
         }
@@ -67,18 +66,19 @@ impl<Id: Copy> Ranking<Id> {
         for (term, boost) in query.terms() {
             let mut holders = Vec::new();
             for (segment, groups) in &self.segments {
-                for group in segment.documents(term).filter_map(|document| groups.get(document)?.checked_sub(1)) {
-                    let group = group as usize;
-                    holders.extend((counts[group] == 0).then_some(group));
-                    counts[group] += 1;
-                }
+                segment.visit(term, |document, count| {
+                    if let Some(group) = groups.get(document).and_then(|group| (*group as usize).checked_sub(1)) {
+                        holders.extend((counts[group] == 0).then_some(group));
+                        counts[group] += count;
+                    }
+                });
             }
             let average = self.terms as f32 / total as f32;
-            let rarity = (((total - holders.len()) as f32 + 0.5) / (holders.len() as f32 + 0.5)).ln_1p();
+            let weight =
+                Bm25Weight::for_one_term_without_explain(holders.len() as u64, total as u64, average).boost_by(boost);
             for group in holders {
-                let count = std::mem::take(&mut counts[group]) as f32;
-                let length = 1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * self.lengths[group] as f32 / average;
-                scores[group] += boost * rarity * (1.0 + SATURATION) * count / (count + SATURATION * length);
+                let length = FieldNormReader::fieldnorm_to_id(self.lengths[group]);
+                scores[group] += weight.score(length, std::mem::take(&mut counts[group]));
             }
         }
         let mut found: Vec<(usize, f32)> = scores.into_iter().enumerate().filter(|(_, score)| *score > 0.0).collect();

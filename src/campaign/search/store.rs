@@ -54,20 +54,21 @@ impl Store {
     }
 
     /// Segments that hold all of `notes`, and perhaps others.
-    pub(super) fn covering(&self, notes: &[&Note]) -> Vec<Arc<Segment>> {
+    pub(super) fn covering(&self, notes: &[&Note]) -> tantivy::Result<Vec<Arc<Segment>>> {
         let unopened = self.parts.par_iter().filter(|part| part.segment.get().is_none());
         let missing: Vec<&Arc<Part>> = unopened.filter(|part| self.load(part).is_none()).collect();
         let tick = (self.progress)("Indexing notes", missing.iter().map(|part| part.notes.len()).sum());
         // One share for each thread, since most words come again in every part.
         let share = missing.len().div_ceil(rayon::current_num_threads()).max(1);
-        missing.par_chunks(share).for_each(|parts| {
+        missing.par_chunks(share).try_for_each(|parts| {
             let mut terms = Terms::default();
             for part in parts {
-                let segment = Segment::build(part.notes.iter().map(Arc::as_ref), &mut terms, &tick);
-                self.cache.iter().for_each(|cache| cache.save(Self::CACHED, part.key, &segment));
+                let segment = Segment::build(part.notes.iter().map(Arc::as_ref), &mut terms, &tick)?;
+                self.cache.iter().for_each(|cache| cache.save(Self::CACHED, part.key, &segment.contents));
                 part.segment.get_or_init(|| Arc::new(segment));
             }
-        });
+            tantivy::Result::Ok(())
+        })?;
         let mut segments: Vec<Arc<Segment>> =
             self.parts.iter().filter_map(|part| part.segment.get().cloned()).collect();
 
@@ -75,13 +76,13 @@ impl Store {
         let held: FastSet<Digest> = self.parts.iter().flat_map(|part| &part.notes).map(|note| note.digest).collect();
         let mut others = notes.iter().copied().filter(|note| !held.contains(&note.digest)).peekable();
         if others.peek().is_some() {
-            segments.push(Arc::new(Segment::build(others, &mut Terms::default(), &tick)));
+            segments.push(Arc::new(Segment::build(others, &mut Terms::default(), &tick)?));
         }
-        segments
+        Ok(segments)
     }
 
     fn load<'p>(&self, part: &'p Part) -> Option<&'p Arc<Segment>> {
-        let segment = self.cache.as_ref()?.load(Self::CACHED, part.key)?;
+        let segment = Segment::open(self.cache.as_ref()?.load(Self::CACHED, part.key)?).ok()?;
         Some(part.segment.get_or_init(|| Arc::new(segment)))
     }
 }

@@ -4,14 +4,10 @@ use std::collections::BTreeSet;
 
 use crate::text::vocabulary::{IDEAS, PLACE_KINDS, TRADES};
 use crate::text::{FastMap, content_stems, fold, is_ordinary, stem, words};
-use crate::vault::cache::Digest;
 
 const LONGEST_QUERY: usize = 200;
 /// A word that only means the same counts for less than the word itself.
 const SYNONYM_WEIGHT: f32 = 0.45;
-
-/// A stem, or a family of words.
-pub(super) type Term = Digest;
 
 /// Stems to look for, each with its weight.
 #[derive(Debug, Default)]
@@ -35,8 +31,8 @@ impl Query {
         self.0.is_empty()
     }
 
-    pub(super) fn terms(&self) -> impl Iterator<Item = (Term, f32)> {
-        self.0.iter().map(|(term, weight)| (Term::of(term), *weight))
+    pub(super) fn terms(&self) -> impl Iterator<Item = (&str, f32)> {
+        self.0.iter().map(|(term, weight)| (term.as_str(), *weight))
     }
 }
 
@@ -59,21 +55,27 @@ fn halves(word: &str) -> Option<[String; 2]> {
 
 /// Remembers the terms of each word, since most words come again.
 #[derive(Default)]
-pub(super) struct Terms(FastMap<Box<str>, Box<[Term]>>);
+pub(super) struct Terms(FastMap<Box<str>, (Box<str>, u32)>);
 
 impl Terms {
-    pub fn visit(&mut self, text: &str, mut visit: impl FnMut(Term)) {
-        for word in words(text).map(|span| &text[span]) {
-            let terms = match self.0.get(word) {
+    /// The terms of some texts, each followed by a space, and how many they are.
+    pub fn of<'a>(&mut self, texts: impl Iterator<Item = &'a str>) -> (String, u32) {
+        let (mut all, mut count) = (String::with_capacity(512), 0);
+        for word in texts.flat_map(|text| words(text).map(|span| &text[span])) {
+            let (terms, more) = match self.0.get(word) {
                 Some(known) => known,
                 None => self.0.entry(word.into()).or_insert(of_word(word)),
             };
-            terms.iter().for_each(|term| visit(*term));
+            all.push_str(terms);
+            count += more;
         }
+        (all, count)
     }
 }
 
-fn of_word(word: &str) -> Box<[Term]> {
+fn of_word(word: &str) -> (Box<str>, u32) {
     let compound = (word.len() >= 8).then(|| halves(&fold(word))).flatten();
-    content_stems(word).chain(ideas_in(word)).chain(compound.into_iter().flatten()).map(Term::of).collect()
+    let terms = content_stems(word).chain(ideas_in(word)).chain(compound.into_iter().flatten());
+    let (text, count) = terms.fold((String::new(), 0), |(text, count), term| (text + &term + " ", count + 1));
+    (text.into(), count)
 }
