@@ -1,11 +1,11 @@
 //! Finds the vault and the notes in it.
 
-use std::fmt::Display;
-use std::fs::{self, DirEntry, Metadata};
+use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use rayon::iter::Either;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
@@ -60,11 +60,9 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    fn of(entry: &DirEntry) -> io::Result<Self> {
-        let file = entry.path();
-        // On Windows a folder's listing lags while a writer has the file open.
-        let metadata = if cfg!(windows) { file.symlink_metadata() } else { entry.metadata() };
-        Ok(Self { version: Version::of(&metadata?), file })
+    fn of(file: PathBuf) -> io::Result<Self> {
+        // Not from the folder's listing, which on Windows lags while a writer has the file open.
+        Ok(Self { version: Version::of(&file.symlink_metadata()?), file })
     }
 }
 
@@ -86,52 +84,44 @@ pub fn walk_with_canvases(root: &Path) -> (Vec<(NotePath, Stamp)>, Vec<Problem>)
     walk_for(root, |path| is_note(path) || super::is_canvas(path))
 }
 
-/// What one entry of a folder turns out to be.
-enum Found {
-    Note(NotePath, Stamp),
-    Folder(PathBuf),
-    Problem(Problem),
-}
-
 fn walk_for(root: &Path, is_wanted: fn(&Path) -> bool) -> (Vec<(NotePath, Stamp)>, Vec<Problem>) {
-    let skipped = |path: &Path, cause: &dyn Display| {
-        Found::Problem(Problem::new(NotePath::below(root, path), None, format!("skipped: {cause}")))
-    };
-    let look_at = |entry: DirEntry| {
-        let path = entry.path();
-        let found = entry.file_type().and_then(|kind| {
-            let is_note = is_wanted(&path);
-            let leads_out = || (is_note || path.is_dir()) && (!path.exists() || relative_path(root, &path).is_none());
-            Ok(if kind.is_symlink() {
-                leads_out()
-                    .then(|| skipped(&path, &"this link does not lead to a file in the vault; copy its target in"))
-            } else if kind.is_file() && is_note {
-                Some(Found::Note(NotePath::below(root, &path), Stamp::of(&entry)?))
-            } else {
-                kind.is_dir().then(|| Found::Folder(path.clone()))
-            })
-        });
-        found.unwrap_or_else(|error| (error.kind() != io::ErrorKind::NotFound).then(|| skipped(&path, &error)))
-    };
-    let list = |folder: PathBuf| match fs::read_dir(&folder).and_then(Iterator::collect::<io::Result<Vec<_>>>) {
-        Ok(mut entries) => {
-            entries.retain(|entry| !is_passed_over(&entry.file_name()));
-            entries.into_par_iter().with_min_len(100).filter_map(look_at).collect()
-        }
-        Err(error) => vec![skipped(&folder, &error)],
-    };
-    // Level by level and on all cores, since the walk is a third of a warm run.
-    let (mut notes, mut problems, mut folders) = (Vec::new(), Vec::new(), vec![root.to_owned()]);
-    while !folders.is_empty() {
-        let listed: Vec<Vec<Found>> = std::mem::take(&mut folders).into_par_iter().map(list).collect();
-        for found in listed.into_iter().flatten() {
-            match found {
-                Found::Note(path, stamp) => notes.push((path, stamp)),
-                Found::Folder(folder) => folders.push(folder),
-                Found::Problem(problem) => problems.push(problem),
+    let (mut found, mut problems) = (Vec::new(), Vec::new());
+    let name = |path: &Path| NotePath::below(root, path);
+    let entries = WalkDir::new(root).min_depth(1).into_iter().filter_entry(|entry| !is_passed_over(entry.file_name()));
+    for entry in entries {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => {
+                let cause = error.io_error().map_or_else(|| error.to_string(), ToString::to_string);
+                problems.push(Problem::new(name(error.path().unwrap_or(root)), None, format!("skipped: {cause}")));
+                continue;
             }
+        };
+        let path = entry.path();
+        let is_note = is_wanted(path);
+        if entry.path_is_symlink() {
+            if (is_note || path.is_dir()) && (!path.exists() || relative_path(root, path).is_none()) {
+                problems.push(Problem::new(
+                    name(path),
+                    None,
+                    "skipped: this link does not lead to a file in the vault; copy its target in",
+                ));
+            }
+        } else if is_note && entry.file_type().is_file() {
+            found.push(entry.into_path());
         }
     }
+    let stamp = |file: PathBuf| {
+        let path = name(&file);
+        match Stamp::of(file) {
+            Ok(stamp) => Some(Either::Left((path, stamp))),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+            Err(error) => Some(Either::Right(Problem::new(path, None, format!("skipped: {error}")))),
+        }
+    };
+    let (mut notes, unstamped): (Vec<(NotePath, Stamp)>, Vec<Problem>) =
+        found.into_par_iter().with_min_len(100).filter_map(stamp).collect();
+    problems.extend(unstamped);
     notes.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| a.1.file.cmp(&b.1.file)));
     // Names that are not valid Unicode may read the same.
     notes.dedup_by(|a, b| a.0 == b.0);
