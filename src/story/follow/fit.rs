@@ -143,7 +143,7 @@ fn single(campaign: &Arc<Campaign>, set: &Path, row: &Row) -> Option<Choice> {
     let is_telling =
         turn.left.is_some() || row.faults.iter().any(|it| it.rule == "wrong-place" || it.rule == "absent-npc");
     let is_known = is_telling && turn.scene.place.is_some_and(|id| campaign[id].kind == Kind::Location);
-    place_choice(&format!("{} {}", set.display(), row.id), &turn, &row.reply, turn.scene.place).filter(|_| is_known)
+    is_known.then(|| place_choice(&format!("{} {}", set.display(), row.id), &turn, &row.reply, turn.scene.place))?
 }
 
 fn chances(choice: &Choice, weights: &[f32]) -> Vec<f32> {

@@ -128,7 +128,7 @@ impl Follower<'_, '_> {
                         .state
                         .absence(campaign, id)
                         .filter(|_| !arrives && !summoned.contains(&id) && campaign[id].kind == Kind::Npc);
-                    let is_doubtful = self.may_have_been_missed(id);
+                    let is_doubtful = absence.is_some() && self.may_have_been_missed(id);
                     let force = if is_doubtful { Force::Implied } else { claim.force };
                     strays.extend(absence.as_ref().map(|_| Claim { force, ..claim.clone() }));
                     match absence {
@@ -181,8 +181,7 @@ impl Follower<'_, '_> {
     /// journey has more often come in words that were missed.
     fn may_have_been_missed(&self, id: EntityId) -> bool {
         let (turn, seen) = (self.turn, self.seen);
-        let sentence = |at: &usize| self.reply.prose().sentence_at(*at).start;
-        let is_expected = seen.of(id).named.first().map(sentence) != seen.of(id).named.last().map(sentence)
+        let is_expected = self.spans_sentences(&seen.of(id).named)
             || seen.of(id).shown.first().is_some_and(|at| at * 5 < seen.end)
             || turn.message.named().contains(&id)
             || self.state.scene.place != turn.state.scene.place;
@@ -191,8 +190,12 @@ impl Follower<'_, '_> {
 
     /// Whether more than one sentence shows them.
     pub(super) fn takes_part(&self, id: EntityId) -> bool {
-        let (shown, sentence) = (&self.seen.of(id).shown, |at: &usize| self.reply.prose().sentence_at(*at).start);
-        shown.first().map(sentence) != shown.last().map(sentence)
+        self.spans_sentences(&self.seen.of(id).shown)
+    }
+
+    fn spans_sentences(&self, tokens: &[usize]) -> bool {
+        let sentence = |at: &usize| self.reply.prose().sentence_at(*at).start;
+        tokens.first().map(sentence) != tokens.last().map(sentence)
     }
 
     /// "At the mill, Ann is hard at work" says where she is, and is right.

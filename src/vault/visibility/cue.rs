@@ -161,8 +161,8 @@ impl Words {
     /// The group of the first of `SENTENCE_CUES` that they hold.
     fn sentence_cue(&self) -> Option<&'static str> {
         /// Its place in the list, its group and its words.
-        type Cue = (usize, &'static str, &'static str);
-        static BY_FIRST_WORD: LazyLock<FastMap<&str, Vec<Cue>>> = LazyLock::new(|| {
+        type Row = (usize, &'static str, &'static str);
+        static BY_FIRST_WORD: LazyLock<FastMap<&str, Vec<Row>>> = LazyLock::new(|| {
             let mut cues = FastMap::<_, Vec<_>>::default();
             for (order, (group, cue)) in SENTENCE_CUES.rows().enumerate() {
                 let first = cue.trim_start_matches('^').split(['_', '>']).next().unwrap_or_default();

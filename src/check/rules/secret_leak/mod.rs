@@ -116,6 +116,9 @@ impl<'a> UnknownName<'a> {
 
 /// Those of the names that stand in this secret, or head its hidden note.
 fn names_from_secret(review: &Review, names: &[UnknownName], id: PassageId, folded: &str) -> Vec<Span> {
+    if names.is_empty() {
+        return Vec::new();
+    }
     let owner = &review.campaign[id.entity];
     let title = if owner.is_hidden() { owner.name.as_str() } else { "" };
     let holder = format!(" {}{folded}", fold_phrase(title));
